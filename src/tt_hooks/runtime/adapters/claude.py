@@ -1,0 +1,48 @@
+"""Claude Code's prompts and tools."""
+
+from ..jsontext import Fields
+from ..payload import Payload, named_event, path_events
+
+_SHELLS = ("Bash", "PowerShell")
+
+
+def events(payload: Payload) -> list[Fields]:
+    match payload.event:
+        case "UserPromptSubmit":
+            # A background task reports back through a prompt that nobody typed.
+            synthetic = payload.has("agent_id") or payload.text("prompt").lstrip().startswith("<task-notification>")
+            return [] if synthetic else [{"kind": "prompt"}]
+        case "UserPromptExpansion" if payload.text("expansion_type") == "slash_command":
+            return named_event("skill", payload.text("command_name"))
+        case "PostToolUse" | "PostToolUseFailure" if payload.text("tool_name") in _SHELLS:
+            return _command(payload)
+        case "PostToolUse":
+            return _tool(payload.text("tool_name"), payload.section("tool_input"), payload.folder)
+    return []
+
+
+def _tool(tool: str, arguments: Payload, folder: str) -> list[Fields]:
+    match tool:
+        case "Read":
+            return path_events("read", [arguments.text("file_path")], folder)
+        case "Edit" | "Write" | "MultiEdit" | "NotebookEdit":
+            return path_events("edit", [arguments.text("file_path") or arguments.text("notebook_path")], folder)
+        case "Grep" | "Glob":
+            return path_events("search", [arguments.text("path") or "."], folder)
+        case "Skill":
+            return named_event("skill", arguments.text("skill").removeprefix("/"))
+    return []
+
+
+def _command(payload: Payload) -> list[Fields]:
+    return [{"kind": "command", "outcome": _outcome(payload)}]
+
+
+def _outcome(payload: Payload) -> str:
+    if payload.event == "PostToolUseFailure":
+        exited = payload.text("error").startswith("Exit code ") and not payload.has("is_interrupt")
+        return "fail" if exited else "unknown"
+    # Success is also reported for a command that is still running, and for a status that Claude Code explains away.
+    response = payload.section("tool_response")
+    in_doubt = any(map(response.has, ("interrupted", "backgroundTaskId", "returnCodeInterpretation")))
+    return "unknown" if in_doubt or payload.section("tool_input").has("run_in_background") else "pass"

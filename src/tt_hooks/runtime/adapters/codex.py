@@ -1,0 +1,29 @@
+"""Codex's prompts and tools."""
+
+from ..jsontext import Fields
+from ..payload import Payload, named_event, path_events
+
+
+def events(payload: Payload) -> list[Fields]:
+    # A subagent's task arrives as a prompt too.
+    if payload.event == "UserPromptSubmit" and not payload.has("agent_id"):
+        return [{"kind": "prompt"}, *_skills(payload)]
+    if payload.event != "PostToolUse":
+        return []
+    text = payload.section("tool_input").text("command")
+    match payload.text("tool_name"):
+        case "Bash":
+            return [{"kind": "command", "outcome": "unknown"}]
+        case "apply_patch" if not payload.has("tool_target_is_remote"):
+            from ..patches import patched_files
+
+            return path_events("edit", patched_files(text), payload.folder)
+    return []
+
+
+def _skills(payload: Payload) -> list[Fields]:
+    if "$" not in payload.text("prompt"):
+        return []
+    from .codex_skills import mentioned_skills
+
+    return [event for name in mentioned_skills(payload) for event in named_event("skill", name)]

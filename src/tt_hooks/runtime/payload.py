@@ -1,0 +1,68 @@
+"""What a host sends to a hook."""
+
+import sys
+
+from . import jsontext, paths
+from .jsontext import Fields
+from .project import full_path
+from .storage import RefusedError
+
+MAX_BYTES = 128 * 1024 * 1024
+_FIRST_READ = 64 * 1024
+_MAX_PATH = 4096
+_MAX_NAME = 100
+
+
+class Payload:
+    """A JSON object that trusts nothing: a field that is missing, or of another type, reads as empty."""
+
+    def __init__(self, fields: object) -> None:
+        self._fields = fields if isinstance(fields, dict) else {}
+
+    def text(self, key: str) -> str:
+        value = self._fields.get(key)
+        return value if isinstance(value, str) else ""
+
+    def texts(self, key: str) -> list[str]:
+        values = self._fields.get(key)
+        return [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
+
+    def has(self, key: str) -> bool:
+        return bool(self._fields.get(key))
+
+    def section(self, key: str) -> "Payload":
+        return Payload(self._fields.get(key))
+
+    @property
+    def event(self) -> str:
+        return self.text("hook_event_name")
+
+    @property
+    def folder(self) -> str:
+        return full_path(self.text("cwd")[:_MAX_PATH])
+
+
+def receive() -> Payload:
+    """The payload on standard input."""
+    data = sys.stdin.buffer.read(_FIRST_READ)
+    if len(data) == _FIRST_READ:
+        data += sys.stdin.buffer.read(MAX_BYTES)
+    if len(data) > MAX_BYTES:
+        raise RefusedError("the payload was too large")
+    payload = Payload(jsontext.decode(data))
+    if not payload.event:
+        raise RefusedError("the payload was not a hook event in JSON")
+    return payload
+
+
+def path_events(kind: str, names: list[str], folder: str) -> list[Fields]:
+    """One event for each file. The paths are absolute until the hook has found their checkout."""
+    usable = [name for name in dict.fromkeys(names) if 0 < len(name) <= _MAX_PATH and "\0" not in name]
+    return [{"kind": kind, "path": paths.absolute(name, folder)} for name in usable]
+
+
+def named_event(kind: str, name: str) -> list[Fields]:
+    """An event for a skill or a persona. Whatever is too long for a name, or has several lines, is left out."""
+    if not name:
+        return []
+    return [{"kind": kind, "name": name if len(name) <= _MAX_NAME and name.isprintable() else "unknown"}]

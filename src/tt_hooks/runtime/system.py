@@ -1,0 +1,81 @@
+"""The operating system, reached without the cost of importing `os`."""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING or "os" in sys.modules:
+    import os
+elif sys.platform == "win32":
+    import nt as os
+else:
+    import posix as os
+
+__all__ = ["IGNORES_CASE", "WINDOWS", "home", "is_file", "is_folder", "is_link", "names_in", "os", "read", "variable"]
+
+WINDOWS = sys.platform == "win32"
+IGNORES_CASE = sys.platform in ("win32", "darwin")
+
+# Windows translates line ends unless told otherwise; elsewhere, opening a named pipe would wait for a writer.
+RAW = getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
+TYPE_BITS, FILE, FOLDER, _SYMLINK = 0o170000, 0o100000, 0o040000, 0o120000
+# Set for symlinks and junctions, which lead elsewhere, but not for a cloud drive's placeholders, which do not.
+_REPARSE_NAME_SURROGATE = 0x20000000
+
+
+def variable(name: str) -> str:
+    """An environment variable, or an empty string."""
+    environment: dict[object, object] = os.environ  # type: ignore[assignment]
+    # The built-in module keeps bytes on POSIX, where `os` keeps text.
+    in_bytes = os.__name__ == "posix"
+    value = environment.get(name.encode() if in_bytes else name, "")
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
+
+
+def home() -> str:
+    return variable("USERPROFILE" if WINDOWS else "HOME")
+
+
+def is_file(path: str) -> bool:
+    return _type_of(path) == FILE
+
+
+def is_folder(path: str) -> bool:
+    return _type_of(path) == FOLDER
+
+
+def is_link(path: str) -> bool:
+    """Whether the last part of the path is a symlink or a junction."""
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return False
+    tag = getattr(status, "st_reparse_tag", 0)
+    return status.st_mode & TYPE_BITS == _SYMLINK or bool(tag & _REPARSE_NAME_SURROGATE)
+
+
+def names_in(folder: str) -> list[str]:
+    """The sorted names in a folder; none if it cannot be listed."""
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def read(path: str, limit: int) -> bytes:
+    """The start of a file; nothing if it cannot be read."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | RAW)
+        try:
+            return os.read(descriptor, limit)
+        finally:
+            os.close(descriptor)
+    except (OSError, ValueError):
+        return b""
+
+
+def _type_of(path: str) -> int:
+    try:
+        return os.stat(path).st_mode & TYPE_BITS
+    except (OSError, ValueError):
+        return 0
