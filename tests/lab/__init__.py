@@ -1,0 +1,17 @@
+"""Throwaway user machines on which tt and the real hosts run offline.
+
+    from tt_hooks.hosts.scripted import Read, Shell
+
+    def test_a_read_is_recorded(real):
+        real.tt("install", "--yes", "--trust")
+        turn = real.codex([Read("docs/a.md"), Shell("exit 3")])
+        assert "hello a" in turn.outputs[0]
+        assert "read" in [event["kind"] for event in real.events()]
+
+The fixtures are in conftest.py.
+"""
+
+from tests.lab.machine import CHECKOUT, Machine, Turn
+from tests.lab.releases import HOSTS, MIDDLE, NEWEST, OLDEST
+
+__all__ = ["CHECKOUT", "HOSTS", "MIDDLE", "NEWEST", "OLDEST", "Machine", "Turn"]
