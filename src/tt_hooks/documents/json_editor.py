@@ -1,0 +1,83 @@
+"""Edits JSON by splicing its text, so that every byte outside the edit stays as it was."""
+
+import json
+import re
+from typing import Any
+
+from tt_hooks.documents.document import Document, KeyPath, dig
+from tt_hooks.documents.positions import Span, json_spans
+
+
+class JsonEditor:
+    """Removing the last member of a container exactly undoes adding it."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._text = document.text if document.text.strip() else "{}\n"
+        self._newline = "\r\n" if "\r\n" in self._text else "\n"
+        indented = re.search(r"\n([ \t]+)\S", self._text)
+        self._step = indented[1] if indented else "  "
+
+    @property
+    def data(self) -> Any:
+        return json.loads(self._text)
+
+    def to_bytes(self) -> bytes:
+        return self._document.encode(self._text)
+
+    def set(self, keys: KeyPath, value: Any) -> None:
+        """Replace a value or add it, with any objects that are missing above it. An index may be one past the end."""
+        parent, key = dig(self.data, *keys[:-1]), keys[-1]
+        if parent is None:
+            self.set(keys[:-1], [value] if isinstance(key, int) else {key: value})
+        elif key in (range(len(parent)) if isinstance(parent, list) else parent):
+            if parent[key] != value:
+                span = self._find(keys)
+                self._splice(span.value_start, span.end, self._render(value, self._indent_before(span.start)))
+        else:
+            self._add(self._find(keys[:-1]), key, value)
+
+    def rename(self, keys: KeyPath, name: str) -> None:
+        span = self._find(keys)
+        self._splice(span.start, self._text.rindex('"', span.start, span.value_start) + 1, json.dumps(name))
+
+    def remove(self, keys: KeyPath) -> None:
+        container = self._find(keys[:-1])
+        siblings, span = container.children, container.find(keys[-1:])
+        position = siblings.index(span)
+        if position:
+            self._splice(siblings[position - 1].end, span.end, "")
+        elif len(siblings) > 1:
+            self._splice(span.start, siblings[1].start, "")
+        else:
+            self._splice(container.value_start + 1, container.end - 1, "")
+
+    def _add(self, container: Span, key: str | int, value: Any) -> None:
+        label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
+        if container.children:
+            last = container.children[-1]
+            indent = self._indent_before(last.start)
+            gap = " " if indent is None else self._newline + indent
+            self._splice(last.end, last.end, f",{gap}{label}{self._render(value, indent)}")
+            return
+        line = self._text[self._text.rfind("\n", 0, container.start) + 1 :]
+        outer = line[: len(line) - len(line.lstrip(" \t"))]
+        inner = outer + self._step
+        member = f"{self._newline}{inner}{label}{self._render(value, inner)}{self._newline}{outer}"
+        self._splice(container.value_start + 1, container.end - 1, member)
+
+    def _indent_before(self, offset: int) -> str | None:
+        """None where other text shares the line."""
+        before = self._text[self._text.rfind("\n", 0, offset) + 1 : offset]
+        return None if before.strip() else before
+
+    def _render(self, value: Any, indent: str | None) -> str:
+        if indent is None:
+            return json.dumps(value, ensure_ascii=False)
+        return json.dumps(value, ensure_ascii=False, indent=self._step).replace("\n", self._newline + indent)
+
+    def _find(self, keys: KeyPath) -> Span:
+        return json_spans(self._text).find(keys)
+
+    def _splice(self, start: int, end: int, text: str) -> None:
+        self._text = self._text[:start] + text + self._text[end:]

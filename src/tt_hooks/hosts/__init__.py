@@ -1,0 +1,21 @@
+"""The coding agents that tt knows, behind one Protocol."""
+
+import os
+
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.claude import ClaudeCode
+from tt_hooks.hosts.codex import Codex
+from tt_hooks.platform import Environment
+
+HOST_TYPES: tuple[type[Host], ...] = (Codex, ClaudeCode)
+
+HOST_NAMES = {spelling: kind.name for kind in HOST_TYPES for spelling in (kind.name, kind.program)}
+"""Every accepted spelling of a host, to its name."""
+
+
+def all_hosts(environment: Environment) -> list[Host]:
+    return [kind(environment) for kind in HOST_TYPES]
+
+
+def present_hosts(environment: Environment) -> list[Host]:
+    return [host for host in all_hosts(environment) if host.binary or os.path.isdir(host.folder)]

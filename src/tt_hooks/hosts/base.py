@@ -1,0 +1,86 @@
+"""What tt needs from a coding agent that runs hooks."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from packaging.version import Version
+
+from tt_hooks.documents import KeyPath
+from tt_hooks.hosts.matching import MatcherRules
+from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
+from tt_hooks.platform import Environment
+
+Position = tuple[str, int, int]
+"""An event, a group's index under it, and a handler's index in that group."""
+
+
+class TrustStore(Protocol):
+    """A host's record of reviewed hooks, kept in a TOML file by each hook's position."""
+
+    file: Path
+    how_to_review: str
+
+    def keys(self, hooks_file: Path, position: Position) -> KeyPath: ...
+
+    def record(self, event: str, matcher: str | None, handler: Mapping[str, Any]) -> dict[str, Any]:
+        """What the host stores once the user has approved this definition."""
+
+    def confirm(self, hooks_file: Path, positions: Sequence[Position]) -> bool | None:
+        """Whether the host itself calls these hooks trusted; None when it cannot be asked."""
+
+
+class Host(Protocol):
+    name: str
+    title: str
+    program: str
+    labels: tuple[str, ...]
+    """The `host` values of the events that it produces."""
+    newest_tested: Version
+    routes: tuple[Route, ...]
+    skill_call: str
+    reload_advice: str
+    invisible_activity: str
+    has_exec_form: bool
+    windows_command_field: str | None
+
+    def __init__(self, environment: Environment) -> None: ...
+
+    @property
+    def folder(self) -> Path: ...
+
+    @property
+    def binary(self) -> Path | None: ...
+
+    @property
+    def version(self) -> Version | None:
+        """None when there is no binary to ask; the rules of the newest tested version then apply."""
+
+    @property
+    def events(self) -> Mapping[str, EventRules]:
+        """The events of the installed version."""
+
+    @property
+    def matchers(self) -> MatcherRules: ...
+
+    @property
+    def trust(self) -> TrustStore | None: ...
+
+    def survey(self) -> Survey:
+        """Reads files only: asking the host itself would have side effects."""
+
+    def launch(self, hook: RegisteredHook, survey: Survey) -> Launch: ...
+
+    def placements(self) -> list[Placement]:
+        """Every place where some version of tt may have put its files."""
+
+    def choose_placement(self) -> Placement:
+        """Raises TtError when tt's hooks cannot work on this host."""
+
+    def current_session(self) -> str | None:
+        """The session whose shell is running tt, if any."""
+
+    def running_sessions(self) -> list[RunningSession]: ...
+
+    def confines_us(self) -> bool:
+        """Whether tt is running inside this host's sandbox."""

@@ -1,0 +1,120 @@
+"""Claude Code, in a terminal or inside Claude Desktop."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from packaging.version import Version
+
+from tt_hooks.errors import TtError
+from tt_hooks.hosts.claude import plugins, rules
+from tt_hooks.hosts.claude.layers import policy_files
+from tt_hooks.hosts.claude.sessions import running_sessions
+from tt_hooks.hosts.claude.survey import ClaudeLoader
+from tt_hooks.hosts.claude.switches import forbids_folder_plugins
+from tt_hooks.hosts.discovery import installed_version
+from tt_hooks.hosts.matching import MatcherRules
+from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Scope, Survey
+from tt_hooks.platform import Environment
+from tt_hooks.platform.shells import Dialect, Shell
+
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "TT_SESSION_ID")
+
+
+class ClaudeCode:
+    name = rules.NAME
+    title = rules.TITLE
+    program = "claude"
+    labels: tuple[str, ...] = ("claude-code", "claude-desktop")
+    newest_tested = rules.NEWEST_TESTED
+    routes: tuple[Route, ...] = rules.ROUTES
+    skill_call = "/tt"
+    reload_advice = "Start a new session."
+    invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
+    has_exec_form = True
+    windows_command_field: str | None = None
+    trust = None
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    @cached_property
+    def folder(self) -> Path:
+        moved = self._environment.variables.get("CLAUDE_CONFIG_DIR")
+        return self._environment.cwd / moved if moved else self._environment.home / ".claude"
+
+    @cached_property
+    def binary(self) -> Path | None:
+        return self._environment.platform.find_program(self.program, self._environment.variables)
+
+    @cached_property
+    def version(self) -> Version | None:
+        return installed_version(self._environment, self.binary, "@anthropic-ai/claude-code", {})
+
+    @cached_property
+    def events(self) -> Mapping[str, EventRules]:
+        return {name: event for name, event in rules.EVENTS.items() if Version(event.since) <= self._assumed_version}
+
+    @cached_property
+    def matchers(self) -> MatcherRules:
+        return rules.matchers(self._assumed_version)
+
+    def survey(self) -> Survey:
+        return self._loader().load()
+
+    def launch(self, hook: RegisteredHook, survey: Survey) -> Launch:
+        environment, plugin = self._environment, hook.source.plugin
+        given = {"CLAUDE_PROJECT_DIR": str(environment.cwd)}
+        if plugin:
+            given |= {"CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": str(plugin.data_folder)}
+        inherited = {name: value for name, value in environment.variables.items() if "CLAUDE_PLUGIN_" not in name}
+        variables = inherited | survey.variables | given | {"CLAUDECODE": "1"}
+
+        def fill(text: str) -> str:
+            for name, value in given.items():
+                text = text.replace(f"${{{name}}}", value)
+            return text
+
+        command, shell = hook.command or "", self._shell(hook, variables)
+        if hook.args is None:
+            return Launch(command, None, shell, variables, environment.cwd)
+        return Launch(fill(command), tuple(map(fill, hook.args)), shell, variables, environment.cwd)
+
+    def placements(self) -> list[Placement]:
+        own = self.folder / "skills" / "tt"
+        return [
+            Placement(own / plugins.DEFAULT_HOOKS, own / "skills" / "tt" / "SKILL.md", own / plugins.MANIFEST),
+            Placement(self.folder / "settings.json", own / "SKILL.md"),
+        ]
+
+    def choose_placement(self) -> Placement:
+        if self._assumed_version < rules.EXEC_FORM_SINCE:
+            reason = f"Claude Code {self.version} cannot start a hook without a shell (exec form)."
+            raise TtError(reason, hint=f"Update it to {rules.EXEC_FORM_SINCE} or later with `claude update`.")
+        policy = self._loader().load_settings(dict.fromkeys(policy_files(self._environment), Scope.MANAGED))
+        as_plugin, in_settings = self.placements()
+        takes_plugin = self._assumed_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
+        return as_plugin if takes_plugin else in_settings
+
+    def current_session(self) -> str | None:
+        return next(filter(None, map(self._environment.variables.get, _SESSION_VARIABLES)), None)
+
+    def running_sessions(self) -> list[RunningSession]:
+        return running_sessions(self.folder)
+
+    def confines_us(self) -> bool:
+        return "SANDBOX_RUNTIME" in self._environment.variables
+
+    def _shell(self, hook: RegisteredHook, variables: Mapping[str, str]) -> Shell:
+        platform = self._environment.platform
+        if hook.handler.get("shell") == "powershell":
+            found = platform.find_program("pwsh", variables) or platform.find_program("powershell", variables)
+            return Shell(found or Path("pwsh"), Dialect.POWERSHELL)
+        return platform.script_shell(variables)
+
+    def _loader(self) -> ClaudeLoader:
+        return ClaudeLoader(self._environment, self.folder, self._assumed_version, self.events)
+
+    @property
+    def _assumed_version(self) -> Version:
+        return self.version or self.newest_tested

@@ -1,0 +1,120 @@
+"""Claude Code's rules for hooks, as data. The real-host tests hold them against the binaries."""
+
+import re
+from functools import cache
+
+from packaging.version import Version
+
+from tt_hooks.hosts.matching import InvalidMatcherError, MatcherRules, Search
+from tt_hooks.hosts.model import EventRules, Route
+
+NAME = "claude-code"
+TITLE = "Claude Code"
+NEWEST_TESTED = Version("2.1.358")
+EXEC_FORM_SINCE = Version("2.1.139")
+FOLDER_PLUGINS_SINCE = Version("2.1.157")
+COMMA_LISTS_SINCE = Version("2.1.191")
+# Up to 2.1.240 one malformed entry voids its file; 2.1.358 drops only the entry, except under these events.
+SALVAGES_ENTRIES_SINCE = Version("2.1.241")
+GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
+
+PLUGIN_SESSION_END_SECONDS = 1.5
+
+_OPEN = EventRules()
+_NO_MATCHER = EventRules(subjects=None)
+_COMPACTION = ("manual", "auto")
+_RECENT = EventRules(since="2.1.241")
+EVENTS = {
+    "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
+    "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied"),
+    "PermissionDenied": EventRules(on_tools=True),
+    "PostToolUse": EventRules(on_tools=True, takes_context=True),
+    "PostToolUseFailure": EventRules(on_tools=True, takes_context=True),
+    "PostToolBatch": _NO_MATCHER,
+    "Notification": _OPEN,
+    "UserPromptSubmit": EventRules(
+        subjects=None, exit_2="every prompt is blocked", default_timeout=30, takes_context=True
+    ),
+    "UserPromptExpansion": EventRules(exit_2="every slash command is blocked", takes_context=True),
+    "SessionStart": EventRules(subjects=("startup", "resume", "clear", "compact", "fork"), takes_context=True),
+    "SessionEnd": EventRules(
+        subjects=("clear", "resume", "logout", "prompt_input_exit", "bypass_permissions_disabled", "other"),
+        default_timeout=PLUGIN_SESSION_END_SECONDS,
+    ),
+    "Stop": EventRules(subjects=None, exit_2="the agent can be blocked from stopping, at the cost of extra turns"),
+    "StopFailure": _OPEN,
+    "SubagentStart": EventRules(takes_context=True),
+    "SubagentStop": EventRules(exit_2="a subagent can be blocked from stopping"),
+    "PreCompact": EventRules(subjects=_COMPACTION, exit_2="compaction is blocked"),
+    "PostCompact": EventRules(subjects=_COMPACTION),
+    "Setup": EventRules(subjects=("init", "maintenance"), takes_context=True),
+    "TeammateIdle": _NO_MATCHER,
+    "TaskCreated": _NO_MATCHER,
+    "TaskCompleted": _NO_MATCHER,
+    "Elicitation": _OPEN,
+    "ElicitationResult": _OPEN,
+    "ConfigChange": _OPEN,
+    "WorktreeCreate": _NO_MATCHER,
+    "WorktreeRemove": _NO_MATCHER,
+    "InstructionsLoaded": _OPEN,
+    "CwdChanged": _NO_MATCHER,
+    "FileChanged": EventRules(subjects=None),
+    "DirectoryAdded": EventRules(since="2.1.140"),
+    "MessageDisplay": EventRules(since="2.1.140", subjects=None, default_timeout=10),
+    "Interrupt": _RECENT,
+    "PreModelSwitch": _RECENT,
+    "PostModelSwitch": _RECENT,
+    "PreSkillShellCommand": _RECENT,
+}
+
+# Fields that Claude Code drops although a hook that has one depends on it, with what to do instead.
+IGNORED_FIELDS = {
+    "env": "Move the variables to the `env` block at the top of the settings, or set them in `command`.",
+    "cwd": "Start `command` with `cd FOLDER &&`.",
+    "matcher": "Move it up, beside the group's `hooks`.",
+    "enabled": "Remove the entry to switch it off.",
+    "disabled": "Remove the entry to switch it off.",
+    "timeoutSec": "Call it `timeout`.",
+    "timeoutMs": "Use `timeout`, in seconds.",
+    "timeout_ms": "Use `timeout`, in seconds.",
+}
+
+_RECORDED_TOOLS = ("Read", "Grep", "Glob", "Edit", "Write", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "Skill")
+ROUTES = (
+    Route("SessionStart", 10),
+    Route("UserPromptSubmit", 10),
+    Route("UserPromptExpansion", 10),
+    Route("PostToolUse", 10, f"^({'|'.join(_RECORDED_TOOLS)}|mcp__.*)$", (*_RECORDED_TOOLS, "mcp__server__tool")),
+    Route("PostToolUseFailure", 10, "Bash|PowerShell", ("Bash", "PowerShell")),
+    Route("SubagentStart", 10),
+    Route("Stop", 10),
+    Route("SessionEnd", 1),
+)
+
+_TOOLS = (
+    *("Bash", "PowerShell", "Read", "Edit", "Write", "NotebookEdit", "Grep", "Glob", "Agent", "Skill", "WebFetch"),
+    *("WebSearch", "TodoWrite", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree"),
+    *("TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "ToolSearch", "SendMessage", "LSP"),
+)
+
+
+@cache
+def _compile_javascript_regex(pattern: str) -> Search:
+    import regress
+
+    try:
+        regex = regress.Regex(pattern)
+    except (regress.RegressError, UnicodeError) as error:
+        raise InvalidMatcherError(str(error).lower()) from None
+    return lambda subject: regex.find(subject) is not None
+
+
+def matchers(version: Version) -> MatcherRules:
+    has_commas = version >= COMMA_LISTS_SINCE
+    return MatcherRules(
+        compile=_compile_javascript_regex,
+        name_list=re.compile(r"[A-Za-z0-9_|, -]+" if has_commas else r"[A-Za-z0-9_|]+"),
+        separator=re.compile(r"\s*[|,]\s*"),
+        tools=_TOOLS,
+        aliases={"Agent": ("Task",), "TaskStop": ("KillShell",), "TaskOutput": ("BashOutput",)},
+    )

@@ -1,0 +1,187 @@
+"""Which hooks Claude Code would load if it started here."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.version import Version
+
+from tt_hooks.documents import Document, DocumentError, dig, read_json, table_at
+from tt_hooks.findings import Fix, Mend, Status
+from tt_hooks.hosts.claude import plugins
+from tt_hooks.hosts.claude.layers import Layers, settings_files
+from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, FOLDER_PLUGINS_SINCE, NAME, PLUGIN_SESSION_END_SECONDS, TITLE
+from tt_hooks.hosts.claude.schema import SchemaCheck
+from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE, switches
+from tt_hooks.hosts.entries import hooks_of
+from tt_hooks.hosts.loading import Loader
+from tt_hooks.hosts.model import EventRules, Plugin, RegisteredHook, Scope, Source, Survey
+from tt_hooks.platform import Environment
+
+_LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
+_STATE_SIZE_LIMIT = 128 << 20
+
+
+class ClaudeLoader(Loader):
+    def __init__(
+        self, environment: Environment, folder: Path, version: Version, events: Mapping[str, EventRules]
+    ) -> None:
+        super().__init__(NAME, TITLE, events)
+        self._environment = environment
+        self._folder = folder
+        self._version = version
+        self._rules = events
+
+    def load(self) -> Survey:
+        layers = self.load_settings(settings_files(self._environment, self._folder))
+        for source in layers.sources:
+            self.survey.variables |= {name: str(value) for name, value in table_at(source.document.data, "env").items()}
+        self._load_plugins(layers)
+        for costs, finding in switches(layers, self._environment.variables):
+            self.switch_off(filter(costs, self.survey.hooks), finding)
+        self._cap_session_end()
+        self._merge_equal_hooks()
+        self._apply_project_trust()
+        self._check_unread_files()
+        return self.survey
+
+    def load_settings(self, files: Mapping[Path, Scope]) -> Layers:
+        sources = []
+        for path, scope in files.items():
+            document = self.read(path, "Claude Code refuses to start" if scope is Scope.MANAGED else None)
+            if document and self._load_table(source := Source(NAME, scope, document)):
+                sources.append(source)
+        return Layers(sources)
+
+    def load_plugin(self, plugin: Plugin) -> list[RegisteredHook]:
+        before = len(self.survey.hooks)
+        for table in plugins.hook_tables(self, plugin):
+            if not isinstance(table, Path):
+                self._load_table(Source(NAME, Scope.PLUGIN, *table, plugin))
+            elif document := self.read(table):
+                self._load_plugin_file(document, plugin)
+        return self.survey.hooks[before:]
+
+    def _load_plugin_file(self, document: Document, plugin: Plugin) -> None:
+        source = Source(NAME, Scope.PLUGIN, document, plugin=plugin)
+        if document.has_bom or document.encoding != "utf-8":
+            fix = Fix("Save it as UTF-8 without a BOM.", repair=Mend.SAVE_AS_UTF8)
+            self.unparseable(DocumentError("it starts with a byte order mark", file=document.path), fix=fix)
+            self.survey.hooks += (replace(hook, dropped_by="config-unparseable") for hook in hooks_of(source))
+        else:
+            self._load_table(source)
+
+    def _load_table(self, source: Source) -> bool:
+        """Whether Claude Code accepts the file."""
+        hooks, findings = hooks_of(source), list(SchemaCheck(source, self._rules, self._version).findings())
+        self.add(hooks, findings)
+        for hook in hooks:
+            if not hook.dropped_by:
+                hook.timeout = hook.handler.get("timeout", self._rules[hook.event].default_timeout)
+                if hook.command is not None and "args" in hook.handler and self._version >= EXEC_FORM_SINCE:
+                    hook.args = tuple(hook.handler["args"])
+        return all(finding.id != "config-rejected" for finding in findings)
+
+    def _load_plugins(self, layers: Layers) -> None:
+        found = list(plugins.marketplace_plugins(self, self._folder, layers))
+        found += plugins.folder_plugins(self._folder, self._folder / "skills", from_project=False)
+        found += plugins.folder_plugins(self._folder, self._environment.cwd / ".claude" / "skills", from_project=True)
+        winners: dict[str, Plugin] = {}
+        for plugin in found:
+            name, _, marketplace = plugin.id.partition("@")
+            if marketplace != FOLDER_MARKETPLACE:
+                winners[name] = plugin
+                self.load_plugin(plugin)
+            elif winners.setdefault(name, plugin) is plugin:
+                self._load_folder_plugin(plugin, layers)
+
+    def _load_folder_plugin(self, plugin: Plugin, layers: Layers) -> None:
+        hooks = self.load_plugin(plugin)
+        source = layers.decider("enabledPlugins", plugin.id)
+        if hooks and self._version < FOLDER_PLUGINS_SINCE:
+            message = f"Claude Code {self._version} silently skips plugins in the skills folder."
+            fix = Fix(f"Update it to {FOLDER_PLUGINS_SINCE} or later.")
+            self.switch_off(hooks, replace(hooks[0].finding("file-not-read", Status.FAIL, message, fix), keys=()))
+        elif source and layers.value("enabledPlugins", plugin.id) is False:
+            message, fix = f"Plugin {plugin.id} is disabled, so its hooks are silent.", Fix("Enable it under /plugin.")
+            self.switch_off(
+                hooks, source.finding("hooks-disabled", Status.WARN, ("enabledPlugins", plugin.id), message, fix)
+            )
+
+    def _cap_session_end(self) -> None:
+        raised = {**self._environment.variables, **self.survey.variables}.get(
+            "CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", ""
+        )
+        budget = int(raised) / 1000 if raised.isdecimal() else PLUGIN_SESSION_END_SECONDS
+        for hook in self.survey.hooks:
+            if hook.event == "SessionEnd" and hook.source.plugin and not hook.handler.get("async"):
+                hook.timeout = min(hook.timeout, budget) if "timeout" in hook.handler else budget
+
+    def _merge_equal_hooks(self) -> None:
+        """Equal handlers run once across all settings files, and once within each plugin."""
+        first: dict[object, RegisteredHook] = {}
+        for hook in self.survey.hooks:
+            if not hook.dropped_by:
+                identity = (
+                    hook.source.plugin,
+                    hook.event,
+                    hook.text,
+                    hook.handler.get("if"),
+                    hook.handler.get("shell"),
+                )
+                if first.setdefault(identity, hook) is not hook:
+                    hook.merged_into = first[identity]
+
+    def _apply_project_trust(self) -> None:
+        environment = self._environment
+        try:
+            state = read_json(self._state_file, _STATE_SIZE_LIMIT)
+        except DocumentError:
+            state = None
+        accepted = {
+            Path(path)
+            for path, entry in table_at(state and state.data, "projects").items()
+            if dig(entry, "hasTrustDialogAccepted") is True
+        }
+        # Trust in a parent folder stops at the edge of a repository.
+        covering = environment.folders_from_root if environment.project.is_repository else environment.cwd.parents
+        self.survey.project_trusted = not accepted.isdisjoint(
+            [environment.cwd, Path(environment.project.main), *covering]
+        )
+        waiting = [hook for hook in self.survey.hooks if hook.source.from_project and not hook.dropped_by]
+        if waiting and not self.survey.project_trusted:
+            for hook in waiting:
+                hook.distrusted_by = "project-untrusted"
+            message = "Claude Code runs no hook here until you trust the folder; `claude -p` runs them unasked."
+            fix = Fix("Read this project's hooks, then start Claude Code here and accept its trust dialog.")
+            self.survey.findings.append(waiting[0].finding("project-untrusted", Status.WARN, message, fix))
+        if state and table_at(state.data, "hooks"):
+            self.check_unread(state.path, "this file holds its state, not settings", self._move_to(self._folder))
+
+    @property
+    def _state_file(self) -> Path:
+        is_moved = self._environment.variables.get("CLAUDE_CONFIG_DIR")
+        return (self._folder if is_moved else self._environment.home) / ".claude.json"
+
+    def _check_unread_files(self) -> None:
+        environment, usual = self._environment, self._environment.home / ".claude"
+        if os.path.realpath(usual) != os.path.realpath(self._folder):
+            why = f"CLAUDE_CONFIG_DIR points to {self._folder}"
+            self.check_unread(usual / "settings.json", why, self._move_to(self._folder), Status.WARN)
+        why = "local settings count only in a project"
+        self.check_unread(self._folder / "settings.local.json", why, self._move_to(self._folder))
+        for above in environment.folders_from_root[:-1]:
+            why = "it takes project settings only from the folder where it starts"
+            self.check_unread(
+                above / ".claude" / "settings.json", why, Fix(f"Start Claude Code in {above}."), Status.WARN
+            )
+        for folder in (self._folder, environment.cwd / ".claude"):
+            for name in _LOOK_ALIKES:
+                self.check_unread(
+                    folder / name, "outside a plugin it looks only in settings files", self._move_to(folder)
+                )
+
+    @staticmethod
+    def _move_to(folder: Path) -> Fix:
+        return Fix(f"Move them to {folder / 'settings.json'}.")

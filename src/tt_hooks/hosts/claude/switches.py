@@ -1,0 +1,80 @@
+"""The settings, variables and policies that turn Claude Code's hooks off."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from tt_hooks.documents import dig
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.claude.layers import Layers
+from tt_hooks.hosts.claude.rules import NAME
+from tt_hooks.hosts.model import RegisteredHook, Scope
+
+FOLDER_MARKETPLACE = "skills-dir"
+
+Switch = tuple[Callable[[RegisteredHook], bool], Finding]
+"""Which hooks it costs, and how to say so."""
+
+
+def switches(layers: Layers, variables: Mapping[str, str]) -> Iterator[Switch]:
+    yield from _policies(layers.only([Scope.MANAGED]))
+    # A repository's `false` cannot undo the user's `true`; their own local settings can.
+    deciders = (layers.decider("disableAllHooks"), layers.only([Scope.USER, Scope.LOCAL]).decider("disableAllHooks"))
+    source = next((source for source in deciders if source and source.document.data["disableAllHooks"] is True), None)
+    if source and layers.only([Scope.MANAGED]).value("disableAllHooks") is None:
+        message = f"Claude Code silently skips hooks: `disableAllHooks` is true in the {source.scope.value} settings."
+        fix = Fix("Remove that line if hooks should run.")
+        yield _is_unmanaged, source.finding("hooks-disabled", Status.WARN, ("disableAllHooks",), message, fix)
+    for name, costs in (("CLAUDE_CODE_SIMPLE", _any), ("CLAUDE_CODE_SAFE_MODE", _is_unmanaged)):
+        own = layers.only([Scope.USER, Scope.MANAGED])
+        source = own.decider("env", name)
+        if str(own.value("env", name) if source else variables.get(name)).lower() in ("1", "true", "yes", "on"):
+            message, fix = (
+                f"Claude Code silently skips hooks: {name} is set.",
+                Fix(f"Unset {name} if hooks should run."),
+            )
+            in_file = source and source.finding("hooks-disabled", Status.WARN, ("env", name), message, fix)
+            yield costs, in_file or Finding("hooks-disabled", Status.WARN, message, fix, NAME)
+
+
+def forbids_folder_plugins(policy: Layers) -> bool:
+    allowed = policy.value("strictKnownMarketplaces")
+    return isinstance(allowed, list) and all(dig(entry, "source") != FOLDER_MARKETPLACE for entry in allowed)
+
+
+def _policies(policy: Layers) -> Iterator[Switch]:
+    def blocked(key: str, lost: str) -> Finding:
+        source = policy.decider(key)
+        assert source
+        message = f"Claude Code silently skips {lost}: managed policy sets `{key}`."
+        return source.finding(
+            "policy-blocks-hooks", Status.FAIL, (key,), message, Fix("Ask whoever manages this machine.")
+        )
+
+    def is_unapproved(hook: RegisteredHook) -> bool:
+        plugin = hook.source.plugin
+        approved = plugin and not _in_folder_plugin(hook) and policy.value("enabledPlugins", plugin.id) is True
+        return _is_unmanaged(hook) and not approved
+
+    def is_outside_marketplaces(hook: RegisteredHook) -> bool:
+        return _in_folder_plugin(hook) if hook.source.plugin else _is_unmanaged(hook)
+
+    if policy.value("disableAllHooks") is True:
+        yield _any, blocked("disableAllHooks", "every hook")
+    if policy.value("allowManagedHooksOnly") is True:
+        yield is_unapproved, blocked("allowManagedHooksOnly", "all but managed hooks")
+    locked = policy.value("strictPluginOnlyCustomization")
+    if locked is True or (isinstance(locked, list) and "hooks" in locked):
+        yield is_outside_marketplaces, blocked("strictPluginOnlyCustomization", "hooks from outside a marketplace")
+    if forbids_folder_plugins(policy):
+        yield _in_folder_plugin, blocked("strictKnownMarketplaces", "plugins in the skills folder")
+
+
+def _any(hook: RegisteredHook) -> bool:
+    return True
+
+
+def _is_unmanaged(hook: RegisteredHook) -> bool:
+    return hook.source.scope is not Scope.MANAGED
+
+
+def _in_folder_plugin(hook: RegisteredHook) -> bool:
+    return hook.source.plugin is not None and hook.source.plugin.id.endswith(f"@{FOLDER_MARKETPLACE}")

@@ -1,0 +1,106 @@
+"""Codex."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from packaging.version import Version
+
+from tt_hooks.errors import TtError
+from tt_hooks.hosts.codex import rules
+from tt_hooks.hosts.codex.sessions import running_sessions
+from tt_hooks.hosts.codex.survey import CodexLoader
+from tt_hooks.hosts.codex.trust import CodexTrust
+from tt_hooks.hosts.discovery import installed_version
+from tt_hooks.hosts.matching import MatcherRules
+from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
+from tt_hooks.platform import Environment
+
+
+class Codex:
+    name = rules.NAME
+    title = rules.TITLE
+    program = "codex"
+    labels: tuple[str, ...] = ("codex",)
+    newest_tested = rules.NEWEST_TESTED
+    routes: tuple[Route, ...] = rules.ROUTES
+    skill_call = "$tt"
+    reload_advice = "Start a new session, or type /clear in a running one."
+    invisible_activity = "hosted tools such as web search, failed patches, and the exit status of shell commands"
+    has_exec_form = False
+    windows_command_field: str | None = "commandWindows"
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    @cached_property
+    def folder(self) -> Path:
+        # Trust keys hold this path as Codex spells it: resolved when the variable is set, and not otherwise.
+        moved = self._environment.variables.get("CODEX_HOME")
+        return (self._environment.cwd / moved).resolve() if moved else self._environment.home / ".codex"
+
+    @cached_property
+    def binary(self) -> Path | None:
+        return self._environment.platform.find_program(self.program, self._environment.variables)
+
+    @cached_property
+    def version(self) -> Version | None:
+        # Even --version writes into Codex's folder, if it has one.
+        no_folder = {"CODEX_HOME": os.devnull}
+        return installed_version(self._environment, self.binary, "@openai/codex", no_folder)
+
+    @cached_property
+    def events(self) -> Mapping[str, EventRules]:
+        return {name: event for name, event in rules.EVENTS.items() if Version(event.since) <= self._assumed_version}
+
+    @property
+    def matchers(self) -> MatcherRules:
+        return rules.MATCHERS
+
+    @cached_property
+    def trust(self) -> CodexTrust:
+        return CodexTrust(self._environment, self.folder, self.binary, self._assumed_version)
+
+    def survey(self) -> Survey:
+        return CodexLoader(self._environment, self.folder, self._assumed_version, self.events).load(self.trust)
+
+    def launch(self, hook: RegisteredHook, survey: Survey) -> Launch:
+        environment, command = self._environment, hook.command or ""
+        variables = {name: value for name, value in environment.variables.items() if name not in _ONLY_FOR_COMMANDS}
+        if plugin := hook.source.plugin:
+            for prefix in ("", "CLAUDE_"):
+                for name, path in ((f"{prefix}PLUGIN_ROOT", plugin.root), (f"{prefix}PLUGIN_DATA", plugin.data_folder)):
+                    variables[name] = str(path)
+                    command = command.replace(f"${{{name}}}", str(path))
+        return Launch(command, None, environment.platform.user_shell(variables), variables, environment.cwd)
+
+    def placements(self) -> list[Placement]:
+        return [Placement(self.folder / "hooks.json", self.folder / "skills" / "tt" / "SKILL.md")]
+
+    def choose_placement(self) -> Placement:
+        if self._assumed_version < rules.OLDEST_TESTED:
+            reason = f"Codex {self.version} is older than {rules.OLDEST_TESTED}, the first whose hook rules tt knows."
+            raise TtError(reason, hint="Update Codex.")
+        return self.placements()[0]
+
+    def current_session(self) -> str | None:
+        return self._environment.variables.get("CODEX_SESSION_ID") or None
+
+    def running_sessions(self) -> list[RunningSession]:
+        return running_sessions(self.folder)
+
+    def confines_us(self) -> bool:
+        variables = self._environment.variables
+        if "CODEX_SANDBOX" in variables or "CODEX_SANDBOX_NETWORK_DISABLED" in variables:
+            return True
+        # With the network allowed, nothing but the read-only home gives the sandbox away.
+        return bool(self.current_session()) and not os.access(self.folder, os.W_OK)
+
+    @property
+    def _assumed_version(self) -> Version:
+        return self.version or self.newest_tested
+
+
+# A doctor run from an agent's shell has these, but a hook would not.
+_ONLY_FOR_COMMANDS = ("CODEX_SESSION_ID", "CODEX_THREAD_ID", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT")

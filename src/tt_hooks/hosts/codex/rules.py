@@ -1,0 +1,84 @@
+"""Codex's rules for hooks, as data. The real-host tests hold them against the binaries."""
+
+import re
+from functools import cache
+
+from packaging.version import Version
+
+from tt_hooks.hosts.matching import InvalidMatcherError, MatcherRules, Search
+from tt_hooks.hosts.model import EventRules, Route
+
+NAME = "codex"
+TITLE = "Codex"
+NEWEST_TESTED = Version("0.177.3")
+OLDEST_TESTED = Version("0.162.1")
+PINS_PLUGIN_CONTENTS_SINCE = Version("0.164.0")
+ON_FAILURE_SINCE = Version("0.167.0")
+
+DEFAULT_CONTEXT_TOKENS = 2500
+
+_COMPACTION = EventRules(subjects=("manual", "auto"))
+_MODEL_REQUEST = EventRules(since="0.167.0")
+EVENTS = {
+    "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
+    "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied unasked"),
+    "PostToolUse": EventRules(
+        on_tools=True, exit_2="the error blocks the tool's output from the model", takes_context=True
+    ),
+    "PreCompact": _COMPACTION,
+    "PostCompact": _COMPACTION,
+    "SessionStart": EventRules(subjects=("startup", "resume", "clear", "compact", "fork"), takes_context=True),
+    "SessionEnd": EventRules(subjects=("other",), default_timeout=1, timeout_cap=3),
+    "UserPromptSubmit": EventRules(subjects=None, exit_2="every prompt is blocked", takes_context=True),
+    "SubagentStart": EventRules(takes_context=True),
+    "SubagentStop": EventRules(exit_2="a subagent is blocked from stopping, and loops"),
+    "Stop": EventRules(subjects=None, exit_2="the agent is blocked from stopping, and loops without end"),
+    "Interrupt": EventRules(subjects=None, default_timeout=1, timeout_cap=3),
+    "PreModelRequest": _MODEL_REQUEST,
+    "PostModelRequest": _MODEL_REQUEST,
+}
+
+# Fields that Codex drops although a hook that has one depends on it, with what to do instead.
+IGNORED_FIELDS = {
+    "args": "Put the arguments in `command`.",
+    "env": "Set the variables in `command`, as in `NAME=value program`.",
+    "cwd": "Start `command` with `cd FOLDER &&`.",
+    "if": "Use `matcher`, or test the payload in the script.",
+    "shell": "Name the shell in `command`; Windows has `commandWindows`.",
+    "matcher": "Move it up, beside the group's `hooks`.",
+    "enabled": "Switch the hook under /hooks in Codex.",
+    "disabled": "Switch the hook under /hooks in Codex.",
+    "timeoutSec": "Call it `timeout`.",
+    "timeout_sec": "Call it `timeout`.",
+    "timeoutMs": "Use `timeout`, in seconds.",
+    "timeout_ms": "Use `timeout`, in seconds.",
+}
+
+# Any change here costs every user a new review. PostToolUse has no matcher, so that new tools need none.
+ROUTES = (
+    Route("SessionStart", 10),
+    Route("UserPromptSubmit", 10),
+    Route("PostToolUse", 10, tools=("Bash", "apply_patch", "mcp__server__tool")),
+    Route("SubagentStart", 10),
+    Route("Stop", 10),
+    Route("SessionEnd", 3),
+)
+
+
+@cache
+def _compile_rust_regex(pattern: str) -> Search:
+    from pydantic_core import SchemaError, SchemaValidator, core_schema
+
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")).isinstance_python
+    except (SchemaError, UnicodeError) as error:
+        raise InvalidMatcherError(str(error).splitlines()[-1].strip().removeprefix("error: ")) from None
+
+
+MATCHERS = MatcherRules(
+    compile=_compile_rust_regex,
+    name_list=re.compile(r"[A-Za-z0-9_|]+"),
+    separator=re.compile(r"\|"),
+    tools=("Bash", "apply_patch", "view_image", "update_plan", "spawn_agent", "request_user_input"),
+    aliases={"apply_patch": ("Edit", "Write"), "spawn_agent": ("Agent",)},
+)

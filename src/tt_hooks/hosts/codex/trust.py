@@ -1,0 +1,114 @@
+"""Codex runs a hook only if a hash of its definition is on record under its position."""
+
+import hashlib
+import json
+import os
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from packaging.version import Version
+
+from tt_hooks.documents import KeyPath, read_toml, table_at
+from tt_hooks.hosts.base import Position
+from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS, ON_FAILURE_SINCE
+from tt_hooks.platform import Environment
+
+STATE_KEYS = ("hooks", "state")
+
+
+class CodexTrust:
+    how_to_review = "Start Codex, type /hooks, and trust it there."
+
+    def __init__(self, environment: Environment, folder: Path, binary: Path | None, version: Version) -> None:
+        self.file = folder / "config.toml"
+        self._environment = environment
+        self._binary = binary
+        self._version = version
+
+    def keys(self, hooks_file: Path, position: Position) -> KeyPath:
+        return (*STATE_KEYS, state_key(str(hooks_file), position))
+
+    def record(self, event: str, matcher: str | None, handler: Mapping[str, Any]) -> dict[str, Any]:
+        definition: dict[str, Any] = {"event_name": _snake_case(event), "hooks": [self._normalised(event, handler)]}
+        if matcher is not None and EVENTS[event].subjects is not None:
+            definition["matcher"] = matcher
+        text = json.dumps(definition, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)
+        return {"trusted_hash": "sha256:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()}
+
+    def confirm(self, hooks_file: Path, positions: Sequence[Position]) -> bool | None:
+        """Listing hooks leaves megabytes of databases in Codex's folder, so it is asked about a copy."""
+        from tt_hooks.hosts.codex.server import list_hooks
+
+        if self._binary is None:
+            return None
+        config = read_toml(self.file)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            copy = Path(scratch).resolve() / hooks_file.name
+            copy.write_bytes(hooks_file.read_bytes())
+            records = {
+                state_key(str(copy), position): table_at(config and config.data, *self.keys(hooks_file, position))
+                for position in positions
+            }
+            listed = list_hooks(self._environment, self._binary, copy.parent, records)
+        if not listed:
+            return None
+        return records.keys() <= {hook["key"] for hook in listed if hook["trustStatus"] == "trusted"}
+
+    def _normalised(self, event: str, handler: Mapping[str, Any]) -> dict[str, Any]:
+        fields = {"type": handler["type"], "timeout": effective_timeout(event, handler)}
+        fields["statusMessage"] = handler.get("statusMessage")
+        if handler["type"] == "command":
+            fields["command"] = command_here(self._environment, handler)
+            fields["async"] = handler.get("async", False)
+            if EVENTS[event].takes_context and handler.get("additionalContextLimit") != DEFAULT_CONTEXT_TOKENS:
+                fields["additionalContextLimit"] = handler.get("additionalContextLimit")
+        else:
+            fields |= {"server": handler["server"], "tool": handler["tool"], "input": handler.get("input", {})}
+        if self._version >= ON_FAILURE_SINCE:
+            fields["onFailure"] = handler.get("onFailure")
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+def state_key(prefix: str, position: Position) -> str:
+    event, group, handler = position
+    return f"{prefix}:{_snake_case(event)}:{group}:{handler}"
+
+
+def command_here(environment: Environment, handler: Mapping[str, Any]) -> Any:
+    for_windows = handler.get("commandWindows", handler.get("command_windows"))
+    return handler.get("command") if environment.platform.is_posix or for_windows is None else for_windows
+
+
+def effective_timeout(event: str, handler: Mapping[str, Any]) -> int:
+    rules, given = EVENTS[event], handler.get("timeout")
+    timeout = max(rules.default_timeout if given is None else given, 1)
+    return int(min(timeout, rules.timeout_cap or timeout))
+
+
+def content_hash(root: Path) -> str:
+    """Newer versions also pin every name and byte of a plugin."""
+    digest = hashlib.sha256(b"codex-plugin-bundle-v1")
+
+    def add_sized(data: bytes) -> None:
+        digest.update(len(data).to_bytes(8, "little") + data)
+
+    def add(path: Path) -> None:
+        add_sized(b"" if path == root else os.fsencode(path.relative_to(root).as_posix()))
+        if path.is_dir() and not path.is_symlink():
+            digest.update(b"directory")
+            for child in sorted(path.iterdir(), key=lambda child: os.fsencode(child.name)):
+                if child.name not in ("__pycache__", ".venv") and child.suffix not in (".pyc", ".egg-info"):
+                    add(child)
+        elif path.is_file():
+            digest.update(b"file")
+            add_sized(path.read_bytes())
+
+    add(root)
+    return "sha256:" + digest.hexdigest()
+
+
+def _snake_case(event: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()

@@ -1,0 +1,82 @@
+"""The steps of a survey that are the same on every host."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from tt_hooks.documents import Document, DocumentError, KeyPath, read_json, read_toml
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.entries import holds_hooks, hooks_of
+from tt_hooks.hosts.model import RegisteredHook, Scope, Source, Survey
+
+
+class Loader:
+    """Fills a Survey for one host."""
+
+    def __init__(self, host: str, title: str, events: Collection[str]) -> None:
+        self.host = host
+        self.title = title
+        self.events = events
+        self.survey = Survey()
+        self._opened: set[Path] = set()
+
+    def read(self, path: Path, effect: str | None = None) -> Document | None:
+        self._opened.add(path)
+        try:
+            return _read(path)
+        except DocumentError as error:
+            self.unparseable(error, effect)
+            return None
+
+    def unparseable(self, error: DocumentError, effect: str | None = None, fix: Fix | None = None) -> None:
+        message = f"{effect or f'{self.title} silently loads no hook from this file'}: {error.reason}."
+        fix = fix or Fix(error.hint or "Correct the file by hand; tt never rewrites what it cannot parse.")
+        self.report("config-unparseable", Status.FAIL, error.file, error.line or 1, message, fix)
+
+    def report(self, id: str, status: Status, file: Path | None, line: int | None, message: str, fix: Fix) -> None:
+        self.survey.findings.append(Finding(id, status, message, fix, self.host, file, line))
+
+    def report_at(self, id: str, status: Status, document: Document, keys: KeyPath, message: str, fix: Fix) -> None:
+        finding = Finding(id, status, message, fix, self.host, document.path, document.line(*keys), keys)
+        self.survey.findings.append(finding)
+
+    def add(self, hooks: Iterable[RegisteredHook], findings: Iterable[Finding]) -> None:
+        """Take in one file's hooks, dropping those that lie at or under a failure."""
+        hooks, findings = list(hooks), list(findings)
+        rejected = [finding for finding in findings if finding.id == "config-rejected"]
+        lost = {found.keys: found.id for found in findings if found.id in ("entry-ignored", "event-unknown")}
+        for hook in hooks:
+            around = (hook.keys[:length] for length in range(len(hook.keys) + 1))
+            if reason := "config-rejected" if rejected else next((lost[keys] for keys in around if keys in lost), None):
+                hook.drop(reason)
+        self.survey.hooks += hooks
+        self.survey.findings += rejected or findings
+
+    def switch_off(self, hooks: Iterable[RegisteredHook], finding: Finding) -> None:
+        """A switch is only worth a finding when it costs a hook."""
+        affected = [hook for hook in hooks if not hook.dropped_by]
+        for hook in affected:
+            hook.drop(finding.id)
+        if affected:
+            self.survey.findings.append(replace(finding, evidence=tuple(hook.text for hook in affected)))
+
+    def check_unread(self, path: Path, why: str, fix: Fix, status: Status = Status.FAIL) -> None:
+        """Report hooks in a file that the host never opens, unless it gets the same ones elsewhere."""
+        if path in self._opened:
+            return
+        self._opened.add(path)
+        try:
+            document = _read(path)
+        except DocumentError:
+            return
+        if document is None or not holds_hooks(document, self.events):
+            return
+        source = Source(self.host, Scope.PROJECT, document, ("hooks",) if "hooks" in document.data else ())
+        known = {(hook.event, hook.matcher, hook.text) for hook in self.survey.hooks}
+        if missed := [hook for hook in hooks_of(source) if (hook.event, hook.matcher, hook.text) not in known]:
+            message = f"{self.title} never reads these hooks here, and says nothing: {why}."
+            self.survey.findings.append(missed[0].finding("file-not-read", status, message, fix))
+
+
+def _read(path: Path) -> Document | None:
+    return read_toml(path) if path.suffix == ".toml" else read_json(path)

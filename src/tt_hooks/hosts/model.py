@@ -1,0 +1,167 @@
+"""What a host has registered, in terms that do not depend on the host."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from tt_hooks.documents import Document, KeyPath
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.platform.shells import Shell
+
+
+class Scope(Enum):
+    MANAGED = "managed"
+    USER = "user"
+    PROJECT = "project"
+    LOCAL = "local"
+    PLUGIN = "plugin"
+
+
+@dataclass(frozen=True)
+class Plugin:
+    id: str
+    root: Path
+    data_folder: Path
+    from_project: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """One table of events in one file."""
+
+    host: str
+    scope: Scope
+    document: Document
+    keys: KeyPath = ("hooks",)
+    plugin: Plugin | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.document.path
+
+    @property
+    def from_project(self) -> bool:
+        return self.plugin.from_project if self.plugin else self.scope in (Scope.PROJECT, Scope.LOCAL)
+
+    def finding(self, id: str, status: Status, keys: KeyPath, message: str, fix: Fix | None = None) -> Finding:
+        return Finding(id, status, message, fix, self.host, self.path, self.document.line(*keys), keys)
+
+
+@dataclass(eq=False)
+class RegisteredHook:
+    """One handler as it stands in a file, and how far the host lets it get."""
+
+    source: Source
+    keys: KeyPath
+    event: str
+    matcher: str | None
+    handler: Mapping[str, Any]
+    command: str | None = None
+    """The command for this OS; None for a handler that starts no process."""
+    args: tuple[str, ...] | None = None
+    """Set for exec form, which has no shell."""
+    timeout: float = 0
+    """In seconds, after the host's defaults and caps."""
+    dropped_by: str | None = None
+    """The id of the finding that keeps the host from loading it."""
+    distrusted_by: str | None = None
+    """The id of the finding that keeps the host from running it unreviewed."""
+    merged_into: "RegisteredHook | None" = None
+    """An equal hook that the host runs in its place when both match."""
+
+    @property
+    def active(self) -> bool:
+        return not (self.dropped_by or self.distrusted_by)
+
+    @property
+    def line(self) -> int:
+        return self.source.document.line(*self.keys)
+
+    @property
+    def text(self) -> str:
+        """What it runs, on one line for people."""
+        if self.command is None:
+            target = next((self.handler[key] for key in ("url", "prompt", "tool") if key in self.handler), "")
+            return f"({self.handler.get('type', 'no type')}) {target}".rstrip()
+        return " ".join([self.command, *(repr(arg) if not arg or " " in arg else arg for arg in self.args or ())])
+
+    def drop(self, reason: str) -> None:
+        self.dropped_by = self.dropped_by or reason
+
+    def finding(
+        self, id: str, status: Status, message: str, fix: Fix | None = None, evidence: tuple[str, ...] = ()
+    ) -> Finding:
+        source = self.source
+        return Finding(id, status, message, fix, source.host, source.path, self.line, self.keys, (self.text, *evidence))
+
+
+@dataclass
+class Survey:
+    """Every hook that a host would meet if it started here, and what goes wrong as it loads them."""
+
+    hooks: list[RegisteredHook] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    project_trusted: bool = False
+    variables: dict[str, str] = field(default_factory=dict)
+    """What the host's settings add to every hook's environment."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How the host starts one hook, after filling in its own placeholders."""
+
+    command: str
+    args: tuple[str, ...] | None
+    shell: Shell
+    variables: Mapping[str, str]
+    cwd: Path
+
+    @property
+    def invocation(self) -> list[str] | str:
+        return self.shell.invocation(self.command) if self.args is None else [self.command, *self.args]
+
+
+@dataclass(frozen=True)
+class EventRules:
+    since: str = "0"
+    """The first version of the host that has this event."""
+    subjects: tuple[str, ...] | None = ()
+    """Every value that a matcher is tried on; empty where the set is open, None where the matcher is ignored."""
+    on_tools: bool = False
+    exit_2: str | None = None
+    """What the user sees when a hook exits 2; None where nothing is blocked."""
+    default_timeout: float = 600
+    timeout_cap: float | None = None
+    takes_context: bool = False
+
+
+@dataclass(frozen=True)
+class Route:
+    """An event that tt records, and the tools that it must hear about."""
+
+    event: str
+    timeout: int
+    matcher: str | None = None
+    tools: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where tt's own hooks and skill can go on this host."""
+
+    hooks_file: Path
+    skill_file: Path
+    plugin_manifest: Path | None = None
+    """Set where the hooks go in a plugin of tt's own rather than in a file shared with others."""
+
+
+@dataclass(frozen=True)
+class RunningSession:
+    id: str
+    pid: int
+    started: datetime
+    has_worked: bool
+    """Whether its hooks have had a reason to fire yet."""

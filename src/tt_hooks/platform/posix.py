@@ -1,0 +1,61 @@
+"""What Linux and macOS have in common."""
+
+import os
+import shutil
+import signal
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tt_hooks.platform.shells import Dialect, Shell
+
+_DIALECTS = {"bash": Dialect.BASH, "zsh": Dialect.ZSH, "pwsh": Dialect.POWERSHELL}
+
+
+class Posix:
+    is_posix = True
+    fallback_shells: tuple[str, ...]
+
+    def user_shell(self, variables: Mapping[str, str]) -> Shell:
+        account = account_shell()
+        if account and account.name in (*_DIALECTS, "sh") and account.exists():
+            return _shell_at(account)
+        found = (self.find_program(name, variables) or Path("/bin", name) for name in self.fallback_shells)
+        return next((_shell_at(program) for program in found if program.exists()), self.script_shell(variables))
+
+    def script_shell(self, variables: Mapping[str, str]) -> Shell:
+        return _shell_at(Path("/bin/sh"))
+
+    def find_program(self, name: str, variables: Mapping[str, str]) -> Path | None:
+        found = shutil.which(name, path=variables.get("PATH", os.defpath))
+        return Path(found) if found else None
+
+    def stable_python(self, interpreter: Path) -> Path:
+        unversioned = interpreter.with_name("python3")
+        return unversioned if unversioned.exists() and unversioned.samefile(interpreter) else interpreter
+
+    def process_options(self) -> dict[str, Any]:
+        return {"start_new_session": True}
+
+    def end_process_family(self, pid: int) -> None:
+        # macOS answers EPERM for a group that holds only zombies.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+
+    def prepare_console(self) -> None:
+        """Terminals here understand colour as they are."""
+
+
+def account_shell() -> Path | None:
+    import pwd
+
+    try:
+        return Path(pwd.getpwuid(os.getuid()).pw_shell)
+    except KeyError:
+        return None
+
+
+def _shell_at(program: Path) -> Shell:
+    dialect = _DIALECTS.get(program.name) or _DIALECTS.get(program.resolve().name, Dialect.DASH)
+    return Shell(program, dialect)

@@ -1,0 +1,65 @@
+"""Makes text safe to paste and to print: no secrets, no home path, no control characters."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+MASK = "***"
+
+_NAME = (
+    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|auth)[_-]?key"
+    r"|[_-](?:key|pass|pwd|pat|auth|dsn))(?:[_-][\w-]{0,30})?"
+)
+# A value that is only a reference, such as $TOKEN, is no secret, and is often the very fault being shown.
+_VALUE = r"""(?P<secret>(?<=")[^"$\n][^"\n]*?(?=\\?")|(?<=')[^'\n]+(?=')|[^\s"'\\$&;|<>(){\[,][^\s"'\\&;|<>]*)"""
+_QUOTE = r"""(?:\\?["'])?"""
+
+# Shapes that are a credential wherever they stand.
+_CREDENTIALS = (
+    r"\b(?P<secret>(?:sk|pk|rk)[-_](?:[a-z]+[-_])?[A-Za-z0-9][\w-]{15,}|gh[pousr]_\w{16,}|github_pat_\w{16,}"
+    r"|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
+    r"|hf_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)",
+    r"://[^\s/:@]{0,200}:(?P<secret>[^\s/@$]{1,200})@",
+    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
+    r"api\.telegram\.org/bot(?P<secret>\d+:[\w-]+)",
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[^-]+)",
+)
+# Values that their surroundings call a secret.
+_LABELLED = (
+    r"(?i)\b(?:bearer|authorization: *(?:basic|token))\s+(?P<secret>[\w.~+/=-]{6,})",
+    rf"(?i){_NAME}{_QUOTE}(?: ?= ?|: ?|\s+=\s+){_QUOTE}{_VALUE}",
+    rf"""(?i)(?<![\w-])-[\w-]{{0,30}}?{_NAME}(?:\s+|",\s*){_QUOTE}(?!-){_VALUE}""",
+    rf"(?i)[?&](?:key|sig|auth|code)={_VALUE}",
+    rf"(?:\s-u|--user)[ =]{_QUOTE}[\w.@-]+:{_VALUE}",
+)
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in patterns]
+
+
+def holds_credential(text: str) -> bool:
+    return any(pattern.search(text) for pattern in _compiled(_CREDENTIALS))
+
+
+def mask_secrets(text: str) -> str:
+    for pattern in _compiled(_CREDENTIALS + _LABELLED):
+        text = pattern.sub(_masked, text)
+    return text
+
+
+def _masked(match: re.Match[str]) -> str:
+    return match.string[match.start() : match.start("secret")] + MASK + match.string[match.end("secret") : match.end()]
+
+
+def shorten_home(text: str, home: Path) -> str:
+    if home == home.parent:
+        return text
+    return re.sub(rf"(?<![\w.-]){re.escape(str(home))}(?![\w-]|\.\w)", "~", text)
+
+
+def show_controls(text: str) -> str:
+    """Spell out what a terminal would otherwise obey, line ends included."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
