@@ -140,9 +140,10 @@ class Machine:
         model = CodexModel(steps, cwd or self.project, subagent)
         # Windows has no sandbox until an administrator sets one up.
         sandbox = [] if "-s" in flags else ["-s", "danger-full-access" if WINDOWS else "workspace-write"]
-        quiet = ["-c", "analytics.enabled=false"]
+        # A sandbox that may write to /tmp makes and removes mount points there, which parallel turns would share.
+        settings = ["-c", "analytics.enabled=false", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"]
         with model.serving() as url:
-            command = ["codex", "exec", *provider_flags(url), *quiet, *sandbox, *flags, prompt]
+            command = ["codex", "exec", *provider_flags(url), *settings, *sandbox, *flags, prompt]
             process = self.run(*command, cwd=cwd, env={**CREDENTIALS, **(env or {})}, **options)
         return Turn(process, model.requests, model.outputs)
 
