@@ -41,16 +41,18 @@ def full_path(path: str) -> str:
 def project_path(key: str, path: str) -> str | None:
     """An absolute path, made relative to the checkout of project `key` that holds it. None if there is none."""
     path = paths.real(path)
+    if ".git" in path.split("/"):
+        return None
     for folder in paths.lineage(path):
         if Project(folder, _git_folder(folder)).key == key:
-            relative = path[len(folder) :].lstrip("/")
-            return None if ".git" in relative.split("/") else paths.composed(relative) or "."
+            return paths.composed(path[len(folder) :].lstrip("/")) or "."
     return None
 
 
 def _git_folder(folder: str) -> str | None:
     marker = paths.join(folder, ".git")
-    if system.is_folder(marker):
+    # Like git, pass over an empty `.git`. Codex's sandbox puts one in /tmp.
+    if system.is_file(marker + "/HEAD"):
         return marker
     # A linked worktree or a submodule has a file that points to its git folder.
     pointer = _first_line(marker)

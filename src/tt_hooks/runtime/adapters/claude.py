@@ -35,7 +35,13 @@ def _tool(tool: str, arguments: Payload, folder: str) -> list[Fields]:
 
 
 def _command(payload: Payload) -> list[Fields]:
-    return [{"kind": "command", "outcome": _outcome(payload)}]
+    from ..shell import file_events
+
+    text = payload.section("tool_input").text("command")
+    powershell = payload.text("tool_name") == "PowerShell"
+    # Once a command has succeeded, the payload's folder is the one that its own `cd` led to.
+    files = file_events(text, payload.folder, powershell=powershell, ended_there=payload.event == "PostToolUse")
+    return [*files, {"kind": "command", "outcome": _outcome(payload)}]
 
 
 def _outcome(payload: Payload) -> str:

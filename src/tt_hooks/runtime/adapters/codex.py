@@ -1,7 +1,10 @@
 """Codex's prompts and tools."""
 
+from .. import system
 from ..jsontext import Fields
 from ..payload import Payload, named_event, path_events
+
+_PATCH_APPLIED = "Success. Updated the following files"
 
 
 def events(payload: Payload) -> list[Fields]:
@@ -13,12 +16,23 @@ def events(payload: Payload) -> list[Fields]:
     text = payload.section("tool_input").text("command")
     match payload.text("tool_name"):
         case "Bash":
-            return [{"kind": "command", "outcome": "unknown"}]
+            return _command(text, payload)
         case "apply_patch" if not payload.has("tool_target_is_remote"):
             from ..patches import patched_files
 
             return path_events("edit", patched_files(text), payload.folder)
     return []
+
+
+def _command(text: str, payload: Payload) -> list[Fields]:
+    from ..shell import file_events
+
+    # The tool is called Bash on Windows too, where it runs PowerShell.
+    files = file_events(text, payload.folder, powershell=system.WINDOWS)
+    if _PATCH_APPLIED not in payload.text("tool_response"):
+        files = [event for event in files if event["kind"] != "edit"]
+    # The payload has no exit status.
+    return [*files, {"kind": "command", "outcome": "unknown"}]
 
 
 def _skills(payload: Payload) -> list[Fields]:

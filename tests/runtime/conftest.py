@@ -1,0 +1,1 @@
+from tests.runtime.bench import bench, runtime_copy  # noqa: F401
