@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from packaging.version import Version
 
@@ -10,6 +10,9 @@ from tt_hooks.documents import KeyPath
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
 from tt_hooks.platform import Environment
+
+if TYPE_CHECKING:
+    from tt_hooks.hosts.rehearsal import Rehearsal
 
 Position = tuple[str, int, int]
 """An event, a group's index under it, and a handler's index in that group."""
@@ -76,6 +79,9 @@ class Host(Protocol):
 
     def choose_placement(self) -> Placement:
         """Raises TtError when tt's hooks cannot work on this host."""
+
+    def rehearsal(self) -> "Rehearsal":
+        """How to play one turn against a stand-in for its model."""
 
     def current_session(self) -> str | None:
         """The session whose shell is running tt, if any."""

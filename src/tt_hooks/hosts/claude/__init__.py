@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.version import Version
 
@@ -17,6 +18,9 @@ from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Scope, Survey
 from tt_hooks.platform import Environment
 from tt_hooks.platform.shells import Dialect, Shell
+
+if TYPE_CHECKING:
+    from tt_hooks.hosts.rehearsal import Rehearsal
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "TT_SESSION_ID")
 
@@ -95,6 +99,11 @@ class ClaudeCode:
         as_plugin, in_settings = self.placements()
         takes_plugin = self._assumed_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
         return as_plugin if takes_plugin else in_settings
+
+    def rehearsal(self) -> "Rehearsal":
+        from tt_hooks.hosts.claude.rehearsal import ClaudeRehearsal
+
+        return ClaudeRehearsal(self._environment, self.folder)
 
     def current_session(self) -> str | None:
         return next(filter(None, map(self._environment.variables.get, _SESSION_VARIABLES)), None)

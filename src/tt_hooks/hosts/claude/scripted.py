@@ -21,6 +21,8 @@ from tt_hooks.hosts.scripted import (
     text_of,
 )
 
+_APPROVAL = {"ok": True}
+
 
 def provider_variables(url: str) -> dict[str, str]:
     """Environment variables that choose the stand-in."""
@@ -35,8 +37,10 @@ class ClaudeModel(ScriptedModel):
             return Reply(body='{"input_tokens": 100}')
         if route != "/v1/messages":
             return Reply(404)
-        # Titles and summaries are asked for without tools.
-        return None if request.get("tools") else self._play(Say("ok"), request)
+        # Titles, summaries and prompt hooks come without tools; agent hooks come with this one.
+        if "StructuredOutput" in offered_tools(request):
+            return self._play(Call("StructuredOutput", _APPROVAL), request)
+        return None if request.get("tools") else self._play(Say(json.dumps(_APPROVAL)), request)
 
     def _is_from_subagent(self, headers: Message, request: Json) -> bool:
         return text_of(request["messages"][0]["content"]).rstrip().endswith(self._subagent_prompts)

@@ -20,7 +20,7 @@ from tt_hooks.hosts.model import EventRules, Plugin, RegisteredHook, Scope, Sour
 from tt_hooks.platform import Environment
 
 _LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
-_STATE_SIZE_LIMIT = 128 << 20
+STATE_SIZE_LIMIT = 128 << 20
 
 
 class ClaudeLoader(Loader):
@@ -136,7 +136,7 @@ class ClaudeLoader(Loader):
     def _apply_project_trust(self) -> None:
         environment = self._environment
         try:
-            state = read_json(self._state_file, _STATE_SIZE_LIMIT)
+            state = read_json(self._state_file, STATE_SIZE_LIMIT)
         except DocumentError:
             state = None
         accepted = {

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.version import Version
 
@@ -16,6 +17,9 @@ from tt_hooks.hosts.discovery import installed_version
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
 from tt_hooks.platform import Environment
+
+if TYPE_CHECKING:
+    from tt_hooks.hosts.rehearsal import Rehearsal
 
 
 class Codex:
@@ -83,6 +87,11 @@ class Codex:
             reason = f"Codex {self.version} is older than {rules.OLDEST_TESTED}, the first whose hook rules tt knows."
             raise TtError(reason, hint="Update Codex.")
         return self.placements()[0]
+
+    def rehearsal(self) -> "Rehearsal":
+        from tt_hooks.hosts.codex.rehearsal import CodexRehearsal
+
+        return CodexRehearsal(self._environment, self.folder)
 
     def current_session(self) -> str | None:
         return self._environment.variables.get("CODEX_SESSION_ID") or None
