@@ -26,8 +26,9 @@ def managed_preferences(domain: str) -> Iterator[tuple[Path, Any]]:
             raise TtError(f"this managed profile cannot be read ({error})", file=path) from None
 
 
-def registry_policies(key: str, name: str) -> Iterator[tuple[Path, str]]:
+def registry_policies(key: str, name: str) -> list[tuple[Path, str]]:
     """A value under Windows's policy keys, for the machine and for this user."""
+    found: list[tuple[Path, str]] = []
     if sys.platform == "win32":
         import winreg
 
@@ -35,8 +36,9 @@ def registry_policies(key: str, name: str) -> Iterator[tuple[Path, str]]:
             path = Path(title, "SOFTWARE", "Policies", key)
             try:
                 with winreg.OpenKey(hive, rf"SOFTWARE\Policies\{key}") as opened:
-                    yield path, str(winreg.QueryValueEx(opened, name)[0])
+                    found.append((path, str(winreg.QueryValueEx(opened, name)[0])))
             except FileNotFoundError:
                 continue
             except OSError as error:
                 raise TtError(f"this policy cannot be read ({error.strerror})", file=path) from None
+    return found
