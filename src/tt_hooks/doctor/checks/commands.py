@@ -1,0 +1,138 @@
+"""Can each hook's command start, and will it go on starting?"""
+
+from collections.abc import Iterator
+
+from tt_hooks.doctor.subject import Subject
+
+from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
+from tt_hooks.doctor.commands.model import Problem, Reach, Trace
+from tt_hooks.doctor.commands.places import personal_home, pinned_folder, with_slashes
+from tt_hooks.doctor.commands.repairs import best_fix
+from tt_hooks.doctor.commands.windows import windows_problems
+from tt_hooks.doctor.commands.words import is_expected_from_host
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.model import RegisteredHook
+
+_ABSENCES = ("script-missing", "program-missing")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    analyst = analyst_of(subject)
+    for hook in loaded_commands(subject):
+        if _stopped_by_windows(subject, hook):
+            continue
+        trace = analyst.analyse(hook).trace
+        verdicts = list(_verdicts(subject, hook, trace))
+        for problem, status, effect in verdicts:
+            yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", best_fix(analyst, hook, problem))
+        yield from _empty_variables(hook, trace)
+        yield from _pinned(subject, hook, trace)
+        yield from _personal(subject, hook, trace)
+        if trace.doubts and not any(status is Status.FAIL for _, status, _ in verdicts):
+            message = f"This {hook.event} hook's command was not analysed in full: {trace.doubts[0]}."
+            fix = Fix("Try it with a harmless event.", "tt doctor --run")
+            yield hook.finding("command-not-analysed", Status.SKIP, message, fix)
+
+
+def can_start(subject: Subject, hook: RegisteredHook) -> bool | None:
+    """None when the command was not analysed. A hook that only skips its missing script does start."""
+    if not hook.command:
+        return None
+    trace = analyst_of(subject).analyse(hook).trace
+    has_failure = any(status is Status.FAIL for _, status, _ in _verdicts(subject, hook, trace))
+    if has_failure or _stopped_by_windows(subject, hook):
+        return False
+    return None if trace.doubts else True
+
+
+def _stopped_by_windows(subject: Subject, hook: RegisteredHook) -> bool:
+    """The Windows check names these causes; what follows from them is not worth a second finding."""
+    return not subject.environment.platform.is_posix and any(each.stops for each in windows_problems(subject, hook))
+
+
+def _verdicts(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[tuple[Problem, Status, str]]:
+    named = set()
+    for problem in sorted(trace.problems, key=lambda problem: (problem.reach, not problem.stops)):
+        # One mistake, such as a folder with a space, often shows in several places.
+        fault = (problem.id, problem.path if problem.id.startswith("script-") else None)
+        verdict = _verdict(subject, hook, trace, problem)
+        if verdict and (fault, verdict[0] is Status.INFO) not in named and (fault, False) not in named:
+            named.add((fault, verdict[0] is Status.INFO))
+            yield problem, *verdict
+
+
+def _verdict(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
+    this = f"This {hook.event} hook"
+    if problem.reach is Reach.GUARDED:
+        return _behind_a_guard(hook, trace, problem)
+    if not problem.stops:
+        if problem.id == "path-relative":
+            return Status.WARN, f"{this} fails once the agent starts in, or moves to, another folder."
+        return Status.INFO if problem.harmless else Status.WARN, f"{this} starts, but silently goes wrong."
+    if blocked := _blocking(subject, hook, trace, problem):
+        return Status.FAIL, f"{this} {blocked}."
+    is_optional = problem.tolerated or problem.reach is Reach.FALLBACK
+    if is_optional and (problem.id in _ABSENCES or (trace.calls and problem.id == "variable-unset")):
+        return Status.INFO, f"{this} allows for that, and silently goes without it."
+    if problem.reach is not Reach.CERTAIN:
+        return Status.WARN, f"{this} fails whenever it gets that far, and nothing is blocked."
+    return Status.FAIL, f"{this} {'silently ' * (not trace.status)}fails to do its work; nothing is blocked."
+
+
+def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
+    effect = f"A guard covers it, so this {hook.event} hook silently skips that step."
+    if problem.id in _ABSENCES:
+        return Status.INFO, effect
+    has_alternative = any(call.target not in ("echo", "printf", "cat") for call in trace.calls)
+    if has_alternative or not problem.stops or problem.path in trace.expected_unset:
+        return None
+    is_own_switch = problem.id == "variable-unset" and problem.path and not is_expected_from_host(problem.path)
+    return Status.INFO if is_own_switch else Status.WARN, effect
+
+
+def _blocking(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:
+    rules = subject.host.events.get(hook.event)
+    if trace.status != 2 or problem.tolerated or hook.handler.get("async") or not (rules and rules.exit_2):
+        return None
+    if problem.muted:
+        return f"exits 2 with its error hidden; if {subject.host.title} takes that as a refusal, {rules.exit_2}"
+    return f"exits 2, so {rules.exit_2}"
+
+
+def _empty_variables(hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
+    """Other unset variables may be optional, or be set in the terminal that starts the host."""
+    if any(problem.id == "variable-unset" for problem in trace.problems):
+        return
+    names = [name for name in trace.unset if is_expected_from_host(name) and name not in trace.expected_unset]
+    if names:
+        message = f"${names[0]} is not set for this {hook.event} hook, so it silently gets an empty value."
+        fix = Fix("Read the value from the JSON on stdin, for instance with `jq -r .tool_input.file_path` or `.cwd`.")
+        yield hook.finding("variable-unset", Status.WARN, message, fix)
+
+
+def _pinned(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
+    written, real_path = _as_written(hook), analyst_of(subject).machine.real_path
+    folders = [folder for folder in map(pinned_folder, trace.paths) if folder and folder in written]
+    # An installed program's first line is rewritten by the upgrade that moves its interpreter.
+    own = (script for script in trace.scripts if script in trace.shebangs and not pinned_folder(real_path(script)))
+    folders += filter(None, (pinned_folder(trace.shebangs[script]) for script in own))
+    if folders:
+        message = f"An upgrade or a cache sweep deletes {folders[0].lstrip('/')}; this {hook.event} hook then fails."
+        fix = Fix("Call the program by name, or by a path that has no version in it.")
+        yield hook.finding("path-version-pinned", Status.WARN, message, fix)
+
+
+def _personal(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
+    if not hook.source.from_project:
+        return
+    written = _as_written(hook)
+    homes = (personal_home(path, subject.environment.home) for path in trace.paths)
+    if any(home and home in written for home in homes) and analyst_of(subject).machine.tracks(hook.source.path):
+        message = f"Git tracks this file, but its {hook.event} hook names one person's home, so it fails for the rest."
+        fix = Fix('Start the path from the project or from "$HOME", or move the hook to a file that is not committed.')
+        yield hook.finding("path-not-portable", Status.WARN, message, fix)
+
+
+def _as_written(hook: RegisteredHook) -> str:
+    """Without the values of variables, which the host or the shell keeps up to date."""
+    return with_slashes(" ".join([hook.command or "", *(hook.args or ())]).replace("\\ ", " "))

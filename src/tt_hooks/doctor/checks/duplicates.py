@@ -1,0 +1,85 @@
+"""The same work registered twice for one event, however it is spelt."""
+
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+
+from tt_hooks.doctor.subject import Subject
+
+from tt_hooks.doctor.commands.analysis import analyst_of
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.matching import InvalidMatcherError
+from tt_hooks.hosts.model import RegisteredHook
+
+_ANY = "\0"
+"""Stands for every name that only a catch-all matches."""
+_MOST_NAMES = 100
+_WORK_FIELDS = ("type", "url", "headers", "prompt", "server", "tool", "input")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    alike: dict[Hashable, list[RegisteredHook]] = defaultdict(list)
+    for hook in subject.foreign_hooks:
+        if not hook.dropped_by and hook.event in subject.host.events:
+            alike[hook.event, str(hook.handler.get("if")), _work(subject, hook)].append(hook)
+    for hooks in alike.values():
+        if len(hooks) > 1:
+            yield from (_twice(hook, first) for hook, first in _overlaps(subject.host, hooks))
+
+
+def _work(subject: Subject, hook: RegisteredHook) -> Hashable:
+    if hook.command is None:
+        return json.dumps([hook.handler.get(name) for name in _WORK_FIELDS], sort_keys=True, default=str)
+    analysis = analyst_of(subject).analyse(hook)
+    trace, launch = analysis.trace, analysis.launch
+    if trace.calls and not (trace.doubts or trace.branches or any(problem.stops for problem in trace.problems)):
+        return tuple(trace.calls), tuple(trace.settings)
+    plugin = hook.source.plugin
+    return launch.command.strip(), launch.args, plugin.root if plugin and "PLUGIN_" in launch.command else None
+
+
+def _overlaps(host: Host, hooks: Sequence[RegisteredHook]) -> Iterator[tuple[RegisteredHook, RegisteredHook]]:
+    """Each hook that fires together with an earlier one. Filing them by name avoids comparing every pair."""
+    fires_on = _occasions(host, hooks)
+    first_on: dict[str, RegisteredHook] = {}
+    reported = set()
+    for hook in hooks:
+        firsts = [first_on.setdefault(name, hook) for name in fires_on[hook.matcher]]
+        other = next((first for first in firsts if _runner(first) is not _runner(hook)), None)
+        if other and _runner(hook) not in reported:
+            reported.add(_runner(hook))
+            yield hook, other
+
+
+def _occasions(host: Host, hooks: Sequence[RegisteredHook]) -> dict[str | None, list[str]]:
+    """The names that each matcher fires on. Where any name may come, a regex's own text stands for the unknown ones."""
+    rules, matchers = host.events[hooks[0].event], host.matchers
+    written = dict.fromkeys(hook.matcher for hook in hooks)
+    if rules.subjects is None:
+        return {matcher: [_ANY] for matcher in written}
+    texts = [matcher for matcher in written if matcher][:_MOST_NAMES]
+    listed = [name for matcher in texts for name in matchers.names(matcher) or ()][:_MOST_NAMES]
+    names = rules.subjects or (*(matchers.tools if rules.on_tools else ()), *listed, _ANY)
+
+    def fires_on(matcher: str | None) -> list[str]:
+        try:
+            matched = [name for name in names if matchers.matches(matcher, name)]
+        except InvalidMatcherError:
+            return []
+        if rules.subjects:
+            return matched
+        return [*matched, *(texts if len(matched) == len(names) else [matcher or _ANY])]
+
+    return {matcher: fires_on(matcher) for matcher in written}
+
+
+def _runner(hook: RegisteredHook) -> RegisteredHook:
+    return hook.merged_into or hook
+
+
+def _twice(hook: RegisteredHook, first: RegisteredHook) -> Finding:
+    is_same_file = first.source.path == hook.source.path
+    place = f"line {first.line}" if is_same_file else f"{first.source.path}:{first.line}"
+    message = f"This {hook.event} hook does the same work as the one at {place}, so it runs twice."
+    return hook.finding("hook-duplicated", Status.WARN, message, Fix("Remove one of the two."), (first.text,))

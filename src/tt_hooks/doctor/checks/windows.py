@@ -1,0 +1,31 @@
+"""Hooks that go wrong on Windows: here, or for a teammate who clones the repository."""
+
+from collections.abc import Iterator
+
+from tt_hooks.doctor.subject import Subject
+
+from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
+from tt_hooks.doctor.commands.windows import windows_problems
+from tt_hooks.findings import Finding, Status
+from tt_hooks.hosts.model import RegisteredHook
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for hook in loaded_commands(subject):
+        if not subject.environment.platform.is_posix:
+            yield from findings_on_windows(subject, hook)
+        elif hook.source.from_project:
+            findings = findings_on_windows(subject, hook, Status.INFO)
+            if findings and analyst_of(subject).machine.tracks(hook.source.path):
+                yield from findings
+
+
+def findings_on_windows(subject: Subject, hook: RegisteredHook, status: Status | None = None) -> list[Finding]:
+    """How one command hook would fare on Windows. Without `status`, each is as grave as it is there."""
+    findings = []
+    for problem in windows_problems(subject, hook):
+        effect = "does not run" if problem.stops else "silently lets things through"
+        message = f"On Windows this {hook.event} hook {effect}. {problem.cause}."
+        gravity = status or (Status.FAIL if problem.stops else Status.WARN)
+        findings.append(hook.finding(problem.id, gravity, message, problem.fix))
+    return findings

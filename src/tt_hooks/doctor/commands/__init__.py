@@ -1,0 +1,1 @@
+"""Works out what a hook's command would start, and what would stop it, without running any of it."""

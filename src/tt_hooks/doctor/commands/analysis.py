@@ -1,0 +1,95 @@
+"""Follows each hook once in a run, for every check that asks about it."""
+
+import re
+import weakref
+from dataclasses import dataclass, replace
+
+from tt_hooks.doctor.subject import Subject
+
+from tt_hooks.doctor.commands.files import Files
+from tt_hooks.doctor.commands.machine import Machine
+from tt_hooks.doctor.commands.model import State, Trace, Word
+from tt_hooks.doctor.commands.walker import run_shell, starter_for
+from tt_hooks.hosts.model import Launch, RegisteredHook
+
+LENGTH_LIMIT = 20_000
+_PLAIN_WORD = r"""(?:"[^"$%`]*"|'[^']*'|[^\s"'$%`&|<>;(){}@^~]+)"""
+_PLAIN_COMMAND = re.compile(rf"(?:& +)?{_PLAIN_WORD}(?: +{_PLAIN_WORD})*")
+_MAY_BE_BUILT_IN = re.compile(r"[A-Za-z]+(-[A-Za-z]+)?")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    launch: Launch
+    trace: Trace
+
+
+class Analyst:
+    def __init__(self, subject: Subject) -> None:
+        self.machine = Machine(subject.environment)
+        self._host, self._survey = subject.host, subject.survey
+        self._done: dict[RegisteredHook, Analysis] = {}
+
+    def analyse(self, hook: RegisteredHook) -> Analysis:
+        if hook not in self._done:
+            launch = self._host.launch(hook, self._survey)
+            self._done[hook] = Analysis(launch, self.follow(hook, launch))
+        return self._done[hook]
+
+    def follow_instead(self, hook: RegisteredHook, command: str) -> Trace:
+        """What would happen if the hook had this command."""
+        return self.follow(hook, self._host.launch(replace(hook, command=command), self._survey))
+
+    def follow(self, hook: RegisteredHook, launch: Launch) -> Trace:
+        if len(launch.command) > LENGTH_LIMIT:
+            return Trace(doubts=[f"it is longer than {LENGTH_LIMIT:,} characters"])
+        data_folder = hook.source.plugin.data_folder if hook.source.plugin else None
+        files = Files(self.machine, Trace(), self._bases(hook), _anchor(hook, launch), data_folder)
+        state = State(None, launch.variables, Word(str(launch.cwd), floating=True))
+        try:
+            files.trace.status = _start(files, launch, state)
+        except RecursionError:
+            return Trace(doubts=["it is nested too deeply"])
+        return files.trace
+
+    def _bases(self, hook: RegisteredHook) -> tuple[str, ...]:
+        source = hook.source
+        home = source.plugin.root if source.plugin else source.path.parent.parent
+        return tuple(map(str, (self.machine.root, home, source.path.parent)))
+
+
+_ANALYSTS: dict[int, Analyst] = {}
+
+
+def analyst_of(subject: Subject) -> Analyst:
+    """What it has looked up lasts as long as the subject, so a check after a repair sees the files afresh."""
+    if id(subject) not in _ANALYSTS:
+        _ANALYSTS[id(subject)] = Analyst(subject)
+        weakref.finalize(subject, _ANALYSTS.pop, id(subject))
+    return _ANALYSTS[id(subject)]
+
+
+def loaded_commands(subject: Subject) -> list[RegisteredHook]:
+    return [hook for hook in subject.foreign_hooks if hook.command and not hook.dropped_by]
+
+
+def _start(files: Files, launch: Launch, state: State) -> int | None:
+    if launch.args is not None:
+        return starter_for(files).start([Word(text) for text in (launch.command, *launch.args)], state)
+    if launch.shell.dialect.is_posix:
+        return run_shell(files, launch.command, launch.shell, state)
+    if _PLAIN_COMMAND.fullmatch(launch.command.strip()):
+        words = [Word(text.strip("\"'")) for text in re.findall(_PLAIN_WORD, launch.command)]
+        if files.find_program(words[0].text, state) or not _MAY_BE_BUILT_IN.fullmatch(words[0].text):
+            return starter_for(files).start(words, state) and 1
+    files.trace.doubts.append(f"tt follows only a plain program and its arguments in {launch.shell.dialect.value}")
+    return None
+
+
+def _anchor(hook: RegisteredHook, launch: Launch) -> str:
+    wanted = "PLUGIN_ROOT" if hook.source.plugin else "PROJECT_DIR"
+    folder = str(hook.source.plugin.root if hook.source.plugin else launch.cwd)
+    given = [name for name, value in launch.variables.items() if value == folder and name.endswith(wanted)]
+    if given:
+        return f'"${{{given[0]}}}"'
+    return '"$(git rev-parse --show-toplevel)"' if hook.source.from_project else '"$HOME"'

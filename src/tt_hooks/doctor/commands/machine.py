@@ -1,0 +1,104 @@
+"""Facts about this machine, each looked up at most once in a run."""
+
+import os
+import stat
+import subprocess
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from tt_hooks.platform import Environment
+
+_READ_LIMIT = 1 << 16
+_PATIENCE = 5
+
+
+class Machine:
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self.is_posix = environment.platform.is_posix
+        self.root = str(environment.root)
+        self.mode = cache(_mode)
+        self.head = cache(self._head)
+        self.real_path = cache(os.path.realpath)
+        self.listing = cache(_listing)
+        self.subfolders = cache(self._subfolders)
+        self.which = cache(self._which)
+        self.checkout_of = cache(self._checkout_of)
+        self.tracks = cache(self._tracks)
+        self.complaint = cache(self._complaint)
+
+    def exists(self, path: str) -> bool:
+        return self.mode(path) is not None
+
+    def is_file(self, path: str) -> bool:
+        return stat.S_ISREG(self.mode(path) or 0)
+
+    def is_folder(self, path: str) -> bool:
+        return stat.S_ISDIR(self.mode(path) or 0)
+
+    def is_executable(self, path: str) -> bool:
+        return self.exists(path) and os.access(path, os.X_OK)
+
+    def _head(self, path: str) -> bytes:
+        if not self.is_file(path):
+            return b""
+        try:
+            with open(path, "rb") as file:
+                return file.read(_READ_LIMIT)
+        except OSError:
+            return b""
+
+    def _subfolders(self, folder: str) -> list[str]:
+        return [path for name in self.listing(folder) if self.is_folder(path := os.path.join(folder, name))]
+
+    def _which(self, name: str, search_path: str) -> str | None:
+        found = self.environment.platform.find_program(name, {"PATH": search_path})
+        return str(found) if found else None
+
+    def _checkout_of(self, folder: str) -> str | None:
+        start = Path(self.real_path(folder))
+        return next((str(place) for place in (start, *start.parents) if self.exists(str(place / ".git"))), None)
+
+    def _tracks(self, file: Path) -> bool:
+        variables = self.environment.variables
+        git = self.which("git", variables.get("PATH", os.defpath))
+        if not git or not os.path.isabs(git) or not self.checkout_of(str(file.parent)):
+            return False
+        # Reading the index would otherwise start the repository's file monitor, or fetch through its remote helper.
+        harmless = ["-c", "core.fsmonitor=", "-c", "protocol.allow=never", "--literal-pathspecs"]
+        asked = [git, "-C", str(file.parent), *harmless, "ls-files", "--error-unmatch", "--", file.name]
+        own = {name: value for name, value in variables.items() if not name.startswith("GIT_")}
+        done = _ask(asked, {**own, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""})
+        return done is not None and done.returncode == 0
+
+    def _complaint(self, shell: str, *arguments: str) -> str | None:
+        """What a shell says when it refuses these arguments: empty if it takes them, None if it cannot be asked."""
+        needed = {name: value for name, value in self.environment.variables.items() if name == "SYSTEMROOT"}
+        done = _ask([shell, *arguments], needed)
+        if done is None:
+            return None
+        return (done.stderr.decode(errors="replace").strip() or "syntax error") if done.returncode else ""
+
+
+def _ask(arguments: list[str], variables: Mapping[str, str]) -> "subprocess.CompletedProcess[bytes] | None":
+    try:
+        return subprocess.run(
+            arguments, stdin=subprocess.DEVNULL, capture_output=True, env=variables, timeout=_PATIENCE
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return None
+
+
+def _mode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_mode
+    except (OSError, ValueError):
+        return None
+
+
+def _listing(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []

@@ -1,0 +1,104 @@
+import pytest
+
+from tests.doctor.commands.desk import summary
+from tt_hooks.doctor.checks import commands, windows
+from tt_hooks.doctor.commands.windows import windows_problems
+from tt_hooks.platform.windows import Windows
+
+CMD_GUARD = r'C:\Windows\System32\cmd.exe /d /c echo --% >nul & if exist "a.py" py "a.py" 2>nul & exit 0'
+
+
+def faults(desk, handler, host, event="Stop"):
+    desk.register(handler, host=host, event=event)
+    subject = desk.subject(host)
+    return [problem.id for problem in windows_problems(subject, subject.foreign_hooks[0])]
+
+
+@pytest.mark.parametrize(
+    ("command", "fault"),
+    [
+        ('node "$(git rev-parse --show-toplevel)/a.js"', None),
+        (r'py -3 "$env:USERPROFILE\a.py"', None),
+        (r'node "$HOME\a.js" 2>$null', None),
+        (r'& "C:\Program Files\nodejs\node.exe" a.js', None),
+        ("$ROOT = git rev-parse --show-toplevel; node $ROOT/a.js", None),
+        ("""if (Get-Command node) { node -e 'a=1; [ b ]' }""", None),
+        (r'cmd /c "%USERPROFILE%\a.cmd"', None),
+        (CMD_GUARD, None),
+        ("[ -f a.js ] && node a.js", "windows-wrong-shell"),
+        ("A=1 node a.js", "windows-wrong-shell"),
+        ("node a.js 2>/dev/null", "windows-wrong-shell"),
+        ('node "$TOOLS/a.js"', "windows-wrong-shell"),
+        ("tools/ok.sh", "windows-wrong-shell"),
+        (r"node %USERPROFILE%\a.js", "windows-wrong-shell"),
+        ('if exist "a.py" py -3 a.py', "windows-wrong-shell"),
+        (r'"C:\Program Files\nodejs\node.exe" a.js', "windows-quoted-program"),
+        ("python3 a.py", "windows-store-python"),
+        ("bash a.sh", "windows-wsl-bash"),
+    ],
+)
+def test_through_powershell(desk, command, fault):
+    expected = [fault] if fault else []
+    assert faults(desk, command, "codex") == expected
+    assert faults(desk, {"command": "[ -x a ] && a", "commandWindows": command}, "codex") == expected
+
+
+@pytest.mark.parametrize(
+    ("handler", "fault"),
+    [
+        ('[ -f "$CLAUDE_PROJECT_DIR/a.sh" ] && bash "$CLAUDE_PROJECT_DIR/a.sh"', None),
+        (r'node "C:\tools\a.js"', None),
+        (r"printf a\\n; date +%Y%m%d; cat a\ b", None),
+        ("powershell -Command 'Get-Item $env:TEMP'", None),
+        ("python3 a.py || python a.py", None),
+        (r"node C:\tools\a.js", "windows-backslashes"),
+        (r"node .claude\hooks\a.js", "windows-backslashes"),
+        ('node "$env:USERPROFILE/a.js"', "windows-wrong-shell"),
+        ('node "%CLAUDE_PROJECT_DIR%/a.js"', "windows-wrong-shell"),
+        ({"command": "Get-Item $env:TEMP", "shell": "powershell"}, None),
+        ({"command": "node", "args": [r"C:\a.js"]}, None),
+        ({"command": "npx", "args": ["tool"]}, "windows-cmd-shim"),
+        ({"command": "tool.CMD", "args": []}, "windows-cmd-shim"),
+        ({"command": "bash", "args": ["a.sh"]}, "windows-wsl-bash"),
+    ],
+)
+def test_through_git_bash_or_no_shell(desk, handler, fault):
+    assert faults(desk, handler, "claude") == ([fault] if fault else [])
+
+
+def test_a_guards_exit_2_is_lost_unless_it_is_passed_on(desk):
+    desk.machine.write("home/guard.pl", "exit(2) if <STDIN> =~ /rm/;\n")
+    assert faults(desk, "perl ~/guard.pl", "codex", "PreToolUse") == ["windows-exit-code-lost"]
+    assert faults(desk, "perl ~/guard.pl; exit $LASTEXITCODE", "codex", "PreToolUse") == []
+    assert faults(desk, "perl ~/guard.pl", "codex", "SessionStart") == []
+
+
+@pytest.mark.parametrize(("matcher", "is_missed"), [("Bash", True), ("Bash|PowerShell", False), ("Edit", False)])
+def test_a_shell_guard_must_match_powershell(desk, matcher, is_missed):
+    handler = {"command": "node a.js", "matcher": matcher}
+    assert faults(desk, handler, "claude", "PreToolUse") == ["matcher-misses-powershell"] * is_missed
+    assert faults(desk, handler, "codex", "PreToolUse") == []
+
+
+def test_elsewhere_only_a_tracked_hook_is_mentioned(desk):
+    assert desk.findings("python3 a.py", scope="project", event="Stop", check=windows.check) == []
+    desk.machine.git("add", ".claude")
+    assert summary(windows.check(desk.subject())) == ["info windows-store-python"]
+
+
+def test_on_windows_the_stub_is_told_from_the_real_store_python(desk):
+    apps = desk.machine.write("home/WindowsApps/python3", "", 0o755).parent
+    desk.machine.env["PATH"] = str(apps)
+    desk.register('python3 "@HOME@/hooks/job.py"', host="codex")
+    subject = desk.subject("codex", platform=Windows())
+    assert summary([*windows.check(subject), *commands.check(subject)]) == ["fail windows-store-python"]
+    assert commands.can_start(subject, subject.foreign_hooks[0]) is False
+    (apps / "PythonSoftwareFoundation.Python.3.12").mkdir()
+    subject = desk.subject("codex", platform=Windows())
+    assert [*windows.check(subject), *commands.check(subject)] == []
+
+
+def test_on_windows_a_plain_command_is_followed_and_the_rest_skipped(desk):
+    desk.register('perl "@HOME@/gone.pl"', "if exist a echo b", host="codex")
+    subject = desk.subject("codex", platform=Windows())
+    assert summary(commands.check(subject)) == ["fail script-missing", "skip command-not-analysed"]
