@@ -14,6 +14,7 @@ NEWEST_TESTED = Version("2.1.358")
 EXEC_FORM_SINCE = Version("2.1.139")
 FOLDER_PLUGINS_SINCE = Version("2.1.157")
 COMMA_LISTS_SINCE = Version("2.1.191")
+HYPHENATED_NAMES_SINCE = Version("2.1.195")
 # Up to 2.1.240 one malformed entry voids its file; 2.1.358 drops only the entry, except under these events.
 SALVAGES_ENTRIES_SINCE = Version("2.1.241")
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
@@ -95,6 +96,7 @@ _TOOLS = (
     *("Bash", "PowerShell", "Read", "Edit", "Write", "NotebookEdit", "Grep", "Glob", "Agent", "Skill", "WebFetch"),
     *("WebSearch", "TodoWrite", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree"),
     *("TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "ToolSearch", "SendMessage", "LSP"),
+    *("CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "Monitor", "Workflow", "ListAgents"),
 )
 
 
@@ -110,11 +112,13 @@ def _compile_javascript_regex(pattern: str) -> Search:
 
 
 def matchers(version: Version) -> MatcherRules:
-    has_commas = version >= COMMA_LISTS_SINCE
+    in_lists = ", " * (version >= COMMA_LISTS_SINCE) + "-" * (version >= HYPHENATED_NAMES_SINCE)
     return MatcherRules(
-        compile=_compile_javascript_regex,
-        name_list=re.compile(r"[A-Za-z0-9_|, -]+" if has_commas else r"[A-Za-z0-9_|]+"),
+        engine=_compile_javascript_regex,
+        name_list=re.compile(f"[A-Za-z0-9_|{in_lists}]+"),
         separator=re.compile(r"\s*[|,]\s*"),
         tools=_TOOLS,
         aliases={"Agent": ("Task",), "TaskStop": ("KillShell",), "TaskOutput": ("BashOutput",)},
+        replaced={"MultiEdit": "Edit", "NotebookRead": "Read", "apply_patch": "Edit", "exec_command": "Bash"},
+        condition_field="if",
     )

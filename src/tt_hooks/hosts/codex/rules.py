@@ -13,12 +13,12 @@ TITLE = "Codex"
 NEWEST_TESTED = Version("0.177.3")
 OLDEST_TESTED = Version("0.162.1")
 PINS_PLUGIN_CONTENTS_SINCE = Version("0.164.0")
-ON_FAILURE_SINCE = Version("0.167.0")
+ON_FAILURE_SINCE = Version("0.173.0")
 
 DEFAULT_CONTEXT_TOKENS = 2500
 
 _COMPACTION = EventRules(subjects=("manual", "auto"))
-_MODEL_REQUEST = EventRules(since="0.167.0")
+_MODEL_REQUEST = EventRules(since="0.166.0", subjects=None)
 EVENTS = {
     "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
     "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied unasked"),
@@ -76,9 +76,16 @@ def _compile_rust_regex(pattern: str) -> Search:
 
 
 MATCHERS = MatcherRules(
-    compile=_compile_rust_regex,
+    engine=_compile_rust_regex,
     name_list=re.compile(r"[A-Za-z0-9_|]+"),
     separator=re.compile(r"\|"),
     tools=("Bash", "apply_patch", "view_image", "update_plan", "spawn_agent", "request_user_input"),
+    replaced={
+        **dict.fromkeys(("exec_command", "shell", "shell_command", "local_shell", "unified_exec", "Shell"), "Bash"),
+        **dict.fromkeys(("Read", "Grep", "Glob", "LS", "PowerShell"), "Bash"),
+        **dict.fromkeys(("MultiEdit", "NotebookEdit", "ApplyPatch"), "apply_patch"),
+        "Task": "spawn_agent",
+        "TodoWrite": "update_plan",
+    },
     aliases={"apply_patch": ("Edit", "Write"), "spawn_agent": ("Agent",)},
 )

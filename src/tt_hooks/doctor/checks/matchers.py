@@ -1,0 +1,180 @@
+"""Matchers that the host cannot compile, and matchers or conditions that nothing can satisfy."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.entries import intended_name
+from tt_hooks.hosts.model import RegisteredHook
+
+_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
+_WRAPPED = re.compile(r"(\^?)\((?:\?:)?([^()?]*)\)(\$?)")
+_LITERAL = re.compile(r"(\^?)([\w-]+)(\$|\.\*\$?)?")
+_RULE = re.compile(r"([\w-]+|mcp__[\w*-]+)(?:\((.*)\))?", re.DOTALL)
+_SECOND_RULE = re.compile(r"\)\s*(?:\|\|?|,|&&|or)\s*[A-Z]\w*\(")
+_BARE_SERVER = re.compile(r"mcp__(?:(?!__)[\w-])*(?:__)?")
+_IN_NO_NAME = {*" \t\n,;:=/\"'", r"\.", r"\s", r"\(", r"\/", r"\|", r"\*"}
+
+
+@dataclass(frozen=True)
+class _Miss:
+    """Why a matcher, or one of its alternatives, can never match."""
+
+    reason: str
+    advice: str
+    meant: str | None = None
+    is_mistake: bool = True
+    """False for a name that is right on another host or version, which a shared file lists on purpose."""
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    host = subject.host
+    judge = _Judge(host, {name for known in subject.hosts for name in known.matchers.tools})
+    verdict = cache(judge.verdict)
+    groups = set()
+    for hook in subject.foreign_hooks:
+        if hook.dropped_by not in (None, "matcher-invalid"):
+            continue
+        group = (hook.source.path, hook.keys[:-2])
+        if hook.matcher and (found := verdict(hook.event, hook.matcher)):
+            if group not in groups:
+                groups.add(group)
+                yield replace(hook.finding(*found), line=hook.source.document.line(*hook.keys[:-2], "matcher"))
+        elif miss := judge.condition_miss(hook):
+            message = f"{host.title} silently never runs this {hook.event} hook: {miss.reason}."
+            yield hook.finding("matcher-never-matches", Status.FAIL, message, Fix(miss.advice))
+
+
+class _Judge:
+    def __init__(self, host: Host, tools_of_any_host: Collection[str]) -> None:
+        self._host = host
+        self._rules = rules = host.matchers
+        aliases = {alias: tool for tool, names in rules.aliases.items() for alias in names}
+        self._tools = {tool: tool for tool in rules.tools} | aliases
+        self._absent = {*tools_of_any_host, *rules.replaced} - self._tools.keys()
+
+    def verdict(self, event: str, matcher: str) -> tuple[str, Status, str, Fix] | None:
+        rules = self._host.events[event]
+        if rules.subjects is None or matcher == "*":
+            return None
+        never = f"{self._host.title} silently never runs this {event} hook"
+        if refusal := self._rules.refusal(matcher):
+            advice = (
+                self._rule_advice if self._is_rule(matcher) else "Correct it; any text is `.*`, and a list is `A|B`."
+            )
+            return (
+                "matcher-invalid",
+                Status.FAIL,
+                f"{never}: `{matcher}` is not a regex to it ({refusal}).",
+                Fix(advice),
+            )
+        if not (rules.on_tools or rules.subjects):
+            return None
+        names = self._rules.names(matcher)
+        parts = _alternatives(matcher) if names is None else [f"^{name}$" for name in names if name] or ["^$"]
+        misses = [self._miss(part, event) for part in parts]
+        if misses[0] and all(misses):
+            return "matcher-never-matches", Status.FAIL, f"{never}: {misses[0].reason}.", Fix(misses[0].advice)
+        for miss in filter(None, misses):
+            if miss.is_mistake and not (miss.meant and self._rules.matches(matcher, miss.meant)):
+                message = f"Part of this {event} hook's matcher never matches: {miss.reason}."
+                return "matcher-never-matches", Status.WARN, message, Fix(miss.advice)
+        return None
+
+    def condition_miss(self, hook: RegisteredHook) -> _Miss | None:
+        field = self._rules.condition_field
+        condition = field and hook.handler.get(field)
+        if not isinstance(condition, str) or not condition:
+            return None
+        if not self._host.events[hook.event].on_tools:
+            return _Miss(f"`{field}` only holds on tool events", f"Remove `{field}`, and test in the script.")
+        rule = _RULE.fullmatch(condition)
+        if not rule or _SECOND_RULE.search(condition):
+            advice = "Give each handler one rule, such as `Bash(git *)`."
+            return _Miss(f"`{field}` takes one permission rule, and `{condition}` is not one", advice)
+        tool = self._tools.get(rule[1])
+        if tool is None:
+            return self._name_miss(rule[1])
+        if not self._rules.matches(hook.matcher, tool):
+            return _Miss(f"`{field}` holds only for {tool}, which its matcher leaves out", "Make the two agree.")
+        return None
+
+    def _miss(self, pattern: str, event: str) -> _Miss | None:
+        values = self._host.events[event].subjects
+        if self._rules.refusal(pattern) or any(map(self._rules.compile(pattern), values or self._tools)):
+            return None
+        literal = _LITERAL.fullmatch(pattern)
+        if values:
+            meant = intended_name(literal[2] if literal else pattern, values)
+            reason = f"`{literal[2] if literal else pattern}` is none of the values that {event} has"
+            return _Miss(reason, f"Use {' or '.join(values)}, joined with a bare |.", meant, bool(meant))
+        if not literal:
+            return self._syntax_miss(pattern)
+        if literal[1] and literal[3] == "$" and _BARE_SERVER.fullmatch(name := literal[2]):
+            return _Miss(f"`{name}` is compared with a tool's whole name", f"Write `{name.rstrip('_')}__.*`.")
+        return self._name_miss(literal[2])
+
+    def _name_miss(self, name: str) -> _Miss | None:
+        """A name that no host is known to have may still be a new tool."""
+        if name in self._absent:
+            meant = self._rules.replaced.get(name)
+            advice = f"Match `{meant}` instead." if meant else "Remove it, or match one of this host's tools."
+            return _Miss(f"its hooks never see a tool called `{name}`", advice, meant, is_mistake=False)
+        if meant := next((tool for tool in self._tools if tool.lower() == name.lower()), None):
+            return _Miss(
+                f"names are case-sensitive, so `{name}` is not `{meant}`", f"Write `{meant}`.", self._tools[meant]
+            )
+        return None
+
+    def _syntax_miss(self, pattern: str) -> _Miss | None:
+        if self._is_rule(pattern):
+            reason = f"`{pattern}` is a permission rule, but a matcher sees only the tool's name"
+            return _Miss(reason, self._rule_advice, self._tools.get(pattern.strip().partition("(")[0]))
+        if _IN_NO_NAME.isdisjoint(_required_tokens(pattern)):
+            return None
+        is_list = re.fullmatch(r"[\w\s,;^$]*", pattern)
+        advice = "Join names with a bare |, without commas or spaces." if is_list else self._rule_advice
+        return _Miss(f"no tool's name can match `{pattern}`", advice, self._tools.get(pattern.strip()))
+
+    def _is_rule(self, pattern: str) -> bool:
+        name, bracket, _ = pattern.lstrip("^ ").partition("(")
+        return bool(bracket) and (name in self._tools or name in self._absent)
+
+    @property
+    def _rule_advice(self) -> str:
+        field = self._rules.condition_field
+        narrow = f"put the rule in the handler's `{field}`" if field else "test its input in the script"
+        return f"Match the tool's name alone, and {narrow}."
+
+
+def _alternatives(pattern: str) -> list[str]:
+    if wrapped := _WRAPPED.fullmatch(pattern):
+        return [wrapped[1] + part + wrapped[3] for part in _alternatives(wrapped[2])]
+    if re.search(r"\(\?[a-zA-Z-]+\)", pattern):
+        return [pattern]  # A flag reaches across the alternatives.
+    parts = [""]
+    for token, depth in _tokens(pattern):
+        if token == "|" and not depth:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return parts
+
+
+def _required_tokens(pattern: str) -> Iterator[str]:
+    """The characters that every match holds; those in groups are left out."""
+    tokens = [] if "(?" in pattern else list(_tokens(pattern))
+    for (token, depth), (following, _) in zip(tokens, [*tokens[1:], ("", 0)], strict=False):
+        if not depth and following[:1] not in ("*", "?", "{"):
+            yield token
+
+
+def _tokens(pattern: str) -> Iterator[tuple[str, int]]:
+    depth = 0
+    for token in _TOKEN.findall(pattern):
+        depth += (token == "(") - (token == ")")
+        yield token, depth
