@@ -108,6 +108,7 @@ FLOW = {
     "false && cat a.md; true || cat a.md; ! true && cat a.md": "",
     "make && cat a.md || cat b.md": "a b",
     "cat a.md || cat b.md": "a",
+    "diff -r docs src && tail +5 a.md && cat */c.md && cat b.md": "a docs/c b",
     "cat missing && cat a.md || cat b.md": "b",
     "cat gone && cat a.md && rm gone": "a",
     "cat a.md < missing": "",

@@ -4,13 +4,11 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING or "os" in sys.modules:
-    import os
+    import os as os
 elif sys.platform == "win32":
     import nt as os
 else:
     import posix as os
-
-__all__ = ["IGNORES_CASE", "WINDOWS", "home", "is_file", "is_folder", "is_link", "names_in", "os", "read", "variable"]
 
 WINDOWS = sys.platform == "win32"
 IGNORES_CASE = sys.platform in ("win32", "darwin")
@@ -42,6 +40,10 @@ def is_file(path: str) -> bool:
 
 def is_folder(path: str) -> bool:
     return _type_of(path) == FOLDER
+
+
+def exists(path: str) -> bool:
+    return bool(_type_of(path))
 
 
 def is_link(path: str) -> bool:

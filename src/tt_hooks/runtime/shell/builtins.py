@@ -94,5 +94,5 @@ def _test(words: list[str], folder: str, effects: Effects) -> Status:
         case ["-e" | "-f" | "-d" | "-r" | "-s", name]:
             # What exists now proves nothing, since the script may have made it after the test.
             path = paths.absolute(name, folder)
-            return None if system.is_file(path) or system.is_folder(path) else effects.missing(path)
+            return None if system.exists(path) else effects.missing(path)
     return None

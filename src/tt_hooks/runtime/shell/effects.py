@@ -54,16 +54,14 @@ class Effects:
             if system.is_file(path):
                 self._add("read", path)
             elif status is not False:
-                status = None if path.startswith("/dev/") else self.missing(path)
+                status = None if system.exists(path) else self.missing(path)
         return status
 
     def search(self, names: list[str], folder: str) -> None:
         """Records one search, of the nearest path that holds all the places named."""
         self.spend(5 * len(names))
         places = [paths.absolute(name, folder) for name in names]
-        lineages = [
-            paths.lineage(paths.normal(path)) for path in places if system.is_folder(path) or system.is_file(path)
-        ]
+        lineages = [paths.lineage(paths.normal(path)) for path in places if system.exists(path)]
         for candidate in lineages[0] if lineages else ():
             if all(candidate in lineage for lineage in lineages):
                 self._add("search", candidate)

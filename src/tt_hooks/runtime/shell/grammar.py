@@ -141,11 +141,7 @@ class _Parser(Scanner):
     def _skip_arithmetic(self) -> bool:
         found = self.token == "(" and self.text.startswith("(", self.at)
         if found:
-            start = self.at
-            # `((a) | b)` is a subshell after all.
-            if not self.skip_brackets("(", ")", 1).endswith("))"):
-                self.at = start
-                return False
+            self.skip_brackets("(", ")", 1)
             self.advance()
         return found
 

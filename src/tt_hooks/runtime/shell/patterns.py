@@ -49,7 +49,8 @@ def _glob(pattern: str, folder: str, effects: Effects) -> list[str]:
             visible = [name for name in names if part.startswith(".") or not name.startswith(".")]
             matches += [f"{prefix}{name}/" for name in visible if _matches(steps, name)]
         found = matches
-    return [name[:-1] for name in found]
+    effects.spend(len(found))
+    return [name[:-1] for name in found if system.exists(paths.absolute(name[:-1], folder))]
 
 
 def _steps(pattern: str) -> list[str]:

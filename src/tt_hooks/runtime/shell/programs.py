@@ -1,6 +1,7 @@
 """What well-known programs do with their arguments. A program that is not named here reads nothing."""
 
 from .. import paths, system
+from ..project import find_project
 from .effects import Effects, Input, Result
 from .nodes import UNKNOWN
 
@@ -121,7 +122,9 @@ def run(name: str, words: list[str], folder: str, stdin: Input | None, effects: 
     if "--help" in words or "--version" in words:
         return Result()
     if name in _READERS:
-        status = effects.read(Arguments(words, _READERS[name]).operands, folder, stdin)
+        # In `tail +5` and `less +G`, the plus starts an option.
+        files = [word for word in Arguments(words, _READERS[name]).operands if not word.startswith("+")]
+        status = effects.read(files, folder, stdin)
         output = stdin.text if stdin and name == "cat" and not words else UNKNOWN
         return Result(None if status and name in ("diff", "cmp") else status, output)
     if name in _CONVERTERS:
@@ -156,23 +159,21 @@ def _grep(name: str, arguments: Arguments, folder: str, stdin: Input | None, eff
 
 
 def _git(arguments: Arguments, folder: str, effects: Effects) -> Result:
-    from ..project import find_project
-
     folder = paths.absolute(arguments.options.get("-C", "."), folder)
     action, *words = arguments.operands or [""]
     match action:
-        case "show" | "cat-file":
+        case "show" | "cat-file" if not (shown := Arguments(words, "")).has("-e -t -s"):
             # In `revision:path` the path starts at the top of the checkout, unless it starts with a dot.
-            for name in [word.rpartition(":")[2] for word in words if ":" in word and not word.startswith("-")]:
-                if not Arguments(words, "").has("-e -t -s"):
-                    effects.read([name], folder if name.startswith(("./", "../")) else find_project(folder).root)
+            root = find_project(folder).root
+            for name in [word.rpartition(":")[2] for word in shown.operands if ":" in word]:
+                effects.read([name], folder if name.startswith(("./", "../")) else root)
         case "blame" | "annotate":
             effects.read(Arguments(words, "-L -S --contents --ignore-revs-file").operands[-1:], folder)
         case "grep":
             # Revisions and patterns can stand where paths do.
             found = Arguments(words, "-e -f -m -A -B -C --max-depth")
             places = [paths.absolute(name, folder) for name in found.operands[0 if found.has("-e -f") else 1 :]]
-            _grep("rg", Arguments(["", *filter(_exists, places)], ""), folder, None, effects)
+            _grep("rg", Arguments(["", *filter(system.exists, places)], ""), folder, None, effects)
         case "rev-parse" if words == ["--show-toplevel"] and UNKNOWN not in folder:
             return Result(True, find_project(folder).root)
     return Result()
@@ -201,7 +202,3 @@ def _other(name: str, words: list[str], folder: str, stdin: Input | None, effect
 
             effects.edit(patched_files(words[0] if words else stdin.text if stdin else ""), folder)
     return Result()
-
-
-def _exists(path: str) -> bool:
-    return system.is_file(path) or system.is_folder(path)

@@ -158,7 +158,7 @@ class Walker:
             text = self._text(redirection.word)
             if redirection.operator == "<":
                 path = paths.absolute(text, self._shell.folder)
-                if not (system.is_file(path) or text.startswith("/dev/")) and self._effects.missing(path) is False:
+                if not (system.exists(path) or text == "/dev/null") and self._effects.missing(path) is False:
                     return Result(False, "")
                 stdin = Input(file=path)
             elif redirection.operator.startswith("<<"):
