@@ -1,0 +1,31 @@
+"""What the real hosts send for shell calls, which recorded payloads cannot keep true."""
+
+import pytest
+
+from tests.runtime.bench import posix_only, summary
+from tt_hooks.hosts.scripted import Shell
+
+pytestmark = posix_only
+
+
+@pytest.fixture
+def installed(any_real):
+    done = any_real.tt("install", "--yes", "--trust")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return any_real
+
+
+def shell_events(machine):
+    return [summary(event) for event in machine.events() if event["kind"] in ("read", "command")]
+
+
+def test_claude_code_is_followed_from_folder_to_folder(installed):
+    commands = ["cd docs && cat a.md", "cat a.md && cd ..", "cd docs; cat a.md; exit 3", "grep absent docs/a.md"]
+    installed.claude([Shell(command) for command in commands])
+    outcomes = ["pass", "pass", "fail", "unknown"]
+    assert shell_events(installed) == [text for one in outcomes for text in ("read docs/a.md", f"command {one}")]
+
+
+def test_codex_reads_through_the_shell(installed):
+    installed.codex([Shell("cd docs && nl -ba a.md | sed -n 1p"), Shell("echo cat docs/a.md")])
+    assert shell_events(installed) == ["read docs/a.md", "command unknown", "command unknown"]
