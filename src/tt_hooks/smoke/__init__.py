@@ -1,0 +1,31 @@
+"""Proves an install from end to end: a real host plays a turn, and each of its events must arrive."""
+
+from tt_hooks.config import load_config
+from tt_hooks.errors import TtError
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.rehearsal import UnsafeRehearsalError
+from tt_hooks.platform import Environment
+from tt_hooks.smoke.stage import perform
+from tt_hooks.smoke.verdicts import STEPS, judge
+
+
+def smoke(environment: Environment, host: Host) -> list[Finding]:
+    """One finding for each step, with the step's name as its id."""
+    capture_off = load_config(environment.config_file).capture_off
+    if host.binary is None:
+        return _not_started(host, Status.SKIP, TtError(f"`{host.program}` is not on PATH"))
+    try:
+        performance = perform(environment, host, host.binary)
+    except UnsafeRehearsalError as error:
+        return _not_started(host, Status.SKIP, error)
+    except TtError as error:
+        return _not_started(host, Status.FAIL, error)
+    except OSError as error:
+        return _not_started(host, Status.FAIL, TtError(str(error)))
+    return judge(host, performance, capture_off)
+
+
+def _not_started(host: Host, status: Status, error: TtError) -> list[Finding]:
+    message, fix = f"Not played: {error.reason}.", Fix(error.hint) if error.hint else None
+    return [Finding(step, status, message, fix, host.name, error.file, error.line) for step in STEPS]

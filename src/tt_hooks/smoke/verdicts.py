@@ -1,0 +1,111 @@
+"""Says of each step whether the host got through it and tt recorded it, and if not, why."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from tt_hooks.errors import place
+from tt_hooks.findings import REINSTALL, Finding, Fix, Status
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.installer.footprint import is_own
+from tt_hooks.redaction import mask_secrets
+from tt_hooks.smoke.stage import FILE, TIMEOUT, Performance
+
+_LONGEST_QUOTE = 300
+_ASK_THE_DOCTOR = Fix("Look for the fault in your hooks and settings.", "tt doctor --run")
+
+
+@dataclass(frozen=True)
+class _Step:
+    recorded_on: str
+    can_be_blocked_on: tuple[str, ...]
+    success: str
+
+
+_TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
+STEPS = {
+    "session-start": _Step("SessionStart", ("SessionStart",), "The session began, and tt recorded it."),
+    "prompt": _Step("UserPromptSubmit", ("UserPromptSubmit",), "The prompt reached the model, and tt recorded it."),
+    "read": _Step("PostToolUse", _TOOL_EVENTS, "The file reached the model, and tt recorded the read."),
+    "edit": _Step("PostToolUse", _TOOL_EVENTS, "The file was changed, and tt recorded the edit."),
+    "stop": _Step("Stop", ("Stop",), "The turn ended, and tt recorded it."),
+}
+"""By the kind of the event that each must leave."""
+
+
+def judge(host: Host, performance: Performance, capture_off: Collection[str]) -> list[Finding]:
+    reached = _steps_reached(performance)
+    findings = []
+    for name, step in STEPS.items():
+        if name not in reached:
+            found = Finding(name, Status.SKIP, "The turn did not get this far.")
+        elif blockage := _blockage(name, performance, ended_here=name == reached[-1]):
+            found = Finding(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, evidence=_suspects(step, performance))
+        elif name in capture_off:
+            found = Finding(name, Status.SKIP, "It went through, but your config turns its capture off.")
+        elif name not in performance.recorded:
+            found = _why_unrecorded(name, step, performance)
+        elif name == "stop" and performance.continuations:
+            message = "A hook made the agent go on once before it could stop."
+            found = Finding(name, Status.WARN, message, evidence=_suspects(step, performance))
+        else:
+            found = Finding(name, Status.OK, step.success)
+        findings.append(replace(found, host=host.name))
+    return findings
+
+
+def _steps_reached(performance: Performance) -> list[str]:
+    """Each request to the model shows that one more step began."""
+    has_started = performance.requests or performance.recorded or performance.exit_status == 0
+    return list(STEPS)[: 2 + performance.requests if has_started else 1]
+
+
+def _blockage(step: str, performance: Performance, *, ended_here: bool) -> str | None:
+    status, complaint = performance.exit_status, performance.complaint
+    if step == "stop" and performance.continuations > 1:
+        return "A hook blocks the stop, again and again."
+    if ended_here and status is None:
+        return f"The host was still waiting after {TIMEOUT} seconds."
+    if ended_here and status != 0:
+        return _quoting(f"The host exited with status {status}", complaint)
+    if ended_here and step != "stop":
+        return _quoting("The prompt was blocked" if step == "prompt" else "The turn was cut short", complaint)
+    if step == "read" and not performance.model_read_the_file:
+        return _quoting("The read was blocked", performance.read_output)
+    if step == "edit" and not (performance.edited and FILE in (performance.edit_output or "")):
+        what = "The edit's result was blocked" if performance.edited else "The edit was blocked"
+        return _quoting(what, performance.edit_output)
+    return None
+
+
+def _quoting(statement: str, words: str | None) -> str:
+    # Masked first, since a secret that is cut in two may no longer look like one.
+    quote = mask_secrets(" ".join((words or "").split()))
+    if len(quote) > _LONGEST_QUOTE:
+        quote = f"{quote[:_LONGEST_QUOTE]}..."
+    return f"{statement}: {quote}" if quote else f"{statement}."
+
+
+def _suspects(step: _Step, performance: Performance) -> tuple[str, ...]:
+    """Other people's hooks that ran at this point. Not every host says which of them blocked."""
+    hooks = (hook for hook in performance.survey.hooks if hook.active and hook.event in step.can_be_blocked_on)
+    return tuple(f"{place(hook.source.path, hook.line)}: {hook.text}" for hook in hooks if not is_own(hook))
+
+
+def _why_unrecorded(name: str, step: _Step, performance: Performance) -> Finding:
+    survey = performance.survey
+    own = [hook for hook in survey.hooks if is_own(hook) and hook.event == step.recorded_on]
+    if any(hook.active for hook in own):
+        fix = Fix("Check tt's runtime and storage.", "tt doctor")
+        return Finding(name, Status.FAIL, "Not recorded, although tt's hook is in place.", fix)
+    if cause := _cause(own, survey.findings):
+        return Finding(name, Status.FAIL, f"Not recorded. {cause.message}", cause.fix, file=cause.file, line=cause.line)
+    return Finding(name, Status.FAIL, f"Not recorded: tt has no {step.recorded_on} hook on this host.", REINSTALL)
+
+
+def _cause(own: list[RegisteredHook], findings: list[Finding]) -> Finding | None:
+    """The finding that stops tt's hook. Where there is no hook, it may stand in a file that does not parse."""
+    reasons = {hook.dropped_by or hook.distrusted_by for hook in own} or {"config-unparseable"}
+    causes = [found for found in findings if found.id in reasons]
+    places = [(hook.source.path, hook.keys) for hook in own]
+    return min(causes, key=lambda found: (found.file, found.keys) not in places, default=None)
