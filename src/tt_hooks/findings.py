@@ -75,3 +75,5 @@ class Finding:
     keys: KeyPath = ()
     """Where in the file the hook or setting stands."""
     evidence: tuple[str, ...] = ()
+    hook: str | None = None
+    """The command of the hook that it is about."""

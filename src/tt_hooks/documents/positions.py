@@ -5,6 +5,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal
 
 KeyPath = tuple[str | int, ...]
 
@@ -64,7 +66,12 @@ def json_lines(text: str) -> dict[KeyPath, int]:
 
 
 def toml_lines(text: str) -> dict[KeyPath, int]:
-    return _TomlWalk(text).lines
+    line_at = _line_finder(text)
+    lines: dict[KeyPath, int] = {}
+    for statement in toml_statements(text):
+        for length in range(1, len(statement.keys) + 1):
+            lines.setdefault(statement.keys[:length], line_at(statement.start))
+    return lines
 
 
 def _line_finder(text: str) -> Callable[[int], int]:
@@ -72,68 +79,91 @@ def _line_finder(text: str) -> Callable[[int], int]:
     return lambda offset: bisect_left(ends, offset) + 1
 
 
+@dataclass
+class Statement:
+    """A TOML header, an assignment, or a member of an inline table or array."""
+
+    kind: Literal["header", "assignment", "member"]
+    keys: KeyPath
+    within: KeyPath
+    """The table or array from which its key is spelled out."""
+    start: int
+    value_start: int = 0
+    end: int = 0
+    key_spans: dict[KeyPath, tuple[int, int]] = field(default_factory=dict)
+
+
+def toml_statements(text: str) -> list[Statement]:
+    return _TomlWalk(text).statements
+
+
 class _TomlWalk:
-    """tomllib keeps no positions and tomlkit keeps none that it shares, so the tokens are walked once more."""
+    """Neither tomllib nor tomlkit tells positions, so the tokens are walked once more."""
 
     def __init__(self, text: str) -> None:
-        self.lines: dict[KeyPath, int] = {}
-        self._line_at = _line_finder(text)
+        self.statements: list[Statement] = []
         self._tokens = [token for token in _TOML_TOKEN.finditer(text + "\n") if token[0][0] != "#"][::-1]
+        self._offset = 0
         self._lengths: dict[KeyPath, int] = {}
         table: KeyPath = ()
         while self._tokens:
-            if self._take("["):
+            if self._tokens[-1][0] == "[":
                 table = self._header()
             elif not self._take("\n"):
-                self._assignment(table)
+                self._value(self._key(self._begin("assignment", table)))
+
+    def _pop(self) -> re.Match[str]:
+        token = self._tokens.pop()
+        self._offset = token.end()
+        return token
 
     def _take(self, *symbols: str) -> bool:
-        found = self._tokens[-1][0] in symbols
-        if found:
-            self._tokens.pop()
-        return found
+        return self._tokens[-1][0] in symbols and bool(self._pop())
 
-    def _note(self, keys: KeyPath) -> KeyPath:
-        self.lines.setdefault(keys, self._line_at(self._tokens[-1].start()))
-        return keys
+    def _begin(self, kind: Literal["header", "assignment", "member"], within: KeyPath) -> Statement:
+        self.statements.append(Statement(kind, within, within, self._tokens[-1].start()))
+        return self.statements[-1]
 
-    def _key(self, keys: KeyPath) -> KeyPath:
+    def _key(self, statement: Statement) -> Statement:
         while True:
-            keys = self._note((*keys, _toml_key(self._tokens.pop()[0])))
+            token = self._pop()
+            statement.keys += (_toml_key(token[0]),)
+            statement.key_spans[statement.keys] = token.span()
             if not self._take("."):
-                return keys
-            if keys in self._lengths:
-                keys = (*keys, self._lengths[keys] - 1)
+                self._take("=")
+                return statement
+            if statement.keys in self._lengths:
+                statement.keys += (self._lengths[statement.keys] - 1,)
 
     def _header(self) -> KeyPath:
-        is_array = self._take("[")
-        keys = self._key(())
+        header = self._begin("header", ())
+        is_array = self._take("[") and self._take("[")
+        self._key(header)
         if is_array:
-            self._lengths[keys] = self._lengths.get(keys, 0) + 1
-            keys = self._note((*keys, self._lengths[keys] - 1))
-        while self._take("]"):
-            pass
-        return keys
+            index = self._lengths.get(header.keys, 0)
+            self._lengths[header.keys] = index + 1
+            header.keys += (index,)
+            self._take("]")
+        header.end = self._pop().end()
+        return header.keys
 
-    def _assignment(self, table: KeyPath) -> None:
-        keys = self._key(table)
-        self._take("=")
-        self._value(keys)
-
-    def _value(self, keys: KeyPath) -> None:
+    def _value(self, statement: Statement) -> None:
+        statement.value_start = self._tokens[-1].start()
         if self._take("["):
-            index = 0
+            indexes = count()
             while not self._take("]"):
                 if not self._take(",", "\n"):
-                    self._value(self._note((*keys, index)))
-                    index += 1
+                    element = self._begin("member", statement.keys)
+                    element.keys += (next(indexes),)
+                    self._value(element)
         elif self._take("{"):
             while not self._take("}"):
                 if not self._take(",", "\n"):
-                    self._assignment(keys)
+                    self._value(self._key(self._begin("member", statement.keys)))
         else:
             while self._tokens[-1][0] not in (",", "]", "}", "\n"):
-                self._tokens.pop()
+                self._pop()
+        statement.end = self._offset
 
 
 def _toml_key(token: str) -> str:

@@ -9,6 +9,7 @@ from packaging.version import Version
 from tt_hooks.documents import KeyPath
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
+from tt_hooks.hosts.wire import Wire
 from tt_hooks.platform import Environment
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ class Host(Protocol):
     """The `host` values of the events that it produces."""
     newest_tested: Version
     routes: tuple[Route, ...]
-    skill_call: str
+    folder_variable: str
+    skill_prefix: str
     reload_advice: str
     invisible_activity: str
     has_exec_form: bool
@@ -51,6 +53,9 @@ class Host(Protocol):
 
     @property
     def folder(self) -> Path: ...
+
+    @property
+    def policy_folder(self) -> Path: ...
 
     @property
     def binary(self) -> Path | None: ...
@@ -67,6 +72,9 @@ class Host(Protocol):
     def matchers(self) -> MatcherRules: ...
 
     @property
+    def wire(self) -> Wire: ...
+
+    @property
     def trust(self) -> TrustStore | None: ...
 
     def survey(self) -> Survey:
@@ -74,10 +82,10 @@ class Host(Protocol):
 
     def launch(self, hook: RegisteredHook, survey: Survey) -> Launch: ...
 
-    def placements(self) -> list[Placement]:
-        """Every place where some version of tt may have put its files."""
+    def placements(self, name: str) -> list[Placement]:
+        """Every place where some version of tt may have put its files under this name."""
 
-    def choose_placement(self) -> Placement:
+    def choose_placement(self, name: str) -> Placement:
         """Raises TtError when tt's hooks cannot work on this host."""
 
     def rehearsal(self) -> "Rehearsal":

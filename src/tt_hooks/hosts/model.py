@@ -95,7 +95,7 @@ class RegisteredHook:
         self, id: str, status: Status, message: str, fix: Fix | None = None, evidence: tuple[str, ...] = ()
     ) -> Finding:
         source = self.source
-        return Finding(id, status, message, fix, source.host, source.path, self.line, self.keys, (self.text, *evidence))
+        return Finding(id, status, message, fix, source.host, source.path, self.line, self.keys, evidence, self.text)
 
 
 @dataclass
@@ -107,6 +107,8 @@ class Survey:
     project_trusted: bool = False
     variables: dict[str, str] = field(default_factory=dict)
     """What the host's settings add to every hook's environment."""
+    own_variables: dict[str, str] = field(default_factory=dict)
+    """The same, less what the project's settings add."""
 
 
 @dataclass(frozen=True)
@@ -152,6 +154,8 @@ class Route:
 class Placement:
     """Where tt's own hooks and skill can go on this host."""
 
+    folder: Path
+    """The folder that tt has to itself."""
     hooks_file: Path
     skill_file: Path
     plugin_manifest: Path | None = None

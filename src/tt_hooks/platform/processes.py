@@ -3,7 +3,7 @@
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import IO
 from tt_hooks.platform.base import Platform
 
 OUTPUT_LIMIT = 1 << 20
+_FLUSH_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,6 @@ class Finished:
     stdout: bytes
     stderr: bytes
     seconds: float
-    """Until its output closed, which a child left in the background can delay."""
-    seconds_to_exit: float
 
 
 @contextmanager
@@ -48,28 +47,26 @@ def run_bounded(
     timeout: float,
     cwd: Path | None = None,
     stdin: bytes = b"",
+    waits_for_output: bool = True,
 ) -> Finished:
     """Raises OSError when the program cannot be started."""
-    stdout, stderr, exited = bytearray(), bytearray(), list[float]()
+    stdout, stderr = bytearray(), bytearray()
     start = time.monotonic()
     with started(platform, invocation, variables, cwd) as child:
+        _in_background(_feed, child.stdin, stdin)
+        readers = (_in_background(_drain, child.stdout, stdout), _in_background(_drain, child.stderr, stderr))
+        # Popen's own timeout polls, which would blur the measurement.
+        _in_background(child.wait).join(timeout)
+        status, seconds = child.returncode, time.monotonic() - start
+        for reader in readers:
+            reader.join(max(0.0, start + timeout - time.monotonic()) if waits_for_output else _FLUSH_SECONDS)
+        return Finished(status, bytes(stdout), bytes(stderr), time.monotonic() - start if waits_for_output else seconds)
 
-        def wait() -> None:
-            child.wait()
-            exited.append(time.monotonic() - start)
 
-        threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
-        watchers = [
-            threading.Thread(target=wait, daemon=True),
-            threading.Thread(target=_drain, args=(child.stdout, stdout), daemon=True),
-            threading.Thread(target=_drain, args=(child.stderr, stderr), daemon=True),
-        ]
-        for watcher in watchers:
-            watcher.start()
-        for watcher in watchers:
-            watcher.join(max(0.0, start + timeout - time.monotonic()))
-        seconds = time.monotonic() - start
-        return Finished(child.returncode, bytes(stdout), bytes(stderr), seconds, exited[0] if exited else seconds)
+def _in_background(work: Callable[..., object], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=arguments, daemon=True)
+    thread.start()
+    return thread
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:

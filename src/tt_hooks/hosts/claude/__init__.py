@@ -13,6 +13,7 @@ from tt_hooks.hosts.claude.layers import policy_files
 from tt_hooks.hosts.claude.sessions import running_sessions
 from tt_hooks.hosts.claude.survey import ClaudeLoader
 from tt_hooks.hosts.claude.switches import forbids_folder_plugins
+from tt_hooks.hosts.claude.wire import ClaudeWire
 from tt_hooks.hosts.discovery import installed_version
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Scope, Survey
@@ -32,9 +33,11 @@ class ClaudeCode:
     labels: tuple[str, ...] = ("claude-code", "claude-desktop")
     newest_tested = rules.NEWEST_TESTED
     routes: tuple[Route, ...] = rules.ROUTES
-    skill_call = "/tt"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    skill_prefix = "/"
     reload_advice = "Start a new session."
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
+    wire = ClaudeWire()
     has_exec_form = True
     windows_command_field: str | None = None
     trust = None
@@ -44,8 +47,12 @@ class ClaudeCode:
 
     @cached_property
     def folder(self) -> Path:
-        moved = self._environment.variables.get("CLAUDE_CONFIG_DIR")
+        moved = self._environment.variables.get(self.folder_variable)
         return self._environment.cwd / moved if moved else self._environment.home / ".claude"
+
+    @property
+    def policy_folder(self) -> Path:
+        return policy_files(self._environment)[0].parent
 
     @cached_property
     def binary(self) -> Path | None:
@@ -84,19 +91,19 @@ class ClaudeCode:
             return Launch(command, None, shell, variables, environment.cwd)
         return Launch(fill(command), tuple(map(fill, hook.args)), shell, variables, environment.cwd)
 
-    def placements(self) -> list[Placement]:
-        own = self.folder / "skills" / "tt"
+    def placements(self, name: str) -> list[Placement]:
+        own = self.folder / "skills" / name
         return [
-            Placement(own / plugins.DEFAULT_HOOKS, own / "skills" / "tt" / "SKILL.md", own / plugins.MANIFEST),
-            Placement(self.folder / "settings.json", own / "SKILL.md"),
+            Placement(own, own / plugins.DEFAULT_HOOKS, own / "skills" / name / "SKILL.md", own / plugins.MANIFEST),
+            Placement(own, self.folder / "settings.json", own / "SKILL.md"),
         ]
 
-    def choose_placement(self) -> Placement:
+    def choose_placement(self, name: str) -> Placement:
         if self._assumed_version < rules.EXEC_FORM_SINCE:
             reason = f"Claude Code {self.version} cannot start a hook without a shell (exec form)."
             raise TtError(reason, hint=f"Update it to {rules.EXEC_FORM_SINCE} or later with `claude update`.")
         policy = self._loader().load_settings(dict.fromkeys(policy_files(self._environment), Scope.MANAGED))
-        as_plugin, in_settings = self.placements()
+        as_plugin, in_settings = self.placements(name)
         takes_plugin = self._assumed_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
         return as_plugin if takes_plugin else in_settings
 

@@ -36,7 +36,9 @@ class ClaudeLoader(Loader):
     def load(self) -> Survey:
         layers = self.load_settings(settings_files(self._environment, self._folder))
         for source in layers.sources:
-            self.survey.variables |= {name: str(value) for name, value in table_at(source.document.data, "env").items()}
+            variables = {name: str(value) for name, value in table_at(source.document.data, "env").items()}
+            self.survey.variables |= variables
+            self.survey.own_variables |= {} if source.from_project else variables
         self._load_plugins(layers)
         for costs, finding in switches(layers, self._environment.variables):
             self.switch_off(filter(costs, self.survey.hooks), finding)

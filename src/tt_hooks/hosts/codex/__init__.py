@@ -11,8 +11,9 @@ from packaging.version import Version
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.codex import rules
 from tt_hooks.hosts.codex.sessions import running_sessions
-from tt_hooks.hosts.codex.survey import CodexLoader
+from tt_hooks.hosts.codex.survey import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.trust import CodexTrust
+from tt_hooks.hosts.codex.wire import CodexWire
 from tt_hooks.hosts.discovery import installed_version
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
@@ -29,9 +30,11 @@ class Codex:
     labels: tuple[str, ...] = ("codex",)
     newest_tested = rules.NEWEST_TESTED
     routes: tuple[Route, ...] = rules.ROUTES
-    skill_call = "$tt"
+    folder_variable = "CODEX_HOME"
+    skill_prefix = "$"
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "hosted tools such as web search, failed patches, and the exit status of shell commands"
+    wire = CodexWire()
     has_exec_form = False
     windows_command_field: str | None = "commandWindows"
 
@@ -41,8 +44,12 @@ class Codex:
     @cached_property
     def folder(self) -> Path:
         # Trust keys hold this path as Codex spells it: resolved when the variable is set, and not otherwise.
-        moved = self._environment.variables.get("CODEX_HOME")
+        moved = self._environment.variables.get(self.folder_variable)
         return (self._environment.cwd / moved).resolve() if moved else self._environment.home / ".codex"
+
+    @property
+    def policy_folder(self) -> Path:
+        return policy_folder(self._environment)
 
     @cached_property
     def binary(self) -> Path | None:
@@ -79,14 +86,15 @@ class Codex:
                     command = command.replace(f"${{{name}}}", str(path))
         return Launch(command, None, environment.platform.user_shell(variables), variables, environment.cwd)
 
-    def placements(self) -> list[Placement]:
-        return [Placement(self.folder / "hooks.json", self.folder / "skills" / "tt" / "SKILL.md")]
+    def placements(self, name: str) -> list[Placement]:
+        own = self.folder / "skills" / name
+        return [Placement(own, self.folder / "hooks.json", own / "SKILL.md")]
 
-    def choose_placement(self) -> Placement:
+    def choose_placement(self, name: str) -> Placement:
         if self._assumed_version < rules.OLDEST_TESTED:
             reason = f"Codex {self.version} is older than {rules.OLDEST_TESTED}, the first whose hook rules tt knows."
             raise TtError(reason, hint="Update Codex.")
-        return self.placements()[0]
+        return self.placements(name)[0]
 
     def rehearsal(self) -> "Rehearsal":
         from tt_hooks.hosts.codex.rehearsal import CodexRehearsal

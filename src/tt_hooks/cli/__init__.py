@@ -1,0 +1,40 @@
+"""The command line: one small module per command, which parses, calls and renders."""
+
+import importlib
+
+import click
+
+from tt_hooks import __version__
+from tt_hooks.cli.options import ascii_option
+
+COMMANDS = ("install", "uninstall", "doctor", "hooks", "smoke", "events")
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that was asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name.replace('import', 'import_')}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="tt")
+@ascii_option
+def tt() -> None:
+    """Install hooks for Codex and Claude Code that cannot break a session, and prove that every hook works.
+
+    \b
+    Example:
+      tt install
+      tt doctor
+    """
+
+
+def main() -> None:
+    tt(prog_name="tt")

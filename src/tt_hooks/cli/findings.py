@@ -1,0 +1,83 @@
+"""Shows findings, for people or as JSON."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tt_hooks.cli.console import Console, Styled, count
+from tt_hooks.errors import place
+from tt_hooks.findings import Finding, Status
+
+_PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
+_RANK = {status: rank for rank, status in enumerate(Status)}
+_INDENT = " " * 6
+_LONGEST_COMMAND = 110
+
+
+def show_findings(
+    console: Console, findings: Sequence[Finding], headings: Mapping[str | None, str], verbose: bool
+) -> None:
+    """One section for each heading, which is keyed by host. The section with the worst problem comes first."""
+    sections = {host: [found for found in findings if found.host == host] for host in headings}
+    for host in sorted(
+        sections, key=lambda host: min([_RANK[Status.INFO], *(_RANK[f.status] for f in sections[host])])
+    ):
+        ordered = sorted(sections[host], key=lambda found: _RANK[found.status])
+        if ordered:
+            console.say((headings[host], "bold"))
+            for found, following in zip(ordered, [*ordered[1:], None], strict=True):
+                _show(console, found, following, verbose)
+            console.say()
+
+
+def show_verdict(console: Console, findings: Sequence[Finding], ignored: int, is_well: bool) -> None:
+    totals = Counter(found.status for found in findings)
+    nouns = {Status.ERROR: "crashed check", Status.FAIL: "failure", Status.WARN: "warning"}
+    parts = [count(totals[status], noun) for status, noun in nouns.items() if totals[status]] or ["No problems found"]
+    others = {"passed": totals[Status.OK], "not checked": totals[Status.SKIP], "ignored by your config": ignored}
+    rest = ", ".join(f"{number} {label}" for label, number in others.items() if number)
+    worst = Status.FAIL if not is_well else Status.WARN if totals[Status.WARN] else Status.OK
+    console.say(console.mark(worst), " ", (", ".join(parts), "bold"), f"; {rest}." if rest else ".")
+
+
+def finding_as_json(found: Finding) -> dict[str, Any]:
+    return {
+        "id": found.id,
+        "status": found.status.value,
+        "host": found.host,
+        "file": found.file,
+        "line": found.line,
+        "message": found.message,
+        "fix": found.fix and {"text": found.fix.text, "command": _fix_command(found)},
+        "hook": found.hook,
+        "evidence": found.evidence,
+    }
+
+
+def _show(console: Console, found: Finding, following: Finding | None, verbose: bool) -> None:
+    is_problem = found.status in _PROBLEMS
+    console.say("  ", console.mark(found.status), f" {found.message} ", (f"[{found.id}]", "dim"))
+    is_routine = found.status is Status.OK and found.id != "run"
+    # In a run of findings with one cause, the place and the remedy are given once.
+    repeats = following and (following.id, following.fix, following.file) == (found.id, found.fix, found.file)
+    if found.file and (verbose or not is_routine):
+        console.say(_INDENT, (place(found.file, found.line), "dim"), *_command(console, found, verbose))
+    for line in found.evidence if verbose else ():
+        console.say(_INDENT, (line, "dim"))
+    if found.fix and (is_problem or verbose) and not repeats:
+        command = _fix_command(found)
+        console.say(
+            _INDENT, console.glyph("→", "->"), f" {found.fix.text}", (f"  $ {command}" if command else "", "bold")
+        )
+
+
+def _command(console: Console, found: Finding, verbose: bool) -> list[Styled]:
+    if not found.hook or (found.id in ("trust", "runtime") and not verbose):
+        return []
+    # Masked before it is cut, since half a secret is no longer recognised.
+    text = console.safe(found.hook)
+    return [f"  {text}" if verbose or len(text) <= _LONGEST_COMMAND else f"  {text[:_LONGEST_COMMAND]}..."]
+
+
+def _fix_command(found: Finding) -> str | None:
+    return (found.fix.command or ("tt doctor --fix" if found.fix.repair else None)) if found.fix else None

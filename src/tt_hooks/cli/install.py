@@ -1,0 +1,128 @@
+"""tt install"""
+
+from typing import Any
+
+import click
+
+from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
+from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.errors import TtError, place
+from tt_hooks.findings import Status
+from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
+from tt_hooks.hosts.base import Host
+from tt_hooks.installer.install import HostInstall, Install, install, plan_install
+from tt_hooks.installer.transaction import check_writable
+from tt_hooks.platform import Environment
+
+
+@tt_command("install")
+@host_option
+@click.option("--trust", is_flag=True, help="Also mark tt's own hooks as reviewed in Codex. --yes does not imply it.")
+@dry_run_option
+@yes_option
+@json_option
+def command(
+    environment: Environment, console: Console, host_names: set[str], trust: bool, dry_run: bool, yes: bool
+) -> bool:
+    """Install tt's hooks and skill into each host, or mend them.
+
+    \b
+    Example:
+      tt install --dry-run
+      tt install --host codex --yes --trust
+    """
+    hosts = _chosen_hosts(environment, host_names)
+    result = plan_install(environment, hosts, trust=trust)
+    console.say("Found ", " and ".join(f"{host.title} {host.version or '(version unknown)'}" for host in hosts), ".")
+    show_plan(console, result.plan, environment.data_folder)
+    if dry_run:
+        show_diff(console, result.plan)
+        console.say("Dry run: nothing was changed." if result.plan else "Everything is already in place.")
+        console.json(ok=True, dry_run=True, changes=plan_as_json(result.plan), hosts=_hosts_as_json(result), next=[])
+        return True
+    if result.plan:
+        check_writable(result.plan)
+        console.require_consent("Make these changes?", yes)
+    else:
+        console.say("Everything is already in place.")
+    if not trust and not yes and console.is_interactive:
+        trust = _ask_for_trust(console, result)
+    return _report(console, install(environment, hosts, trust=trust))
+
+
+def _chosen_hosts(environment: Environment, names: set[str]) -> list[Host]:
+    hosts = [host for host in all_hosts(environment) if host.name in names] or present_hosts(environment)
+    if not hosts:
+        titles = " nor ".join(kind.title for kind in HOST_TYPES)
+        raise TtError(f"Found neither {titles}.", hint="Install one, or name it with --host to set it up in advance.")
+    return hosts
+
+
+def _ask_for_trust(console: Console, planned: Install) -> bool:
+    waiting = [target for target in planned.hosts if target.unreviewed]
+    for target in waiting:
+        console.say()
+        console.say(f"{target.host.title} runs a hook, outside its sandbox, only once you trust it. tt's hooks are:")
+        for shown in dict.fromkeys(hook.command.posix for hook in target.unreviewed):
+            console.say("  ", (shown, "bold"))
+            console.say("  on ", ", ".join(hook.event for hook in target.unreviewed if hook.command.posix == shown))
+    return bool(waiting) and console.ask("Trust these hooks, and no others?")
+
+
+def _report(console: Console, result: Install) -> bool:
+    console.say()
+    lines = [(target.host, *line) for target in result.hosts for line in _outcomes(target)]
+    for host, status, text in lines:
+        console.say(console.mark(status), f" {host.title}: {text}")
+    steps = [step for target in result.hosts for step in _next_steps(target)]
+    calls = " or ".join(f"{target.host.skill_prefix}{target.placement.folder.name}" for target in result.hosts)
+    steps.append(f"After a prompt there, run `tt doctor`, or ask the agent with {calls}.")
+    console.say()
+    console.say(("Next", "bold"))
+    for number, step in enumerate(steps, 1):
+        console.say(f"  {number}. {step}")
+    is_well = all(status is not Status.FAIL for _, status, _ in lines)
+    console.json(ok=is_well, dry_run=False, changes=plan_as_json(result.plan), hosts=_hosts_as_json(result), next=steps)
+    return is_well
+
+
+def _outcomes(target: HostInstall) -> list[tuple[Status, str]]:
+    lines = [(Status.OK, f"{count(len(target.hooks), 'hook')} installed; the command was started and answered.")]
+    if target.unreviewed:
+        lines.append((Status.WARN, f"{count(len(target.unreviewed), 'hook')} will not run until you trust them."))
+    elif target.host.trust:
+        lines.append(
+            {
+                True: (Status.OK, "trusted, as its own hook list confirms."),
+                None: (Status.SKIP, "trust is on record, but the host could not be asked to confirm it."),
+                False: (Status.FAIL, "it does not accept tt's trust records; it may hash hooks in a new way."),
+            }[target.trust_confirmed]
+        )
+    for found in target.obstacles:
+        lines.append((found.status, found.message + (f" ({place(found.file, found.line)})" if found.file else "")))
+    return lines
+
+
+def _next_steps(target: HostInstall) -> list[str]:
+    host = target.host
+    steps = [found.fix.text for found in target.obstacles if found.fix]
+    if host.trust and (target.unreviewed or target.trust_confirmed is False):
+        shortcut = " Or run `tt install --trust`." if target.unreviewed else ""
+        steps.append(f"tt's hooks need your review. {host.trust.how_to_review}{shortcut}")
+    return [f"{host.title}: {step}" for step in (*steps, host.reload_advice)]
+
+
+def _hosts_as_json(result: Install) -> list[dict[str, Any]]:
+    return [
+        {
+            "host": target.host.name,
+            "version": target.host.version and str(target.host.version),
+            "file": target.placement.hooks_file,
+            "events": [hook.event for hook in target.hooks],
+            "answered": target.answer and target.answer.python is not None,
+            "trusted": not target.unreviewed if target.host.trust else None,
+            "trust_confirmed": target.trust_confirmed,
+        }
+        for target in result.hosts
+    ]

@@ -1,0 +1,27 @@
+"""Shows a plan, as a list of files or as a diff."""
+
+from pathlib import Path
+from typing import Any
+
+from tt_hooks.cli.console import Console, count
+from tt_hooks.installer.plan import Plan
+
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def show_plan(console: Console, plan: Plan, data_folder: Path) -> None:
+    for change in plan.visible:
+        console.say(f"  {change.action:<7}", str(change.path))
+    if private := len(plan.changes) - len(plan.visible):
+        console.say(f"  {'update':<7}{data_folder} ", (f"({count(private, 'file')} of tt's own)", "dim"))
+
+
+def show_diff(console: Console, plan: Plan) -> None:
+    for change in plan.visible:
+        console.say()
+        for line in change.diff():
+            console.say((line.expandtabs(4), _DIFF_STYLES.get(line[:1], "")))
+
+
+def plan_as_json(plan: Plan) -> list[dict[str, Any]]:
+    return [{"path": change.path, "action": change.action, "diff": "\n".join(change.diff())} for change in plan.visible]

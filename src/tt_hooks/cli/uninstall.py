@@ -1,0 +1,46 @@
+"""tt uninstall"""
+
+import click
+
+from tt_hooks.cli.console import Console
+from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
+from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.hosts import HOST_NAMES
+from tt_hooks.installer.transaction import check_writable
+from tt_hooks.installer.uninstall import history, plan_uninstall, uninstall
+from tt_hooks.platform import Environment
+
+
+@tt_command("uninstall")
+@host_option
+@click.option("--purge", is_flag=True, help="Also delete the recorded history and the backups, for every host.")
+@dry_run_option
+@yes_option
+@json_option
+def command(
+    environment: Environment, console: Console, host_names: set[str], purge: bool, dry_run: bool, yes: bool
+) -> bool:
+    """Remove tt's hooks and skill, and give your files back as they were.
+
+    \b
+    Example:
+      tt uninstall --purge
+    """
+    names = host_names or set(HOST_NAMES.values())
+    plan, purged = plan_uninstall(environment, names), history(environment) if purge else []
+    show_plan(console, plan, environment.data_folder)
+    for path in purged:
+        console.say(f"  {'delete':<7}{path}")
+    if not plan and not purged:
+        console.say("tt is not installed; there is nothing to remove.")
+    elif dry_run:
+        show_diff(console, plan)
+        console.say("Dry run: nothing was changed.")
+    else:
+        check_writable(plan)
+        console.require_consent("Make these changes?", yes)
+        plan = uninstall(environment, names, purge=purge)
+        kept = f" History and backups stay in {environment.data_folder}; --purge deletes them."
+        console.say("Removed." + (kept if history(environment) else ""))
+    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan), purged=purged)
+    return True

@@ -1,0 +1,1 @@
+"""Tells the truth about every hook on the machine."""

@@ -1,0 +1,1 @@
+"""One module per topic. Each has a `check` that yields findings and changes nothing."""

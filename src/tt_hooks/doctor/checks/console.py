@@ -1,0 +1,15 @@
+"""What this console can show."""
+
+import sys
+from collections.abc import Iterator
+
+from tt_hooks.doctor.subject import Machine
+from tt_hooks.findings import Finding, Status
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    encoding = sys.stdout.encoding or "ascii"
+    if "✓".encode(encoding, "ignore"):
+        yield Finding("console", Status.OK, f"The console takes {encoding}.")
+    else:
+        yield Finding("console", Status.INFO, f"The console takes {encoding}; tt escapes what that cannot show.")

@@ -1,0 +1,26 @@
+"""What goes wrong as a host loads its hooks, and how far tt's model of that host can be relied on."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.findings import Finding, Status
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    host, hooks = subject.host, subject.survey.hooks
+    # The trust check speaks for tt's own hooks.
+    own = {(hook.source.path, hook.keys, hook.distrusted_by) for hook in subject.own_hooks}
+    yield from (found for found in subject.survey.findings if (found.file, found.keys, found.id) not in own)
+    if host.version is None and hooks:
+        message = f"No `{host.program}` told its version, so the rules of {host.newest_tested} were applied."
+        yield subject.finding("host-version", Status.SKIP, message)
+    elif host.version and host.version > host.newest_tested:
+        message = f"This version is newer than {host.newest_tested}, the last that tt was tested with."
+        yield subject.finding("host-version", Status.INFO, f"{message} Its rules may differ.")
+    if others := subject.foreign_hooks:
+        active = sum(hook.active for hook in others)
+        files = (f"{count} in {path}" for path, count in Counter(hook.source.path for hook in others).items())
+        status = Status.OK if active == len(others) else Status.INFO
+        message = f"Other hooks: {active} of {len(others)} are loaded{' and trusted' if host.trust else ''}."
+        yield subject.finding("other-hooks", status, message, None, *files)

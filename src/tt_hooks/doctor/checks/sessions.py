@@ -1,0 +1,43 @@
+"""Whether the sessions that are running now are being recorded."""
+
+from collections.abc import Iterator
+
+from tt_hooks.activity.journals import session_recorded
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.model import RunningSession
+
+_ID = "session-live"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    if current := subject.host.current_session():
+        yield _this_session(subject, current)
+    elif any(host.confines_us() for host in subject.hosts):
+        yield subject.finding(_ID, Status.SKIP, "The sandbox hides other processes, so sessions were not looked for.")
+    elif running := subject.host.running_sessions():
+        yield from (_other_session(subject, session) for session in running)
+    else:
+        yield subject.finding(_ID, Status.SKIP, "No session is running, so none was checked.")
+
+
+def _this_session(subject: Subject, session: str) -> Finding:
+    if _is_recorded(subject, session):
+        return subject.finding(_ID, Status.OK, "This session is being recorded.", None, f"session {session}")
+    message = f"This {subject.host.title} session is not being recorded: no hook of tt's has fired in it."
+    fix = Fix(f"Mend any other failure here first. {subject.host.reload_advice}")
+    return subject.finding(_ID, Status.FAIL, message, fix, f"session {session}")
+
+
+def _other_session(subject: Subject, session: RunningSession) -> Finding:
+    name = f"Session {session.id[:13]} (pid {session.pid}, since {session.started.astimezone():%H:%M})"
+    if _is_recorded(subject, session.id):
+        return subject.finding(_ID, Status.OK, f"{name} is being recorded.")
+    if not session.has_worked:
+        return subject.finding(_ID, Status.SKIP, f"{name} has had no prompt yet, so no hook has had to fire.")
+    message = f"{name} is not being recorded, and needs a restart."
+    return subject.finding(_ID, Status.WARN, message, Fix(subject.host.reload_advice))
+
+
+def _is_recorded(subject: Subject, session: str) -> bool:
+    return session_recorded(subject.environment.data_folder, subject.host.name, session)

@@ -1,0 +1,58 @@
+"""Whether hooks can write their journals, and whether any event has been lost."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+from tt_hooks.activity.journals import Integrity, inspect, recent_failures
+from tt_hooks.doctor.subject import Machine
+from tt_hooks.findings import Finding, Fix, Status
+
+_ID = "storage"
+_RECENT = timedelta(days=7)
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    if not machine.has_tt:
+        return
+    data = machine.environment.data_folder
+    integrity = inspect(data, machine.environment.project)
+    is_confined = any(subject.host.confines_us() for subject in machine.subjects)
+    findings = [*_access(data, integrity, is_confined), *_losses(data, integrity)]
+    evidence = (f"{data}: {integrity.journals} journals for this project, {integrity.lines} recent lines read",)
+    yield from findings or [
+        Finding(_ID, Status.OK, "The history is writable, and no event was lost.", evidence=evidence)
+    ]
+
+
+def _access(data: Path, integrity: Integrity, is_confined: bool) -> Iterator[Finding]:
+    refused = [path for path in integrity.refused if path.is_symlink() or not is_confined]
+    if is_confined:
+        yield Finding(_ID, Status.SKIP, "Hooks run outside this sandbox, so whether they can write was not checked.")
+    elif not os.path.isdir(data):
+        yield Finding(_ID, Status.FAIL, "tt's data folder is gone.", Fix("Install again.", "tt install"), file=data)
+    elif not os.access(data, os.W_OK):
+        refused.append(data)
+    elif not shutil.disk_usage(data).free:
+        yield Finding(_ID, Status.FAIL, "The disk is full, so events are lost.", Fix("Free some space."), file=data)
+    for path in refused:
+        fix = Fix("Remove the link; TT_HOME moves tt's folder." if path.is_symlink() else "Make it yours and writable.")
+        yield Finding(_ID, Status.FAIL, "Hooks cannot write here, so events are lost.", fix, file=path)
+
+
+def _losses(data: Path, integrity: Integrity) -> Iterator[Finding]:
+    since = datetime.now(timezone.utc) - _RECENT
+    if failures := [failure for failure in recent_failures(data) if failure.time > since]:
+        causes = Counter(f"{failure.host}: {failure.reason}" for failure in failures)
+        message = f"Events lost in the last {_RECENT.days} days: {len(failures)}. Mostly {causes.most_common(1)[0][0]}."
+        evidence = tuple(f"{count} x {cause}" for cause, count in causes.most_common())
+        yield Finding(_ID, Status.WARN, message, Fix("See every cause.", "tt doctor --verbose"), evidence=evidence)
+    if integrity.torn:
+        message = f"Damaged lines in this project's latest journals: {integrity.torn}. Each costs one event."
+        yield Finding(_ID, Status.WARN, message, Fix("Readers skip them. If more appear, check the disk."))
+    if integrity.newer_format:
+        message = f"Lines that a newer tt wrote, and this one skips: {integrity.newer_format}."
+        yield Finding(_ID, Status.WARN, message, Fix("Upgrade tt."))

@@ -1,0 +1,105 @@
+"""`tt doctor --fix`: turns the repairs that findings carry into a plan for the installer."""
+
+import stat
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.documents import parse_json, parse_toml
+from tt_hooks.documents.json_editor import JsonEditor
+from tt_hooks.documents.toml_editor import TomlEditor
+from tt_hooks.errors import TtError, place
+from tt_hooks.findings import Finding, MakeExecutable, Mend, RenameKey, Repair, SetValue, UnixLineEnds
+from tt_hooks.hosts.model import Scope
+from tt_hooks.installer import trust_file
+from tt_hooks.installer.hooks_file import Shifts, remove_handler
+from tt_hooks.installer.install import plan_install
+from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.platform import Environment
+
+
+@dataclass
+class Repairs:
+    plan: Plan = field(default_factory=Plan)
+    notes: list[str] = field(default_factory=list)
+    """What the user should know before saying yes."""
+
+
+def plan_repairs(environment: Environment, subjects: Sequence[Subject], findings: Iterable[Finding]) -> Repairs:
+    repairs = Repairs()
+    offered = [(found, found.fix.repair) for found in findings if found.fix and found.fix.repair]
+    for subject in subjects:
+        its_own = [(found, repair) for found, repair in offered if found.host == subject.host.name]
+        for found, repair in _in_safe_order(pair for pair in its_own if pair[1] is not Mend.REINSTALL):
+            _plan_repair(repairs, subject, found, repair)
+    damaged = {found.host for found, repair in offered if repair is Mend.REINSTALL}
+    if hosts := [subject.host for subject in subjects if subject.has_tt and damaged & {subject.host.name, None}]:
+        try:
+            install = plan_install(environment, hosts, trust=False, after=repairs.plan)
+        except TtError as error:
+            repairs.notes.append(f"tt's own hooks cannot be installed again yet: {error}")
+        else:
+            repairs.plan = install.plan
+            unreviewed = (target.host.title for target in install.hosts if target.unreviewed)
+            repairs.notes += (f"tt's own hooks will need a review in {title}." for title in unreviewed)
+    return repairs
+
+
+def _in_safe_order(offered: Iterable[tuple[Finding, Repair]]) -> list[tuple[Finding, Repair]]:
+    """Removing and renaming change the keys of what follows, so they come last and run from the end of a file."""
+    once = {(found.file, found.keys, repr(repair)): (found, repair) for found, repair in offered}
+    from_the_end = sorted(once.values(), key=lambda pair: [str(key).zfill(9) for key in pair[0].keys], reverse=True)
+    return sorted(from_the_end, key=lambda pair: (isinstance(pair[1], RenameKey), pair[1] is Mend.REMOVE_HOOK))
+
+
+def _plan_repair(repairs: Repairs, subject: Subject, found: Finding, repair: Repair) -> None:
+    plan = repairs.plan
+    path = repair.script if isinstance(repair, MakeExecutable | UnixLineEnds) else found.file
+    if path is None or (content := plan.read(path)) is None:
+        return
+    if _is_off_limits(subject, path) or (found.file and _is_off_limits(subject, found.file)):
+        repairs.notes.append(f"Left alone, since it belongs to a policy or a plugin: {path} ({found.id}).")
+    elif isinstance(repair, MakeExecutable):
+        mode = stat.S_IMODE(path.stat().st_mode)
+        plan.put(path, content, Owner.USER, mode | (mode & 0o444) >> 2)
+    elif isinstance(repair, UnixLineEnds):
+        plan.put(path, content.replace(b"\r\n", b"\n"), Owner.USER)
+    elif repair is Mend.SAVE_AS_UTF8:
+        plan.put(path, parse_json(path, content).text.encode(errors="surrogateescape"), Owner.USER)
+    else:
+        _plan_edit(repairs, subject, found, path, repair)
+
+
+def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, repair: Repair) -> None:
+    plan, host, shifts = repairs.plan, subject.host, Shifts()
+    editor = _editor(plan, path)
+    if isinstance(repair, SetValue):
+        editor.set(repair.keys, repair.value)
+    elif isinstance(repair, RenameKey):
+        editor.rename(repair.keys, repair.name)
+    else:
+        _, event, group, _, index = found.keys
+        remove_handler(editor, host, (str(event), int(group), int(index)), shifts, keeps=lambda keys: len(keys) == 1)
+    plan.put(path, editor.to_bytes(), Owner.USER)
+    if host.trust and shifts.removed and (records := plan.read(host.trust.file)):
+        trust = TomlEditor(parse_toml(host.trust.file, records))
+        trust_file.follow(trust, host.trust, path, shifts)
+        plan.put(host.trust.file, trust.to_bytes(), Owner.USER)
+    elif host.trust and isinstance(repair, SetValue | RenameKey) and repair.keys[0] == "hooks":
+        where = place(path, found.line)
+        repairs.notes.append(
+            f"The hook at {where} will need a new review in {host.title}; tt does not trust it for you."
+        )
+
+
+def _editor(plan: Plan, path: Path) -> JsonEditor | TomlEditor:
+    content = plan.read(path) or b""
+    return TomlEditor(parse_toml(path, content)) if path.suffix == ".toml" else JsonEditor(parse_json(path, content))
+
+
+def _is_off_limits(subject: Subject, path: Path) -> bool:
+    sources = {hook.source for hook in subject.survey.hooks}
+    folders = [source.plugin.root for source in sources if source.plugin]
+    folders += (source.path.parent for source in sources if source.scope is Scope.MANAGED)
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in (*folders, subject.host.policy_folder))

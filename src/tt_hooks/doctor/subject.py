@@ -1,0 +1,65 @@
+"""What a check is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tt_hooks.config import Config
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.model import RegisteredHook, Survey
+from tt_hooks.installer import footprint
+from tt_hooks.installer.probe import Answer, is_genuine, probe
+from tt_hooks.installer.receipt import Receipt
+from tt_hooks.platform import Environment
+
+
+@dataclass(eq=False)
+class Subject:
+    """One host, as it would start in the current folder."""
+
+    environment: Environment
+    host: Host
+    survey: Survey
+    hosts: Sequence[Host] = ()
+    """Every host that tt knows, present or not."""
+    receipt: Receipt = field(default_factory=Receipt)
+    _answers: dict[str, Answer | None] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def own_hooks(self) -> list[RegisteredHook]:
+        return [hook for hook in self.survey.hooks if footprint.is_own(hook)]
+
+    @cached_property
+    def foreign_hooks(self) -> list[RegisteredHook]:
+        own = set(self.own_hooks)
+        return [hook for hook in self.survey.hooks if hook not in own]
+
+    @cached_property
+    def has_tt(self) -> bool:
+        """Whether tt was installed here, however little of it is left."""
+        return bool(self.own_hooks) or footprint.has_traces(self.host, self.environment, self.receipt)
+
+    def answer(self, hook: RegisteredHook) -> Answer | None:
+        """What one of tt's hooks says to the probe; None for a look-alike, which is never started."""
+        definition = repr({**hook.handler, "timeout": None})
+        if definition not in self._answers:
+            genuine = is_genuine(hook, self.host, self.environment, self.receipt)
+            self._answers[definition] = probe(hook, self.host, self.environment) if genuine else None
+        return self._answers[definition]
+
+    def finding(self, id: str, status: Status, message: str, fix: Fix | None = None, *evidence: str) -> Finding:
+        return Finding(id, status, message, fix, self.host.name, evidence=evidence)
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Every host that is present, for the checks that belong to none."""
+
+    environment: Environment
+    subjects: Sequence[Subject]
+    config: Config
+
+    @property
+    def has_tt(self) -> bool:
+        return any(subject.has_tt for subject in self.subjects)

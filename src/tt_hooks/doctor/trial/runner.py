@@ -1,0 +1,59 @@
+"""Starts one hook on one made-up event, as its host would."""
+
+import json
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tt_hooks.doctor.trial.selection import Candidate
+from tt_hooks.hosts.wire import Scene
+from tt_hooks.platform.processes import Finished, run_bounded
+
+LONGEST_SECONDS = 20
+PLAIN_TEXT = "Notes on the project layout"
+ACCENTED_TEXT = "Notes from the café in Plzeň: 日本語 🙂"
+SAMPLE_FILE_PREFIX = "tt-doctor-sample-"
+
+
+@contextmanager
+def new_scene(cwd: Path, text: str) -> Iterator[Scene]:
+    session = str(uuid.uuid4())
+    with tempfile.TemporaryDirectory(prefix="tt-", ignore_cleanup_errors=True) as scratch:
+        transcript = Path(scratch, f"{session}.jsonl")
+        turns = (
+            {"type": role, "message": {"role": role, "content": [{"type": "text", "text": text}]}}
+            for role in ("user", "assistant")
+        )
+        transcript.write_text("".join(json.dumps(turn, ensure_ascii=False) + "\n" for turn in turns), encoding="utf-8")
+        yield Scene(session, cwd, transcript, cwd / f"{SAMPLE_FILE_PREFIX}{session[:8]}.md", text)
+
+
+def run_once(candidate: Candidate, payload: dict[str, Any], scene: Scene) -> Finished:
+    subject, hook = candidate.subject, candidate.hook
+    survey = subject.survey
+    launch = subject.host.launch(
+        hook, survey if survey.project_trusted else replace(survey, variables=survey.own_variables)
+    )
+    stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    with ExitStack() as stack:
+        # A formatter needs a real file that is none of the user's, and a guard wants it inside the project.
+        if scene.file.name.encode() in stdin:
+            with suppress(OSError), scene.file.open("x", encoding="utf-8") as file:
+                stack.callback(scene.file.unlink, missing_ok=True)
+                file.write(f"{scene.text}\n")
+        try:
+            return run_bounded(
+                subject.environment.platform,
+                launch.invocation,
+                variables=launch.variables,
+                cwd=launch.cwd,
+                stdin=stdin,
+                timeout=min(hook.timeout, LONGEST_SECONDS),
+                waits_for_output=subject.host.wire.waits_for_output,
+            )
+        except (OSError, ValueError) as error:
+            return Finished(127, b"", str(error).encode(errors="replace"), 0)

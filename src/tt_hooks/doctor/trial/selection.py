@@ -1,0 +1,70 @@
+"""Which hooks may be started, and on which events."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tt_hooks.doctor.checks.commands import can_start
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.findings import Finding, Status
+from tt_hooks.hosts.matching import InvalidMatcherError
+from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.manifests.recorder import owner_of
+
+_MOST_TOOLS = 4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    subject: Subject
+    hook: RegisteredHook
+    occasions: tuple[str, ...]
+    """The tools, or other values for its matcher, to try it on."""
+
+
+def select(subject: Subject) -> Iterator[Candidate | Finding]:
+    """A candidate for each hook that may be started, and the reason for each that may not."""
+    for hook in subject.foreign_hooks:
+        reason = _reason_not_to_run(subject, hook)
+        occasions = () if reason else _occasions(subject, hook)
+        if occasions:
+            yield Candidate(subject, hook, occasions)
+        else:
+            yield not_run(hook, reason or "tt has no harmless sample that its matcher takes")
+
+
+def not_run(hook: RegisteredHook, reason: str) -> Finding:
+    return hook.finding("run", Status.SKIP, f"This {hook.event} hook was not run: {reason}.")
+
+
+def _reason_not_to_run(subject: Subject, hook: RegisteredHook) -> str | None:
+    if not hook.active:
+        return f"{subject.host.title} would not run it ({hook.dropped_by or hook.distrusted_by})"
+    if hook.command is None:
+        return "it starts no command"
+    if owner_of(hook.handler):
+        return "it poses as tt's own"
+    if hook.merged_into and hook.merged_into.matcher == hook.matcher:
+        return f"{subject.host.title} runs an equal hook in its place"
+    if "(" in str(hook.handler.get("if", "")):
+        return "its `if` picks out calls that may not be harmless"
+    return "its command cannot start" if can_start(subject, hook) is False else None
+
+
+def _occasions(subject: Subject, hook: RegisteredHook) -> tuple[str, ...]:
+    host, rules = subject.host, subject.host.events[hook.event]
+    if rules.subjects is None:
+        return ("",)
+    named = re.findall(r"[\w:-]+", hook.matcher or "")
+    if rules.on_tools:
+        mcp = [
+            name if re.fullmatch(r"mcp__.+__.+", name) else f"{name}server__tool" for name in named if "mcp__" in name
+        ]
+        names = [tool for tool in (*host.wire.tools, *mcp) if hook.handler.get("if", tool) == tool]
+    else:
+        names = list(rules.subjects or (*named, "general-purpose"))
+    with suppress(InvalidMatcherError):
+        matching = [name for name in names if host.matchers.matches(hook.matcher, name)]
+        return tuple(matching[: _MOST_TOOLS if rules.on_tools else 1])
+    return ()

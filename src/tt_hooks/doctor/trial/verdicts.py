@@ -1,0 +1,159 @@
+"""Tries each hook and says what the user would see."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.trial.runner import ACCENTED_TEXT, LONGEST_SECONDS, PLAIN_TEXT, new_scene, run_once
+from tt_hooks.doctor.trial.selection import Candidate, not_run
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.hosts.wire import Reading
+from tt_hooks.platform.processes import Finished
+
+SLOW_SECONDS = 1
+_HIDDEN_CRASH = re.compile(r"^Traceback \(most recent call last\)|: (command )?not found$", re.MULTILINE)
+
+
+@dataclass
+class Outcome:
+    candidate: Candidate
+    findings: list[Finding] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+    """Its quickest run on each occasion, so that a cold start is not held against it."""
+
+
+def try_hook(candidate: Candidate) -> Outcome:
+    outcome, hook = Outcome(candidate), candidate.hook
+    for occasion in candidate.occasions:
+        fault = _try_occasion(outcome, occasion, PLAIN_TEXT)
+        if not fault and (accented := _try_occasion(outcome, occasion, ACCENTED_TEXT)):
+            fault = _blame_encoding(hook, accented) if accented.id in ("run-crashes", "run-blocks") else accented
+        if fault:
+            outcome.findings.append(fault)
+            break
+    if not outcome.seconds:
+        outcome.findings.append(not_run(hook, "tt has no harmless sample of this event"))
+        return outcome
+    slowest = max(outcome.seconds.values())
+    if slowest > SLOW_SECONDS and _delays_work(candidate) and all(f.id != "run-times-out" for f in outcome.findings):
+        message = f"Every matching {hook.event} waits {slowest:.1f} s for this hook."
+        fix = Fix('Make it quicker or "async": true, and redirect the output of anything that it leaves running.')
+        outcome.findings.append(hook.finding("run-slow", Status.WARN, message, fix))
+    evidence = tuple(f"{occasion or hook.event}: {_duration(took)}" for occasion, took in outcome.seconds.items())
+    status = Status.INFO if outcome.findings else Status.OK
+    outcome.findings.append(hook.finding("run", status, f"{hook.event} ran in {_duration(slowest)}.", None, evidence))
+    return outcome
+
+
+def totals(subject: Subject, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    """The wait that hooks add to each tool call. Those of one event run side by side, so the slowest counts."""
+    slowest: dict[str, dict[str, float]] = {}
+    for outcome in outcomes:
+        hook = outcome.candidate.hook
+        if outcome.candidate.subject is subject and hook.event in ("PreToolUse", "PostToolUse") and _is_awaited(hook):
+            for tool, seconds in outcome.seconds.items():
+                events = slowest.setdefault(tool, {})
+                events[hook.event] = max(seconds, events.get(hook.event, 0))
+    if slowest:
+        waits = ", ".join(f"{tool} {_duration(sum(events.values()))}" for tool, events in slowest.items())
+        yield subject.finding("run-total", Status.INFO, f"Total wait for these hooks per tool call: {waits}.")
+
+
+def _try_occasion(outcome: Outcome, occasion: str, text: str) -> Finding | None:
+    candidate = outcome.candidate
+    hook, wire = candidate.hook, candidate.subject.host.wire
+    with new_scene(candidate.subject.environment.cwd, text) as scene:
+        payload = wire.payload(hook.event, occasion, scene)
+        if payload is None:
+            return None
+        finished = run_once(candidate, payload, scene)
+        outcome.seconds[occasion] = min(finished.seconds, outcome.seconds.get(occasion, finished.seconds))
+        reading = _read(candidate, finished)
+        if reading.objection is None:
+            return _fault(candidate, finished, reading, f"{hook.event} for {occasion}" if occasion else hook.event)
+        if "stop_hook_active" not in payload:
+            return _blocks(candidate, reading.objection, occasion)
+        if _read(candidate, run_once(candidate, payload | {"stop_hook_active": True}, scene)).objection is None:
+            return None
+    message = f"This {hook.event} hook asks to continue even when `stop_hook_active` is true, so the agent loops."
+    return hook.finding(
+        "stop-loops", Status.FAIL, message, Fix("Exit 0 with no output when `stop_hook_active` is true.")
+    )
+
+
+def _read(candidate: Candidate, finished: Finished) -> Reading:
+    hook, wire = candidate.hook, candidate.subject.host.wire
+    if finished.status == 2 and (wire.blocks_without_reason or finished.stderr.strip()):
+        return Reading(objection=_last_line(finished.stderr) if _is_awaited(hook) else None)
+    if finished.status != 0:
+        return Reading()
+    reading = wire.read(hook, finished.stdout.decode(errors="replace"))
+    return reading if _is_awaited(hook) else Reading(excess=reading.excess)
+
+
+def _fault(candidate: Candidate, finished: Finished, reading: Reading, event: str) -> Finding | None:
+    hook, host = candidate.hook, candidate.subject.host.title
+    stderr = finished.stderr.decode(errors="replace")
+    evidence = tuple(line[:200] for line in stderr.splitlines()[-10:])
+    if finished.status is None:
+        return _unfinished(candidate)
+    wakes_the_agent = finished.status == 2 and hook.handler.get("asyncRewake")
+    if (finished.status and not wakes_the_agent) or _HIDDEN_CRASH.search(stderr):
+        message = f"This hook fails on an ordinary {event}, with exit status {finished.status}; {host} carries on."
+        fix = Fix(f"Mend the script. It said: {_last_line(finished.stderr) or 'nothing'}")
+        return hook.finding("run-crashes", Status.FAIL if finished.status else Status.WARN, message, fix, evidence)
+    if reading.defect:
+        message = f"{host} does not act on what this {hook.event} hook prints: {reading.defect}."
+        printed = (finished.stdout.decode(errors="replace").strip()[:300],)
+        return hook.finding("output-invalid", Status.WARN, message, Fix("Correct it; send notes to stderr."), printed)
+    if reading.excess:
+        message = f"The model gets only part of this {hook.event} hook's context: {reading.excess}."
+        return hook.finding("output-too-long", Status.WARN, message, Fix("Shorten it, or name a file to read."))
+    return None
+
+
+def _unfinished(candidate: Candidate) -> Finding:
+    hook = candidate.hook
+    if hook.timeout > LONGEST_SECONDS or not _is_awaited(hook):
+        message = f"This {hook.event} hook was still running when tt ended it, so its result was not checked."
+        return hook.finding("run", Status.SKIP, message)
+    message = f"This {hook.event} hook runs past its {hook.timeout:g} s, so it is ended and its work is lost."
+    return hook.finding("run-times-out", Status.FAIL, message, Fix("Make it quicker, or raise its `timeout`."))
+
+
+def _blocks(candidate: Candidate, reason: str, occasion: str) -> Finding:
+    hook = candidate.hook
+    effect = candidate.subject.host.events[hook.event].exit_2
+    message = f"This hook objects to a harmless {hook.event} {occasion}".rstrip() + (
+        f", so {effect}." if effect else "."
+    )
+    fix = Fix(f"Narrow what it refuses. It said: {reason[:200] or 'nothing'}")
+    return hook.finding("run-blocks", Status.FAIL if effect else Status.WARN, message, fix)
+
+
+def _blame_encoding(hook: RegisteredHook, fault: Finding) -> Finding:
+    effect = "blocks" if fault.id == "run-blocks" else "fails on"
+    message = f"This {hook.event} hook {effect} events that hold non-ASCII text, which hosts send as raw UTF-8."
+    return hook.finding("run-encoding", Status.WARN, message, Fix("Read and write UTF-8 explicitly."), fault.evidence)
+
+
+def _delays_work(candidate: Candidate) -> bool:
+    hook = candidate.hook
+    return _is_awaited(hook) and (
+        hook.event == "UserPromptSubmit" or candidate.subject.host.events[hook.event].on_tools
+    )
+
+
+def _is_awaited(hook: RegisteredHook) -> bool:
+    return not (hook.handler.get("async") or hook.handler.get("asyncRewake"))
+
+
+def _last_line(stream: bytes) -> str:
+    lines = stream.decode(errors="replace").strip().splitlines() or [""]
+    return next((line for line in reversed(lines) if "Error" in line), lines[-1]).strip()[:200]
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

@@ -1,0 +1,121 @@
+"""Claude Code's payloads, and its rules for a hook's output."""
+
+from typing import Any
+
+from tt_hooks.documents import table_at
+from tt_hooks.hosts.claude.rules import EVENTS
+from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.hosts.wire import Reading, Scene, as_object, envelope_defect, hides_an_answer, objection_in
+
+CONTEXT_CHARACTERS = 10_000
+
+_STOPS = ("Stop", "SubagentStop")
+_TEXT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit", "UserPromptExpansion")
+_WITHOUT_ENVELOPE = ("SessionEnd", "PreCompact", "PostCompact", "StopFailure")
+_TYPES = {"continue": bool, "suppressOutput": bool, "stopReason": str, "reason": str, "systemMessage": str}
+
+
+class ClaudeWire:
+    tools: tuple[str, ...] = (
+        "Bash",
+        "Edit",
+        "Write",
+        "Read",
+        "Grep",
+        "Glob",
+        "WebFetch",
+        "WebSearch",
+        "Agent",
+        "Skill",
+    )
+    waits_for_output = False
+    blocks_without_reason = True
+
+    def payload(self, event: str, subject: str, scene: Scene) -> dict[str, Any] | None:
+        agent = {"agent_id": "a0123456789abcdef", "agent_type": subject}
+        stop = {"stop_hook_active": False, "last_assistant_message": scene.text}
+        particular: dict[str, dict[str, Any]] = {
+            "SessionStart": {"source": subject},
+            "SessionEnd": {"reason": subject},
+            "UserPromptSubmit": {"prompt": scene.text},
+            "Stop": {**stop, "background_tasks": [], "session_crons": []},
+            "StopFailure": {"error": "unknown", "last_assistant_message": scene.text},
+            "SubagentStart": agent,
+            "SubagentStop": {**agent, **stop, "agent_transcript_path": str(scene.transcript)},
+            "Notification": {"notification_type": subject, "message": scene.text},
+            "PreCompact": {"trigger": subject, "custom_instructions": None},
+            "PostCompact": {"trigger": subject, "compact_summary": scene.text},
+        }
+        fields = _tool_call(event, subject, scene) if EVENTS[event].on_tools else particular.get(event)
+        common = {"session_id": scene.session, "transcript_path": str(scene.transcript), "cwd": str(scene.cwd)}
+        return None if fields is None else {**common, "permission_mode": "default", "hook_event_name": event, **fields}
+
+    def read(self, hook: RegisteredHook, stdout: str) -> Reading:
+        event, text = hook.event, stdout.strip()
+        answer = as_object(text)
+        if answer is None:
+            if hides_an_answer(text):
+                return Reading(defect="it holds JSON, but is not one JSON object and nothing else")
+            return Reading(excess=_excess(text) if event in _TEXT_IS_CONTEXT else None)
+        if defect := _defect(answer, event):
+            return Reading(defect=defect)
+        if answer.get("continue") is False:
+            return Reading(objection=None if event in _STOPS else answer.get("stopReason", ""))
+        context = table_at(answer, "hookSpecificOutput").get("additionalContext", "")
+        # On a stop, context is one more way to ask for another turn.
+        objection = context if event in _STOPS and context else objection_in(answer)
+        return Reading(objection, excess=_excess(context))
+
+
+def _tool_call(event: str, tool: str, scene: Scene) -> dict[str, Any] | None:
+    path, text = str(scene.file), scene.text
+    changed = {"filePath": path, "structuredPatch": [], "userModified": False}
+    found = {"filenames": [scene.file.name], "numFiles": 1}
+    calls: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+        "Bash": (
+            {"command": f"echo '{text}'", "description": "Print a line"},
+            {"stdout": text, "stderr": "", "interrupted": False, "isImage": False},
+        ),
+        "Edit": (
+            {"file_path": path, "old_string": "Notes", "new_string": text, "replace_all": False},
+            {**changed, "oldString": "Notes", "newString": text, "originalFile": "Notes\n"},
+        ),
+        "Write": ({"file_path": path, "content": f"{text}\n"}, {**changed, "type": "create", "content": f"{text}\n"}),
+        "Read": ({"file_path": path}, {"type": "text", "file": {"filePath": path, "content": text, "numLines": 1}}),
+        "Grep": ({"pattern": text}, {"mode": "files_with_matches", **found}),
+        "Glob": ({"pattern": "*.md"}, found),
+        "WebFetch": ({"url": "https://example.invalid/", "prompt": text}, {"code": 200, "result": text}),
+        "WebSearch": ({"query": text}, {"query": text, "results": []}),
+        "Agent": (
+            {"description": "Look around", "prompt": text, "subagent_type": "general-purpose"},
+            {"status": "completed", "content": [{"type": "text", "text": text}]},
+        ),
+        "Skill": ({"skill": "review"}, {"success": True, "commandName": "review"}),
+    }
+    if tool not in calls:
+        return None
+    given, response = calls[tool]
+    outcomes: dict[str, dict[str, Any]] = {
+        "PostToolUse": {"tool_response": response, "duration_ms": 20},
+        "PostToolUseFailure": {"error": f"Exit code 1\n{text}", "is_interrupt": False, "duration_ms": 20},
+        "PermissionDenied": {"reason": text},
+    }
+    return {"tool_name": tool, "tool_input": given, "tool_use_id": "toolu_01", **outcomes.get(event, {})}
+
+
+def _defect(answer: dict[str, Any], event: str) -> str | None:
+    specific = table_at(answer, "hookSpecificOutput")
+    if wrong := next((key for key, kind in _TYPES.items() if not isinstance(answer.get(key, kind()), kind)), None):
+        return f"`{wrong}` has the wrong type"
+    if answer.get("decision", "block") not in ("approve", "block"):
+        return "`decision` must be approve or block"
+    if specific.get("permissionDecision", "allow") not in ("allow", "deny", "ask", "defer"):
+        return "`permissionDecision` must be allow, deny, ask or defer"
+    if specific and event in _WITHOUT_ENVELOPE:
+        return f"{event} takes no `hookSpecificOutput`"
+    return envelope_defect(answer, event)
+
+
+def _excess(context: str) -> str | None:
+    length = len(context.encode("utf-16-le", "surrogatepass")) // 2
+    return f"{length:,} characters where the cap is {CONTEXT_CHARACTERS:,}" if length > CONTEXT_CHARACTERS else None

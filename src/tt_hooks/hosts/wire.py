@@ -1,0 +1,88 @@
+"""What passes between a host and a hook: payloads in, and output that the host reads by its own rules."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from tt_hooks.hosts.model import RegisteredHook
+
+_ENVELOPE_KEYS = re.compile(r'^\s*\{\s*"(hookSpecificOutput|decision|continue|systemMessage)"', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The made-up session that sample payloads describe."""
+
+    session: str
+    cwd: Path
+    transcript: Path
+    file: Path
+    text: str
+    """What the user, the files and the tools say."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the host makes of a hook's output after exit status 0."""
+
+    objection: str | None = None
+    """The hook's reason for blocking, denying or asking to continue."""
+    defect: str | None = None
+    """Why the host rejects or ignores the output."""
+    excess: str | None = None
+    """By how much its context is over the cap."""
+
+
+class Wire(Protocol):
+    tools: tuple[str, ...]
+    """Those for which there are samples, the commonest first."""
+    waits_for_output: bool
+    """Whether a child that keeps the hook's output open holds up the host."""
+    blocks_without_reason: bool
+    """Whether exit status 2 blocks even with nothing on stderr."""
+
+    def payload(self, event: str, subject: str, scene: Scene) -> dict[str, Any] | None:
+        """`subject` is what the matcher was tried on. None where no harmless sample exists."""
+
+    def read(self, hook: RegisteredHook, stdout: str) -> Reading: ...
+
+
+def as_object(stdout: str) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(stdout)
+    except (ValueError, RecursionError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def hides_an_answer(stdout: str) -> bool:
+    """Whether output that is not JSON was meant to be."""
+    return bool(_ENVELOPE_KEYS.search(stdout))
+
+
+def objection_in(answer: dict[str, Any]) -> str | None:
+    specific = answer.get("hookSpecificOutput")
+    specific = specific if isinstance(specific, dict) else {}
+    verdict = specific.get("decision")
+    if answer.get("decision") == "block":
+        return str(answer.get("reason", ""))
+    if specific.get("permissionDecision") == "deny":
+        return str(specific.get("permissionDecisionReason", ""))
+    if isinstance(verdict, dict) and verdict.get("behavior") == "deny":
+        return str(verdict.get("message", ""))
+    return None
+
+
+def envelope_defect(answer: dict[str, Any], event: str) -> str | None:
+    misplaced = ("additionalContext", "permissionDecision", "updatedInput", "hookEventName")
+    specific = answer.get("hookSpecificOutput")
+    if specific is None:
+        key = next((key for key in misplaced if key in answer), None)
+        return key and f"`{key}` stands at the top level, not inside `hookSpecificOutput`"
+    if not isinstance(specific, dict) or specific.get("hookEventName") != event:
+        return f'`hookSpecificOutput` needs "hookEventName": "{event}"'
+    if not isinstance(specific.get("additionalContext", ""), str):
+        return "`additionalContext` is not text"
+    return None

@@ -1,0 +1,68 @@
+"""Recognises tt's files and entries on a host, with or without a receipt."""
+
+import os
+from pathlib import Path
+
+from tt_hooks.documents import DocumentError, read_bytes
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.model import Placement, RegisteredHook, Scope
+from tt_hooks.installer.receipt import Receipt
+from tt_hooks.manifests.recorder import STUB_NAME, owner_of
+from tt_hooks.manifests.skill import MARK
+from tt_hooks.platform import Environment
+
+NAMES = ("tt", "tt-hooks")
+"""For the skill and the plugin. The second is for a machine where another tool has taken the first."""
+
+
+def all_placements(host: Host) -> list[Placement]:
+    return [placement for name in NAMES for placement in host.placements(name)]
+
+
+def own_files(placement: Placement) -> list[Path]:
+    files = (placement.plugin_manifest, placement.hooks_file, placement.skill_file)
+    return [file for file in files if file and file.is_relative_to(placement.folder)]
+
+
+def is_own_folder(host: Host, folder: Path, receipt: Receipt) -> bool:
+    return str(folder) in receipt.folders or any(map(bears_our_mark, _places_in(host, folder)))
+
+
+def is_taken(host: Host, folder: Path, receipt: Receipt) -> bool:
+    """Whether another tool's skill or plugin is there. One that no longer starts like either is a wreck of ours."""
+    is_sound = any(
+        _text(file).lstrip().startswith(("---", "{\n", '{"', "{\r", "# ")) for file in _places_in(host, folder)
+    )
+    return is_sound and not is_own_folder(host, folder, receipt)
+
+
+def bears_our_mark(file: Path) -> bool:
+    text = _text(file)
+    return MARK in text or STUB_NAME in text
+
+
+def is_own(hook: RegisteredHook) -> bool:
+    """Only the user's own files count. A repository or a policy can hold no more than a look-alike."""
+    source = hook.source
+    return not source.from_project and source.scope is not Scope.MANAGED and owner_of(hook.handler) is not None
+
+
+def has_traces(host: Host, environment: Environment, receipt: Receipt) -> bool:
+    files = (file for placement in all_placements(host) for file in (placement.hooks_file, *own_files(placement)))
+    return install_key(host, environment) in receipt.installs or any(map(bears_our_mark, files))
+
+
+def install_key(host: Host, environment: Environment) -> list[str]:
+    return [host.name, str(host.folder) if environment.variables.get(host.folder_variable) else ""]
+
+
+def _places_in(host: Host, folder: Path) -> list[Path]:
+    return [file for placement in host.placements(folder.name) for file in own_files(placement)]
+
+
+def _text(file: Path) -> str:
+    """Dropping NULs is enough to find an ASCII mark in UTF-16."""
+    try:
+        return (read_bytes(file) or b"").replace(b"\0", b"").decode("ascii", "ignore") if os.path.exists(file) else ""
+    except DocumentError:
+        return ""

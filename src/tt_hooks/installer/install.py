@@ -1,0 +1,145 @@
+"""Plans an install, and proves it afterwards."""
+
+import os
+import shlex
+import sys
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tt_hooks import __version__
+from tt_hooks.documents import dig, read_json
+from tt_hooks.errors import TtError
+from tt_hooks.findings import Finding
+from tt_hooks.hosts.base import Host, Position
+from tt_hooks.hosts.model import Placement, Survey
+from tt_hooks.installer import footprint, runtime_copy
+from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.probe import Answer, probe
+from tt_hooks.installer.receipt import FILE_NAME, Receipt
+from tt_hooks.installer.shared_files import SharedFiles
+from tt_hooks.installer.transaction import applied, locked, missing_folders
+from tt_hooks.installer.uninstall import plan_withdrawal
+from tt_hooks.manifests import Hook, hooks_document, json_bytes, plugin_manifest
+from tt_hooks.manifests.recorder import Recorder, owner_of
+from tt_hooks.manifests.skill import MARK, skill_text
+from tt_hooks.platform import Environment
+
+_SWITCHES = ("hooks-disabled", "policy-blocks-hooks")
+
+
+@dataclass
+class HostInstall:
+    host: Host
+    placement: Placement
+    hooks: list[Hook]
+    positions: list[Position] = field(default_factory=list)
+    unreviewed: list[Hook] = field(default_factory=list)
+    """What the host will skip until someone trusts it."""
+    answer: Answer | None = None
+    trust_confirmed: bool | None = None
+    obstacles: list[Finding] = field(default_factory=list)
+    """Settings and policies that keep the host from loading the hooks."""
+
+
+@dataclass
+class Install:
+    plan: Plan
+    hosts: list[HostInstall]
+
+
+def plan_install(environment: Environment, hosts: Sequence[Host], *, trust: bool, after: Plan | None = None) -> Install:
+    plan, receipt = Plan(dict(after.changes) if after else {}), Receipt.load(environment.data_folder)
+    interpreter = runtime_copy.choose_interpreter(environment, receipt)
+    recorder = runtime_copy.recorder_for(environment, interpreter)
+    runtime_copy.plan_copy(plan, environment, interpreter)
+    installs = [_plan_host(plan, receipt, environment, host, recorder, trust) for host in hosts]
+    created = (str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path))
+    receipt.folders = sorted({*receipt.folders, *created})
+    receipt.interpreter = str(interpreter)
+    plan.put(environment.data_folder / FILE_NAME, receipt.to_bytes(), Owner.PRIVATE)
+    return Install(plan, installs)
+
+
+def install(environment: Environment, hosts: Sequence[Host], *, trust: bool) -> Install:
+    """Plans again under the lock, since the files may have changed while the user was reading."""
+    with locked(environment.data_folder):
+        planned = plan_install(environment, hosts, trust=trust)
+        with applied(planned.plan, environment.data_folder):
+            for target in planned.hosts:
+                _prove(target, environment)
+    return planned
+
+
+def _plan_host(
+    plan: Plan, receipt: Receipt, environment: Environment, host: Host, recorder: Recorder, trust: bool
+) -> HostInstall:
+    survey = host.survey()
+    placement = _choose_placement(host, survey, receipt)
+    if host.windows_command_field and not environment.platform.is_posix and (path := recorder.unquotable_on_windows):
+        hint = "Set TT_HOME to a folder, and install with a Python, whose path has no % in it."
+        raise TtError(f"{host.title} cannot be given {path}: cmd would expand the % in it.", hint=hint)
+    target = HostInstall(host, placement, recorder.hooks(host))
+    plan_withdrawal(plan, receipt, host, keep=placement)
+    name = placement.folder.name
+    if placement.plugin_manifest:
+        manifest = plugin_manifest(name, __version__, f"Records what agents read. {MARK}.", "tt-hooks")
+        plan.put(placement.hooks_file, json_bytes(hooks_document(host, target.hooks)), Owner.TT)
+        plan.put(placement.plugin_manifest, json_bytes(manifest), Owner.TT)
+    else:
+        _refuse_broken_files(host, survey, placement.hooks_file)
+        shared = SharedFiles(plan, receipt, host, placement.hooks_file, owner_of)
+        registered = shared.register(target.hooks)
+        if trust and (waiting := shared.untrusted(registered)):
+            shared.trust(waiting)
+        target.positions, target.unreviewed = list(registered), list(shared.untrusted(registered).values())
+    plan.put(placement.skill_file, skill_text(name, _own_command(environment)).encode(), Owner.TT)
+    if (key := footprint.install_key(host, environment)) not in receipt.installs:
+        receipt.installs.append(key)
+    return target
+
+
+def _choose_placement(host: Host, survey: Survey, receipt: Receipt) -> Placement:
+    plugins = {hook.source.plugin for hook in survey.hooks if hook.source.plugin}
+    for name in footprint.NAMES:
+        placement = host.choose_placement(name)
+        # Of two plugins with one name, a host loads only one.
+        has_namesake = any(plugin.id.startswith(f"{name}@") and plugin.root != placement.folder for plugin in plugins)
+        if not (placement.plugin_manifest and has_namesake) and not footprint.is_taken(host, placement.folder, receipt):
+            return placement
+    raise TtError("another skill or plugin has this name", file=placement.folder, hint="Rename it.")
+
+
+def _refuse_broken_files(host: Host, survey: Survey, hooks_file: Path) -> None:
+    """Hooks added to a file that the host throws away would never run."""
+    needed = (hooks_file, host.trust and host.trust.file)
+    for found in survey.findings:
+        if found.id == "config-rejected" and found.file == hooks_file and (document := read_json(hooks_file)):
+            entry = dig(document.data, *found.keys[:5])
+            if isinstance(entry, dict) and owner_of(entry):
+                continue
+        if found.id in ("config-unparseable", "config-rejected") and found.file in needed:
+            advice = found.fix.text if found.fix else ""
+            raise TtError(found.message, file=found.file, line=found.line, hint=f"{advice} Nothing was changed.")
+
+
+def _prove(target: HostInstall, environment: Environment) -> None:
+    host, file = target.host, target.placement.hooks_file
+    survey = host.survey()
+    own = [hook for hook in survey.hooks if hook.source.path == file and footprint.is_own(hook)]
+    target.answer = probe(own[0], host, environment) if own else Answer(None, f"{host.title} would not load the file")
+    if target.answer.python is None:
+        reason = f"The hook for {host.title} did not answer: {target.answer.problem}."
+        raise TtError(reason, hint="Every change was taken back.")
+    dropped = {hook.dropped_by for hook in own}
+    target.obstacles = [found for found in survey.findings if found.id in _SWITCHES and found.id in dropped]
+    if host.trust and not target.unreviewed:
+        target.trust_confirmed = host.trust.confirm(file, target.positions)
+
+
+def _own_command(environment: Environment) -> str:
+    """An agent's PATH is not the user's, and `tt` on it may be another tool."""
+    script = environment.platform.find_program("tt-hooks", {"PATH": sysconfig.get_path("scripts")})
+    words = [str(script)] if script and os.path.isabs(script) else [sys.executable, "-m", "tt_hooks"]
+    return shlex.join([Path(words[0]).as_posix(), *words[1:]])

@@ -1,0 +1,105 @@
+"""Plans the edits to a host's own files, in a way that can be taken back byte for byte."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tt_hooks.documents import KeyPath, dig, parse_json, parse_toml
+from tt_hooks.documents.json_editor import JsonEditor
+from tt_hooks.documents.toml_editor import TomlEditor
+from tt_hooks.hosts.base import Host, Position
+from tt_hooks.installer import trust_file
+from tt_hooks.installer.hooks_file import OwnerOf, Shifts, entries_of, sync
+from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.receipt import Receipt, SharedFile
+from tt_hooks.manifests import Hook, handler_for
+
+
+class SharedFiles:
+    """One hooks file, and the file that holds its trust records if the host keeps any."""
+
+    def __init__(self, plan: Plan, receipt: Receipt, host: Host, path: Path, owner_of: OwnerOf) -> None:
+        self._plan = plan
+        self._receipt = receipt
+        self._host = host
+        self._path = path
+        self._owner_of = owner_of
+
+    def register(self, hooks: Sequence[Hook]) -> dict[Position, Hook]:
+        editor = self._editor(self._plan.read(self._path))
+        containers: list[KeyPath] = [("hooks",), *(("hooks", hook.event) for hook in hooks)]
+        had = (
+            []
+            if entries_of(editor.data, self._owner_of)
+            else [k for k in containers if dig(editor.data, *k) is not None]
+        )
+        shifts = sync(editor, self._host, hooks, self._owner_of, self._entry(self._path).had)
+        self._put(self._path, editor.to_bytes(), had)
+        self._follow(shifts, self._put)
+        by_name = {(hook.event, hook.name): hook for hook in hooks}
+        entries = entries_of(editor.data, self._owner_of)
+        return {position: by_name[position[0], name] for position, name in entries.items()}
+
+    def untrusted(self, hooks: dict[Position, Hook]) -> dict[Position, Hook]:
+        store = self._host.trust
+        if store is None:
+            return {}
+        data = parse_toml(store.file, self._plan.read(store.file) or b"").data
+        return {
+            position: hook
+            for position, hook in hooks.items()
+            if not trust_file.is_trusted(data, store, self._path, position, self._record(hook))
+        }
+
+    def trust(self, hooks: dict[Position, Hook]) -> None:
+        if store := self._host.trust:
+            editor = TomlEditor(parse_toml(store.file, self._plan.read(store.file) or b""))
+            for position, hook in hooks.items():
+                trust_file.grant(editor, store, self._path, position, self._record(hook))
+            self._put(store.file, editor.to_bytes())
+
+    def unregister(self) -> None:
+        entry, current = self._entry(self._path), self._plan.read(self._path)
+        shifts = sync(self._editor(current), self._host, [], self._owner_of, entry.had)
+        original = entry.rewound(current)
+        editor = self._editor(original)
+        if sync(editor, self._host, [], self._owner_of, entry.had).removed:
+            original = editor.to_bytes() if editor.data or entry.existed else None
+        self._give_back(self._path, original)
+        if store := self._host.trust:
+            self._give_back(store.file, self._entry(store.file).rewound(self._plan.read(store.file)))
+            existed = self._entry(store.file).existed
+            self._follow(shifts, lambda path, new: self._give_back(path, new if new.strip() or existed else None))
+            self._receipt.files.pop(str(store.file), None)
+        self._receipt.files.pop(str(self._path), None)
+
+    def _follow(self, shifts: Shifts, put: Callable[[Path, bytes], None]) -> None:
+        store = self._host.trust
+        if store and shifts.removed and (current := self._plan.read(store.file)):
+            editor = TomlEditor(parse_toml(store.file, current))
+            trust_file.follow(editor, store, self._path, shifts)
+            if editor.to_bytes() != current:
+                put(store.file, editor.to_bytes())
+
+    def _put(self, path: Path, new: bytes, containers: Sequence[KeyPath] = ()) -> None:
+        old = self._plan.read(path)
+        if new != old:
+            first = SharedFile(old is not None, [list(keys) for keys in containers])
+            self._receipt.files.setdefault(str(path), first).note(old, new)
+            self._plan.put(path, new, Owner.USER)
+
+    def _give_back(self, path: Path, original: bytes | None) -> None:
+        if original is None and os.path.islink(path):
+            # The file has since moved into the user's dotfiles, and their link must keep a target.
+            original = b"{}\n" if path == self._path else b""
+        self._plan.put(path, original, Owner.USER)
+
+    def _entry(self, path: Path) -> SharedFile:
+        return self._receipt.files.get(str(path), SharedFile())
+
+    def _editor(self, content: bytes | None) -> JsonEditor:
+        return JsonEditor(parse_json(self._path, content or b""))
+
+    def _record(self, hook: Hook) -> dict[str, object]:
+        assert self._host.trust
+        return self._host.trust.record(hook.event, hook.matcher, handler_for(self._host, hook))

@@ -1,0 +1,90 @@
+"""Plans an uninstall."""
+
+import os
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tt_hooks.errors import TtError
+from tt_hooks.hosts import all_hosts
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.model import Placement
+from tt_hooks.installer import footprint, runtime_copy
+from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.receipt import FILE_NAME, Receipt
+from tt_hooks.installer.shared_files import SharedFiles
+from tt_hooks.installer.transaction import BACKUPS, LOCK, applied, locked
+from tt_hooks.manifests.recorder import owner_of
+from tt_hooks.platform import Environment
+from tt_hooks.runtime import health, journal
+
+# TT_HOME may be a folder that holds other things, so a purge goes by name.
+_HISTORY = (journal.FOLDER, health.FOLDER, BACKUPS)
+
+
+def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
+    plan, receipt = Plan(), Receipt.load(environment.data_folder)
+    others_remain = False
+    for host, its_environment in _every_profile(environment, receipt):
+        if host.name in names:
+            plan_withdrawal(plan, receipt, host)
+        else:
+            others_remain |= footprint.has_traces(host, its_environment, receipt)
+    receipt.installs = [key for key in receipt.installs if key[0] not in names]
+    emptied = {folder for change in plan.visible if change.new is None for folder in change.path.parents}
+    plan.spare_folders |= emptied & set(map(Path, receipt.folders))
+    receipt.folders = [folder for folder in receipt.folders if Path(folder) not in emptied]
+    if not others_remain:
+        runtime_copy.plan_removal(plan, environment)
+    if plan or not others_remain:
+        plan.put(environment.data_folder / FILE_NAME, receipt.to_bytes() if others_remain else None, Owner.PRIVATE)
+    return plan
+
+
+def uninstall(environment: Environment, names: Collection[str], *, purge: bool) -> Plan:
+    data = environment.data_folder
+    with locked(data), applied(plan := plan_uninstall(environment, names), data):
+        pass
+    for path in history(environment) if purge else ():
+        try:
+            path.unlink() if path.is_symlink() or path.is_file() else shutil.rmtree(path)
+        except OSError as error:
+            raise TtError(f"it cannot be deleted ({error.strerror})", file=path) from None
+    with suppress(OSError):
+        if os.listdir(data) in ([], [LOCK]):
+            (data / LOCK).unlink(missing_ok=True)
+            data.rmdir()
+    return plan
+
+
+def history(environment: Environment) -> list[Path]:
+    return [path for name in _HISTORY if os.path.lexists(path := environment.data_folder / name)]
+
+
+def plan_withdrawal(plan: Plan, receipt: Receipt, host: Host, keep: Placement | None = None) -> None:
+    """Takes tt out of every place on this host, but for the one to keep."""
+    kept = (keep.hooks_file, *footprint.own_files(keep)) if keep else ()
+    placements = footprint.all_placements(host)
+    for path in {placement.hooks_file for placement in placements if not placement.plugin_manifest}.difference(kept):
+        if footprint.bears_our_mark(path) or (str(path) in receipt.files and not os.path.lexists(path)):
+            SharedFiles(plan, receipt, host, path, owner_of).unregister()
+    for placement in placements:
+        if footprint.is_own_folder(host, placement.folder, receipt):
+            for file in footprint.own_files(placement):
+                plan.spare_folders.update(up for up in file.parents if up.is_relative_to(placement.folder))
+                if file not in kept:
+                    plan.put(file, None, Owner.TT)
+
+
+def _every_profile(environment: Environment, receipt: Receipt) -> list[tuple[Host, Environment]]:
+    """Each host as it is configured now, and as it was for every install on record."""
+    profiles = {}
+    for host in all_hosts(environment):
+        profiles[host.folder] = host, environment
+        for folder in (folder for name, folder in receipt.installs if name == host.name):
+            then = replace(environment, variables={**environment.variables, host.folder_variable: folder})
+            earlier = type(host)(then)
+            profiles.setdefault(earlier.folder, (earlier, then))
+    return list(profiles.values())

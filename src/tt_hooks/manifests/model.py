@@ -1,0 +1,24 @@
+"""A hook that tt writes."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Command:
+    """One piece of work, spelled for each way in which a host can start it."""
+
+    posix: str
+    windows: str
+    """Valid in both PowerShell and cmd, since a host may use either."""
+    argv: tuple[str, ...] | None = None
+    """For hosts with exec form; None where the work needs a shell."""
+
+
+@dataclass(frozen=True)
+class Hook:
+    name: str
+    """With the event, this identifies the hook from one install to the next."""
+    event: str
+    matcher: str | None
+    command: Command
+    timeout: int
