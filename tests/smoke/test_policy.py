@@ -31,6 +31,7 @@ CLAUDE_POLICY = "etc/claude-code/managed-settings.json"
         ("codex", "etc/codex/requirements.toml", 'allowed_model_providers = ["openai"]', "allowed_model_providers"),
         ("codex", "etc/codex/requirements.toml", 'cli_auth_credentials_store = "file"', "credentials_store"),
         ("codex", "home/.codex/.env", f"HTTP_PROXY={ELSEWHERE}\nexport NO_PROXY='intranet'\n", "NO_PROXY"),
+        ("codex", "home/.codex/environments.toml", '[[environments]]\nid = "a"\nprogram = "ssh"', "remote"),
     ],
 )
 def test_the_host_is_skipped_with_the_setting_and_its_file(machine, host, file, content, named):

@@ -121,6 +121,12 @@ def test_hooks_that_ask_the_model_do_not_use_up_the_script(any_real):
     assert statuses(smoke(any_real, "claude")) == ALL_OK
 
 
+def test_a_default_agent_without_the_tools_is_set_aside(any_real):
+    any_real.write("home/.claude/agents/finder.md", "---\nname: finder\ndescription: Finds\ntools: Grep\n---\nFind.")
+    install_beside(any_real, "claude", {"agent": "finder"})
+    assert statuses(smoke(any_real, "claude")) == ALL_OK
+
+
 def test_a_kind_that_is_not_captured_is_not_checked(real):
     real.env["TT_HOME"] = real.home / "tt"
     install(real, "codex")

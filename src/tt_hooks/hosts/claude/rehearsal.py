@@ -66,7 +66,8 @@ class ClaudeRehearsal:
         overrides |= _SWITCHED_OFF | offline_variables(url) | provider_variables(url)
         # The user's settings outrank the environment, and only those on the command line outrank theirs.
         settings = project / "overrides.json"
-        settings.write_text(json.dumps({"env": overrides, **dict.fromkeys(_CREDENTIAL_COMMANDS, "")}), encoding="utf-8")
+        cleared = dict.fromkeys((*_CREDENTIAL_COMMANDS, "agent"), "")
+        settings.write_text(json.dumps({"env": overrides, **cleared}), encoding="utf-8")
         command = [
             *(str(binary), "--print", "--settings", settings.name, "--strict-mcp-config", "--no-chrome"),
             *("--session-id", self._session, "--no-session-persistence", "--permission-mode", "acceptEdits"),

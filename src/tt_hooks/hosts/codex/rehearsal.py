@@ -59,6 +59,7 @@ class CodexRehearsal:
     def cue(self, binary: Path, url: str, project: Path) -> Cue:
         self._check_policy()
         self._check_dotenv()
+        self._check_environments()
         files = (policy_folder(self._environment) / "config.toml", self._folder / "config.toml")
         configs = [config.data for config in map(read_toml, files) if config]
         servers = [name for config in configs for name in table_at(config, "mcp_servers")]
@@ -118,6 +119,12 @@ class CodexRehearsal:
             if proxies_the_stand_in(name, value.strip("'\" \r")):
                 reason = "its NO_PROXY could send the turn through a proxy"
                 raise UnsafeRehearsalError(reason, file=file, hint=f"Add {LOOPBACK} to it.")
+
+    def _check_environments(self) -> None:
+        """No flag keeps Codex from connecting to the environments in this file."""
+        document = read_toml(self._folder / "environments.toml")
+        if document and dig(document.data, "environments"):
+            raise UnsafeRehearsalError("Codex would run the turn's tools in a remote environment", file=document.path)
 
 
 def _inline_toml(value: object) -> str:
