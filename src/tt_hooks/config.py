@@ -12,7 +12,7 @@ from tt_hooks.findings import Finding
 from tt_hooks.runtime.switches import CAPTURE_KINDS
 
 FORMAT = 1
-_TABLES = ("format", "capture", "doctor")
+_TABLES = ("format", "capture", "doctor", "learnings", "hook")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ def load_config(path: Path) -> Config:
         raise _mistake(document, ("format",), f"this tt reads format {FORMAT}", "Upgrade tt.")
     _table(document, (), document.data, _TABLES)
     capture = _switches(document, "capture", CAPTURE_KINDS)
+    _switches(document, "learnings", ("nudge",))
     entries = _table(document, ("doctor",), document.data.get("doctor", {}), ("ignore",)).get("ignore", [])
     if not isinstance(entries, list):
         raise _mistake(document, ("doctor", "ignore"), "`ignore` is not a list", 'Write ignore = ["path-relative"].')

@@ -1,13 +1,18 @@
 """The command line: one small module per command, which parses, calls and renders."""
 
 import importlib
+import keyword
 
 import click
 
 from tt_hooks import __version__
 from tt_hooks.cli.options import ascii_option
 
-COMMANDS = ("install", "uninstall", "doctor", "hooks", "smoke", "events")
+COMMANDS = (
+    *("install", "uninstall", "doctor", "hooks", "smoke", "build"),
+    *("events", "watch", "stats", "report", "import", "prune"),
+    *("init", "note", "ask", "check", "statusline", "mcp"),
+)
 
 
 class _LazyGroup(click.Group):
@@ -19,7 +24,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name.replace('import', 'import_')}").command
+        module = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        command: click.Command = importlib.import_module(f"{__name__}.{module}").command
         return command
 
 

@@ -11,7 +11,7 @@ from tt_hooks.errors import TtError, place
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
-from tt_hooks.installer.install import HostInstall, Install, install, plan_install
+from tt_hooks.installer.install import Choices, HostInstall, Install, install, plan_install
 from tt_hooks.installer.transaction import check_writable
 from tt_hooks.platform import Environment
 
@@ -19,11 +19,18 @@ from tt_hooks.platform import Environment
 @tt_command("install")
 @host_option
 @click.option("--trust", is_flag=True, help="Also mark tt's own hooks as reviewed in Codex. --yes does not imply it.")
+@click.option("--statusline", is_flag=True, help="Also add tt to Claude Code's status line, below any that you have.")
 @dry_run_option
 @yes_option
 @json_option
 def command(
-    environment: Environment, console: Console, host_names: set[str], trust: bool, dry_run: bool, yes: bool
+    environment: Environment,
+    console: Console,
+    host_names: set[str],
+    trust: bool,
+    statusline: bool,
+    dry_run: bool,
+    yes: bool,
 ) -> bool:
     """Install tt's hooks and skill into each host, or mend them.
 
@@ -33,7 +40,9 @@ def command(
       tt install --host codex --yes --trust
     """
     hosts = _chosen_hosts(environment, host_names)
-    result = plan_install(environment, hosts, trust=trust)
+    if statusline and not any(host.status_line_file for host in hosts):
+        raise TtError("None of these hosts takes a command for its status line.", hint="Leave out --statusline.")
+    result = plan_install(environment, hosts, Choices(trust, statusline))
     console.say("Found ", " and ".join(f"{host.title} {host.version or '(version unknown)'}" for host in hosts), ".")
     show_plan(console, result.plan, environment.data_folder)
     if dry_run:
@@ -48,7 +57,7 @@ def command(
         console.say("Everything is already in place.")
     if not trust and not yes and console.is_interactive:
         trust = _ask_for_trust(console, result)
-    return _report(console, install(environment, hosts, trust=trust))
+    return _report(console, install(environment, hosts, Choices(trust, statusline)))
 
 
 def _chosen_hosts(environment: Environment, names: set[str]) -> list[Host]:

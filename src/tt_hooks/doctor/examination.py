@@ -11,8 +11,10 @@ from tt_hooks.doctor.checks import (
     capture,
     commands,
     console,
+    declared,
     duplicates,
     last_fired,
+    learnings,
     loading,
     matchers,
     python,
@@ -35,9 +37,9 @@ from tt_hooks.platform import Environment
 
 T = TypeVar("T")
 
-HOOK_CHECKS = (loading, matchers, timeouts, commands, duplicates, windows)
+HOOK_CHECKS = (loading, matchers, timeouts, commands, duplicates, windows, declared)
 TT_CHECKS = (routes, runtime, trust, sessions, last_fired)
-MACHINE_CHECKS = (python, storage, capture, console)
+MACHINE_CHECKS = (python, storage, capture, learnings, console)
 
 
 @dataclass(frozen=True)

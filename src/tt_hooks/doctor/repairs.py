@@ -14,7 +14,7 @@ from tt_hooks.findings import Finding, MakeExecutable, Mend, RenameKey, Repair, 
 from tt_hooks.hosts.model import Scope
 from tt_hooks.installer import trust_file
 from tt_hooks.installer.hooks_file import Shifts, remove_handler
-from tt_hooks.installer.install import plan_install
+from tt_hooks.installer.install import Choices, plan_install
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.platform import Environment
 
@@ -36,7 +36,7 @@ def plan_repairs(environment: Environment, subjects: Sequence[Subject], findings
     damaged = {found.host for found, repair in offered if repair is Mend.REINSTALL}
     if hosts := [subject.host for subject in subjects if subject.has_tt and damaged & {subject.host.name, None}]:
         try:
-            install = plan_install(environment, hosts, trust=False, after=repairs.plan)
+            install = plan_install(environment, hosts, Choices(), after=repairs.plan)
         except TtError as error:
             repairs.notes.append(f"tt's own hooks cannot be installed again yet: {error}")
         else:

@@ -58,6 +58,10 @@ class Host(Protocol):
     def policy_folder(self) -> Path: ...
 
     @property
+    def status_line_file(self) -> Path | None:
+        """Where a command for the status line is set, if the host takes one."""
+
+    @property
     def binary(self) -> Path | None: ...
 
     @property

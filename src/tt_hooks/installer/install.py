@@ -29,6 +29,12 @@ from tt_hooks.platform import Environment
 _SWITCHES = ("hooks-disabled", "policy-blocks-hooks")
 
 
+@dataclass(frozen=True)
+class Choices:
+    trust: bool = False
+    status_line: bool = False
+
+
 @dataclass
 class HostInstall:
     host: Host
@@ -49,12 +55,14 @@ class Install:
     hosts: list[HostInstall]
 
 
-def plan_install(environment: Environment, hosts: Sequence[Host], *, trust: bool, after: Plan | None = None) -> Install:
+def plan_install(
+    environment: Environment, hosts: Sequence[Host], choices: Choices, after: Plan | None = None
+) -> Install:
     plan, receipt = Plan(dict(after.changes) if after else {}), Receipt.load(environment.data_folder)
     interpreter = runtime_copy.choose_interpreter(environment, receipt)
     recorder = runtime_copy.recorder_for(environment, interpreter)
     runtime_copy.plan_copy(plan, environment, interpreter)
-    installs = [_plan_host(plan, receipt, environment, host, recorder, trust) for host in hosts]
+    installs = [_plan_host(plan, receipt, environment, host, recorder, choices) for host in hosts]
     created = (str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path))
     receipt.folders = sorted({*receipt.folders, *created})
     receipt.interpreter = str(interpreter)
@@ -62,10 +70,10 @@ def plan_install(environment: Environment, hosts: Sequence[Host], *, trust: bool
     return Install(plan, installs)
 
 
-def install(environment: Environment, hosts: Sequence[Host], *, trust: bool) -> Install:
+def install(environment: Environment, hosts: Sequence[Host], choices: Choices) -> Install:
     """Plans again under the lock, since the files may have changed while the user was reading."""
     with locked(environment.data_folder):
-        planned = plan_install(environment, hosts, trust=trust)
+        planned = plan_install(environment, hosts, choices)
         with applied(planned.plan, environment.data_folder):
             for target in planned.hosts:
                 _prove(target, environment)
@@ -73,7 +81,7 @@ def install(environment: Environment, hosts: Sequence[Host], *, trust: bool) -> 
 
 
 def _plan_host(
-    plan: Plan, receipt: Receipt, environment: Environment, host: Host, recorder: Recorder, trust: bool
+    plan: Plan, receipt: Receipt, environment: Environment, host: Host, recorder: Recorder, choices: Choices
 ) -> HostInstall:
     survey = host.survey()
     placement = _choose_placement(host, survey, receipt)
@@ -91,10 +99,13 @@ def _plan_host(
         _refuse_broken_files(host, survey, placement.hooks_file)
         shared = SharedFiles(plan, receipt, host, placement.hooks_file, owner_of)
         registered = shared.register(target.hooks)
-        if trust and (waiting := shared.untrusted(registered)):
+        if choices.trust and (waiting := shared.untrusted(registered)):
             shared.trust(waiting)
         target.positions, target.unreviewed = list(registered), list(shared.untrusted(registered).values())
     plan.put(placement.skill_file, skill_text(name, _own_command(environment)).encode(), Owner.TT)
+    if choices.status_line and host.status_line_file:
+        _refuse_broken_files(host, survey, host.status_line_file)
+        SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(recorder)
     if (key := footprint.install_key(host, environment)) not in receipt.installs:
         receipt.installs.append(key)
     return target

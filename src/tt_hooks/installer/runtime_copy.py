@@ -20,7 +20,9 @@ from tt_hooks.platform.windows import cmd_path
 
 FOLDER = "runtime"
 _PACKAGE = "tt_runtime"
-_CHECKED_BY_HASH = (0b11).to_bytes(4, "little")
+_LOADER = Path(__file__).with_name("bundle_loader.py")
+_HASH_BASED = (1).to_bytes(4, "little")
+_HEADER = 16
 
 
 def base_interpreter(environment: Environment) -> Path:
@@ -57,12 +59,11 @@ def is_current(environment: Environment) -> bool:
 
 
 def plan_copy(plan: Plan, environment: Environment, interpreter: Path) -> None:
-    package = _version_folder(environment) / _PACKAGE
+    version = _version_folder(environment)
     for name, source in _sources().items():
-        module = package / name
-        plan.put(module, source, Owner.PRIVATE)
-        cached = module.parent / "__pycache__" / f"{module.stem}.{sys.implementation.cache_tag}.pyc"
-        plan.put(cached, _bytecode(module, source, cached), Owner.PRIVATE)
+        plan.put(version / _PACKAGE / name, source, Owner.PRIVATE)
+    bundle = version / f"{sys.implementation.cache_tag}.pyc"
+    plan.put(bundle, _bundle(bundle), Owner.PRIVATE)
     if environment.platform.is_posix:
         plan.put(_interpreter_link(environment), Link(interpreter), Owner.PRIVATE)
     if not is_current(environment):
@@ -70,7 +71,7 @@ def plan_copy(plan: Plan, environment: Environment, interpreter: Path) -> None:
         in_use = repr(content_of(stub_path(environment), Owner.PRIVATE))
         plan.put(stub_path(environment), _stub(environment), Owner.PRIVATE)
         for folder in stub_path(environment).parent.glob("v-*"):
-            if folder != package.parent and folder.name not in in_use:
+            if folder != version and folder.name not in in_use:
                 _plan_removal_of(plan, folder)
 
 
@@ -100,27 +101,36 @@ def _sources() -> dict[str, bytes]:
 
 
 def _version_folder(environment: Environment) -> Path:
-    digest = hashlib.sha256(repr(_sources()).encode()).hexdigest()
+    digest = hashlib.sha256(repr(_sources()).encode() + _LOADER.read_bytes()).hexdigest()
     return environment.data_folder / FOLDER / f"v-{digest[:12]}"
 
 
 def _stub(environment: Environment) -> bytes:
-    """Compiled anew at every event, so as short as it can be."""
+    """Compiled anew at every event, so as short as it can be. The source serves a Python that has been upgraded."""
     return (
-        f"import sys\nsys.path.insert(0, {str(_version_folder(environment))!a})\n"
-        f"from {_PACKAGE}.hook import main\n"
-        f"main(sys.argv[1], {str(environment.data_folder)!a}, {str(environment.config_file)!a})\n"
+        f"import marshal, sys\nv = {str(_version_folder(environment))!a}\n"
+        f"try: exec(marshal.loads(open(v + '/' + sys.implementation.cache_tag + '.pyc', 'rb', 0).read()[{_HEADER}:]))\n"
+        "except Exception: sys.path.insert(0, v)\n"
+        f"from {_PACKAGE} import hook, system\n"
+        f"hook.main(sys.argv[1], {str(environment.data_folder)!a}, {str(environment.config_file)!a})\n"
+        "system.os._exit(0)\n"
     ).encode()
 
 
-def _bytecode(module: Path, source: bytes, cached: Path) -> bytes:
-    """Marshalling the same code twice can give different bytes, so a sound file is kept as it is."""
-    code = compile(source, str(module), "exec", dont_inherit=True, optimize=0)
-    header = util.MAGIC_NUMBER + _CHECKED_BY_HASH + util.source_hash(source)
-    existing = content_of(cached, Owner.PRIVATE)
-    try:
-        if isinstance(existing, bytes) and existing.startswith(header) and marshal.loads(existing[16:]) == code:
-            return existing
-    except (EOFError, ValueError, TypeError, SystemError):
-        pass
-    return header + marshal.dumps(code)
+def _bundle(path: Path) -> bytes:
+    """Every module in one bytecode file. Compiling twice can give different bytes, so a sound file is kept."""
+    existing = content_of(path, Owner.PRIVATE)
+    if isinstance(existing, bytes) and existing == _with_header(existing[_HEADER:]):
+        return existing
+    modules = {}
+    for name, source in _sources().items():
+        dotted = f"{_PACKAGE}.{name.removesuffix('.py').replace('/', '.')}"
+        code = compile(source, str(path.parent / _PACKAGE / name), "exec", dont_inherit=True, optimize=2)
+        modules[dotted.removesuffix(".__init__")] = (dotted.endswith(".__init__"), marshal.dumps(code))
+    text = f"{_LOADER.read_text(encoding='utf-8')}\nsys.meta_path.insert(0, Bundle({modules!r}))\n"
+    return _with_header(marshal.dumps(compile(text, str(path), "exec", dont_inherit=True, optimize=2)))
+
+
+def _with_header(code: bytes) -> bytes:
+    """Where a .pyc has the hash of its source, this one has that of its own code."""
+    return util.MAGIC_NUMBER + _HASH_BASED + util.source_hash(code) + code

@@ -8,11 +8,12 @@ from tt_hooks.documents import KeyPath, dig, parse_json, parse_toml
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.hosts.base import Host, Position
-from tt_hooks.installer import trust_file
+from tt_hooks.installer import status_line, trust_file
 from tt_hooks.installer.hooks_file import OwnerOf, Shifts, entries_of, sync
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.receipt import Receipt, SharedFile
 from tt_hooks.manifests import Hook, handler_for
+from tt_hooks.manifests.recorder import Recorder
 
 
 class SharedFiles:
@@ -40,6 +41,11 @@ class SharedFiles:
         entries = entries_of(editor.data, self._owner_of)
         return {position: by_name[position[0], name] for position, name in entries.items()}
 
+    def wire_status_line(self, recorder: Recorder) -> None:
+        editor = self._editor(self._plan.read(self._path))
+        status_line.wire(editor, recorder, self._path)
+        self._put(self._path, editor.to_bytes())
+
     def untrusted(self, hooks: dict[Position, Hook]) -> dict[Position, Hook]:
         store = self._host.trust
         if store is None:
@@ -63,7 +69,9 @@ class SharedFiles:
         shifts = sync(self._editor(current), self._host, [], self._owner_of, entry.had)
         original = entry.rewound(current)
         editor = self._editor(original)
-        if sync(editor, self._host, [], self._owner_of, entry.had).removed:
+        had_status_line = status_line.is_wired(editor.data)
+        status_line.unwire(editor)
+        if sync(editor, self._host, [], self._owner_of, entry.had).removed or had_status_line:
             original = editor.to_bytes() if editor.data or entry.existed else None
         self._give_back(self._path, original)
         if store := self._host.trust:

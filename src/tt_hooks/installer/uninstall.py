@@ -21,7 +21,7 @@ from tt_hooks.platform import Environment
 from tt_hooks.runtime import health, journal
 
 # TT_HOME may be a folder that holds other things, so a purge goes by name.
-_HISTORY = (journal.FOLDER, health.FOLDER, BACKUPS)
+_HISTORY = (journal.FOLDER, health.FOLDER, "index", "delivery", BACKUPS)
 
 
 def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
@@ -68,8 +68,10 @@ def plan_withdrawal(plan: Plan, receipt: Receipt, host: Host, keep: Placement | 
     kept = (keep.hooks_file, *footprint.own_files(keep)) if keep else ()
     placements = footprint.all_placements(host)
     for path in {placement.hooks_file for placement in placements if not placement.plugin_manifest}.difference(kept):
-        if footprint.bears_our_mark(path) or (str(path) in receipt.files and not os.path.lexists(path)):
-            SharedFiles(plan, receipt, host, path, owner_of).unregister()
+        if footprint.bears_our_mark(path) or (not keep and str(path) in receipt.files and not os.path.lexists(path)):
+            shared = SharedFiles(plan, receipt, host, path, owner_of)
+            # A status line may share the file, and stays when only the hooks move elsewhere.
+            shared.register([]) if keep else shared.unregister()
     for placement in placements:
         if footprint.is_own_folder(host, placement.folder, receipt):
             for file in footprint.own_files(placement):

@@ -54,6 +54,10 @@ class ClaudeCode:
     def policy_folder(self) -> Path:
         return policy_files(self._environment)[0].parent
 
+    @property
+    def status_line_file(self) -> Path:
+        return self.folder / "settings.json"
+
     @cached_property
     def binary(self) -> Path | None:
         return self._environment.platform.find_program(self.program, self._environment.variables)

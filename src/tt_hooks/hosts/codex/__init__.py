@@ -35,6 +35,7 @@ class Codex:
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "hosted tools such as web search, failed patches, and the exit status of shell commands"
     wire = CodexWire()
+    status_line_file = None
     has_exec_form = False
     windows_command_field: str | None = "commandWindows"
 
