@@ -1,8 +1,7 @@
 """A scratch machine with a few hook scripts, examined in this process."""
 
-from tt_hooks.doctor.subject import Subject
-
 from tt_hooks.doctor.checks import commands
+from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.platform import Environment, current_platform
@@ -50,7 +49,8 @@ class Desk:
             machine.data / "c",
         )
         [kind] = (kind for kind in HOST_TYPES if kind.program == host)
-        return Subject(environment, kind(environment))
+        agent = kind(environment)
+        return Subject(environment, agent, agent.survey())
 
     def findings(self, handler, host="claude", scope="user", event="PreToolUse", cwd="project/", check=commands.check):
         self.register(handler, host=host, scope=scope, event=event)

@@ -52,6 +52,10 @@ f=a.py; echo "${f%.py} ${f##*.} ${#f} $((1 + 2))" && ~/hooks/ok.sh
 python3 -c 'import sys' && python3 -m json.tool && ~/hooks/ok.sh
 { ~/hooks/ok.sh; } >/dev/null 2>&1
 (cd ~/hooks; sh plain.sh)
+~/hooks/ok.sh & wait
+if uname | grep -q Plan9; then no-such-player; else ~/hooks/ok.sh; fi
+S="$CLAUDE_PLUGIN_ROOT/ok.sh"; [ -f "$S" ] || S=~/hooks/ok.sh; sh "$S"
+env -S 'sh -e' ~/hooks/plain.sh
 """
 
 BROKEN = r"""
@@ -77,6 +81,9 @@ script-missing command -v python3 >/dev/null || exit 0; python3 ~/gone.py
 script-missing ~/gone.sh || { echo failed >&2; exit 2; }
 script-missing set -e; python3 ~/gone.py; exit 0
 script-missing python3 "$(git rev-parse --show-toplevel)/gone.py"
+script-missing nohup python3 ~/gone.py >/dev/null 2>&1 &
+script-missing env -S 'python3 -u' ~/gone.py
+variable-unset cd $TOOLS && tools/ok.sh
 program-missing no-such-runtime ~/hooks/job.py
 program-missing ~/venv/bin/python ~/hooks/job.py
 program-missing no-such-filter | cat
@@ -89,7 +96,7 @@ script-not-executable bash -c ~/hooks/plain.sh
 script-crlf ~/hooks/crlf.sh
 script-crlf bash ~/hooks/crlf.sh
 variable-unset python3 "$TOOLS/job.py"
-variable-unset "${CLAUDE_PLUGIN_ROOT}/ok.sh"
+variable-unset python3 "$CLAUDE_PLUGIN_ROOT/job.py"
 variable-unset cd "$TOOLS" && ./ok.sh
 variable-unset python3 "~/hooks/job.py"
 variable-unset python3 '$HOME/hooks/job.py'

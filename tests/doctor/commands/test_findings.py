@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.doctor.commands.desk import alarms, summary
+from tests.doctor.commands.desk import Desk, alarms, summary
 from tt_hooks.doctor.checks import commands, duplicates, windows
 from tt_hooks.doctor.commands.places import personal_home, pinned_folder
 from tt_hooks.findings import MakeExecutable, Mend, UnixLineEnds
@@ -44,7 +44,8 @@ def test_one_hosts_variable_is_unset_on_the_other(desk, command, verdict):
     assert summary(desk.findings(command, "codex")) == [f"{verdict} variable-unset"]
 
 
-def test_an_unset_variable_in_an_argument_matters_only_at_the_start_of_a_path(desk):
+def test_ones_own_unset_variable_matters_only_at_the_start_of_a_path(desk):
+    assert summary(desk.findings('cd "$NOTES" && tools/ok.sh')) == ["warn variable-unset"]
     assert summary(desk.findings('cat "$NOTES/rules.md"')) == ["warn variable-unset"]
     assert summary(desk.findings('cat >> "$NOTES/log.txt"')) == ["warn variable-unset"]
     assert desk.findings('ls "$PREFIX/usr/bin" "$TOKEN"') == []
@@ -53,6 +54,16 @@ def test_an_unset_variable_in_an_argument_matters_only_at_the_start_of_a_path(de
 def test_a_plugins_data_folder_may_be_filled_later(desk):
     findings = desk.findings('cd "${CLAUDE_PLUGIN_DATA}" && sh made-later.sh', scope="plugin")
     assert summary(findings) == ["skip command-not-analysed"]
+
+
+@pytest.mark.parametrize("name", ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"])
+def test_claude_code_refuses_a_plugins_placeholder_in_settings_without_blocking(real, name):
+    desk = Desk(real)
+    [finding] = desk.findings(f'~/hooks/ok.sh; python3 "${{{name}}}/gone.py"', event="UserPromptSubmit")
+    assert summary([finding]) == ["fail variable-unset"]
+    assert "nothing is blocked" in finding.message
+    assert real.claude().requests
+    assert not real.path("home/fired").exists()
 
 
 def test_a_variable_that_no_host_sets(desk):
@@ -118,7 +129,7 @@ def test_runners(desk, runner, takes_script):
         "echo " + "a" * 30_000,
         "( " * 900 + "true" + " )" * 900,
     ],
-    ids=range(7),
+    ids=lambda command: command[:20],
 )
 def test_what_cannot_be_judged_is_skipped(desk, command):
     assert summary(desk.findings(command, "codex")) == ["skip command-not-analysed"]
@@ -134,6 +145,20 @@ def test_can_start(desk):
 
 def test_a_fault_on_a_conditional_path_is_a_warning(desk):
     assert summary(desk.findings("grep -q py && no-such-formatter")) == ["warn program-missing"]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.parametrize("command", ["python3 ~/gone.py 2>/dev/null", "~/gone.sh 2>&1 || { echo no >&2; exit 2; }"])
+def test_whether_a_silent_exit_2_blocks_is_as_the_real_host_has_it(real, host, command):
+    [finding] = Desk(real).findings(command, host, event="UserPromptSubmit")
+    real.trust_codex_hooks()
+    assert ("every prompt is blocked" in finding.message) == (not real.turn(host).requests)
+
+
+def test_crlf_below_a_clean_first_line(desk):
+    desk.machine.write("home/s", "#!/usr/bin/env bash\nif true; then\r\n  :\r\nfi\r\n", 0o755)
+    assert summary(desk.findings("~/s")) == ["fail script-crlf"]
+    assert desk.run()[0] == 2
 
 
 def test_an_async_hook_blocks_nothing(desk):

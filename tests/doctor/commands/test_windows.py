@@ -26,6 +26,7 @@ def faults(desk, handler, host, event="Stop"):
         (r'cmd /c "%USERPROFILE%\a.cmd"', None),
         (CMD_GUARD, None),
         ("[ -f a.js ] && node a.js", "windows-wrong-shell"),
+        ('powershell -Command "$r = git rev-parse --show-toplevel; node $r/a.js"', "windows-wrong-shell"),
         ("A=1 node a.js", "windows-wrong-shell"),
         ("node a.js 2>/dev/null", "windows-wrong-shell"),
         ('node "$TOOLS/a.js"', "windows-wrong-shell"),

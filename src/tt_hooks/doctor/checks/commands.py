@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Subject
-
 from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
 from tt_hooks.doctor.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.commands.places import personal_home, pinned_folder, with_slashes
 from tt_hooks.doctor.commands.repairs import best_fix
+from tt_hooks.doctor.commands.variables import is_expected_from_host, unset_variable
 from tt_hooks.doctor.commands.windows import windows_problems
-from tt_hooks.doctor.commands.words import is_expected_from_host
+from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.model import RegisteredHook
 
 _ABSENCES = ("script-missing", "program-missing")
+_WRONG_PLACES = ("variable-unset", "path-relative")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -25,7 +25,6 @@ def check(subject: Subject) -> Iterator[Finding]:
         verdicts = list(_verdicts(subject, hook, trace))
         for problem, status, effect in verdicts:
             yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", best_fix(analyst, hook, problem))
-        yield from _empty_variables(hook, trace)
         yield from _pinned(subject, hook, trace)
         yield from _personal(subject, hook, trace)
         if trace.doubts and not any(status is Status.FAIL for _, status, _ in verdicts):
@@ -51,13 +50,14 @@ def _stopped_by_windows(subject: Subject, hook: RegisteredHook) -> bool:
 
 
 def _verdicts(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[tuple[Problem, Status, str]]:
-    named = set()
-    for problem in sorted(trace.problems, key=lambda problem: (problem.reach, not problem.stops)):
+    named: set[object] = set()
+    problems = [*trace.problems, *_empty_variable(trace)]
+    for problem in sorted(problems, key=lambda problem: (problem.reach, not problem.stops)):
         # One mistake, such as a folder with a space, often shows in several places.
         fault = (problem.id, problem.path if problem.id.startswith("script-") else None)
         verdict = _verdict(subject, hook, trace, problem)
-        if verdict and (fault, verdict[0] is Status.INFO) not in named and (fault, False) not in named:
-            named.add((fault, verdict[0] is Status.INFO))
+        if verdict and fault not in named and (fault, verdict[0]) not in named:
+            named.add((fault, Status.INFO) if verdict[0] is Status.INFO else fault)
             yield problem, *verdict
 
 
@@ -68,11 +68,14 @@ def _verdict(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Prob
     if not problem.stops:
         if problem.id == "path-relative":
             return Status.WARN, f"{this} fails once the agent starts in, or moves to, another folder."
-        return Status.INFO if problem.harmless else Status.WARN, f"{this} starts, but silently goes wrong."
+        if problem.harmless:
+            return Status.INFO, f"{this} starts, but that part has another effect than meant."
+        return Status.WARN, f"{this} starts, but silently goes wrong."
     if blocked := _blocking(subject, hook, trace, problem):
         return Status.FAIL, f"{this} {blocked}."
-    is_optional = problem.tolerated or problem.reach is Reach.FALLBACK
-    if is_optional and (problem.id in _ABSENCES or (trace.calls and problem.id == "variable-unset")):
+    is_for_some_systems = trace.asks_for_system and problem.reach is Reach.CONDITIONAL
+    is_optional = problem.tolerated or problem.reach is Reach.FALLBACK or is_for_some_systems
+    if is_optional and (problem.id in _ABSENCES or (trace.does_work and problem.id in _WRONG_PLACES)):
         return Status.INFO, f"{this} allows for that, and silently goes without it."
     if problem.reach is not Reach.CERTAIN:
         return Status.WARN, f"{this} fails whenever it gets that far, and nothing is blocked."
@@ -83,8 +86,7 @@ def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tup
     effect = f"A guard covers it, so this {hook.event} hook silently skips that step."
     if problem.id in _ABSENCES:
         return Status.INFO, effect
-    has_alternative = any(call.target not in ("echo", "printf", "cat") for call in trace.calls)
-    if has_alternative or not problem.stops or problem.path in trace.expected_unset:
+    if trace.does_work or not problem.stops or problem.path in trace.expected_unset:
         return None
     is_own_switch = problem.id == "variable-unset" and problem.path and not is_expected_from_host(problem.path)
     return Status.INFO if is_own_switch else Status.WARN, effect
@@ -94,24 +96,22 @@ def _blocking(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Pro
     rules = subject.host.events.get(hook.event)
     if trace.status != 2 or problem.tolerated or hook.handler.get("async") or not (rules and rules.exit_2):
         return None
-    if problem.muted:
-        return f"exits 2 with its error hidden; if {subject.host.title} takes that as a refusal, {rules.exit_2}"
-    return f"exits 2, so {rules.exit_2}"
+    if problem.muted and not subject.host.wire.blocks_without_reason:
+        return None
+    return f"exits 2, so {rules.exit_2}{'' if problem.reach is Reach.CERTAIN else ' once it gets that far'}"
 
 
-def _empty_variables(hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
-    """Other unset variables may be optional, or be set in the terminal that starts the host."""
+def _empty_variable(trace: Trace) -> list[Problem]:
+    """Only names expected from the host count: the rest may be optional, or set in the terminal that starts it."""
     if any(problem.id == "variable-unset" for problem in trace.problems):
-        return
-    names = [name for name in trace.unset if is_expected_from_host(name) and name not in trace.expected_unset]
-    if names:
-        message = f"${names[0]} is not set for this {hook.event} hook, so it silently gets an empty value."
-        fix = Fix("Read the value from the JSON on stdin, for instance with `jq -r .tool_input.file_path` or `.cwd`.")
-        yield hook.finding("variable-unset", Status.WARN, message, fix)
+        return []
+    allowed = trace.expected_unset | trace.probed_unset if trace.does_work else trace.expected_unset
+    names = [name for name in trace.unset if is_expected_from_host(name) and name not in allowed]
+    return [unset_variable(name, stops=False) for name in names[:1]]
 
 
 def _pinned(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
-    written, real_path = _as_written(hook), analyst_of(subject).machine.real_path
+    written, real_path = _as_written(hook), analyst_of(subject).system.real_path
     folders = [folder for folder in map(pinned_folder, trace.paths) if folder and folder in written]
     # An installed program's first line is rewritten by the upgrade that moves its interpreter.
     own = (script for script in trace.scripts if script in trace.shebangs and not pinned_folder(real_path(script)))
@@ -127,7 +127,7 @@ def _personal(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[
         return
     written = _as_written(hook)
     homes = (personal_home(path, subject.environment.home) for path in trace.paths)
-    if any(home and home in written for home in homes) and analyst_of(subject).machine.tracks(hook.source.path):
+    if any(home and home in written for home in homes) and analyst_of(subject).system.tracks(hook.source.path):
         message = f"Git tracks this file, but its {hook.event} hook names one person's home, so it fails for the rest."
         fix = Fix('Start the path from the project or from "$HOME", or move the hook to a file that is not committed.')
         yield hook.finding("path-not-portable", Status.WARN, message, fix)

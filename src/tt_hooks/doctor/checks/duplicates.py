@@ -4,9 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from tt_hooks.doctor.subject import Subject
-
 from tt_hooks.doctor.commands.analysis import analyst_of
+from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.matching import InvalidMatcherError

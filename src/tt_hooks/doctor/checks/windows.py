@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Subject
-
 from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
 from tt_hooks.doctor.commands.windows import windows_problems
+from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Status
 from tt_hooks.hosts.model import RegisteredHook
 
@@ -16,7 +15,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             yield from findings_on_windows(subject, hook)
         elif hook.source.from_project:
             findings = findings_on_windows(subject, hook, Status.INFO)
-            if findings and analyst_of(subject).machine.tracks(hook.source.path):
+            if findings and analyst_of(subject).system.tracks(hook.source.path):
                 yield from findings
 
 

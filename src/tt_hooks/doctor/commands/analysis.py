@@ -3,14 +3,15 @@
 import re
 import weakref
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from tt_hooks.doctor.subject import Subject
-
-from tt_hooks.doctor.commands.files import Files
-from tt_hooks.doctor.commands.machine import Machine
-from tt_hooks.doctor.commands.model import State, Trace, Word
+from tt_hooks.doctor.commands.files import Files, Surroundings
+from tt_hooks.doctor.commands.model import Problem, State, Trace, Word
+from tt_hooks.doctor.commands.system import System
 from tt_hooks.doctor.commands.walker import run_shell, starter_for
-from tt_hooks.hosts.model import Launch, RegisteredHook
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.findings import Fix
+from tt_hooks.hosts.model import Launch, RegisteredHook, Source
 
 LENGTH_LIMIT = 20_000
 _PLAIN_WORD = r"""(?:"[^"$%`]*"|'[^']*'|[^\s"'$%`&|<>;(){}@^~]+)"""
@@ -26,9 +27,10 @@ class Analysis:
 
 class Analyst:
     def __init__(self, subject: Subject) -> None:
-        self.machine = Machine(subject.environment)
+        self.system = System(subject.environment)
         self._host, self._survey = subject.host, subject.survey
         self._done: dict[RegisteredHook, Analysis] = {}
+        self._around: dict[Path, Surroundings] = {}
 
     def analyse(self, hook: RegisteredHook) -> Analysis:
         if hook not in self._done:
@@ -43,8 +45,9 @@ class Analyst:
     def follow(self, hook: RegisteredHook, launch: Launch) -> Trace:
         if len(launch.command) > LENGTH_LIMIT:
             return Trace(doubts=[f"it is longer than {LENGTH_LIMIT:,} characters"])
-        data_folder = hook.source.plugin.data_folder if hook.source.plugin else None
-        files = Files(self.machine, Trace(), self._bases(hook), _anchor(hook, launch), data_folder)
+        if refusal := self._refused_placeholder(hook):
+            return Trace([refusal], status=1)
+        files = Files(self.system, Trace(), self._surroundings(hook.source, launch))
         state = State(None, launch.variables, Word(str(launch.cwd), floating=True))
         try:
             files.trace.status = _start(files, launch, state)
@@ -52,10 +55,25 @@ class Analyst:
             return Trace(doubts=["it is nested too deeply"])
         return files.trace
 
-    def _bases(self, hook: RegisteredHook) -> tuple[str, ...]:
-        source = hook.source
-        home = source.plugin.root if source.plugin else source.path.parent.parent
-        return tuple(map(str, (self.machine.root, home, source.path.parent)))
+    def _refused_placeholder(self, hook: RegisteredHook) -> Problem | None:
+        """A host that fills placeholders into `args` will not start a hook that has a plugin's, outside a plugin."""
+        if hook.source.plugin or not self._host.has_exec_form:
+            return None
+        found = re.search(rf"\$\{{({self._host.program.upper()}_PLUGIN_(?:ROOT|DATA))\}}", hook.text)
+        if not found:
+            return None
+        fix = Fix("Write the path out, or install the plugin that this hook was copied from.")
+        return Problem("variable-unset", f"{found[0]} exists only for a plugin's hooks", fix, path=found[1])
+
+    def _surroundings(self, source: Source, launch: Launch) -> Surroundings:
+        """The same for every hook in a file."""
+        if source.path not in self._around:
+            plugin, folder = source.plugin, source.path.parent
+            bases = (self.system.root, str(plugin.root if plugin else folder.parent), str(folder))
+            self._around[source.path] = Surroundings(
+                bases, _anchor(source, launch), plugin.data_folder if plugin else None
+            )
+        return self._around[source.path]
 
 
 _ANALYSTS: dict[int, Analyst] = {}
@@ -86,10 +104,10 @@ def _start(files: Files, launch: Launch, state: State) -> int | None:
     return None
 
 
-def _anchor(hook: RegisteredHook, launch: Launch) -> str:
-    wanted = "PLUGIN_ROOT" if hook.source.plugin else "PROJECT_DIR"
-    folder = str(hook.source.plugin.root if hook.source.plugin else launch.cwd)
+def _anchor(source: Source, launch: Launch) -> str:
+    wanted = "PLUGIN_ROOT" if source.plugin else "PROJECT_DIR"
+    folder = str(source.plugin.root if source.plugin else launch.cwd)
     given = [name for name, value in launch.variables.items() if value == folder and name.endswith(wanted)]
     if given:
         return f'"${{{given[0]}}}"'
-    return '"$(git rev-parse --show-toplevel)"' if hook.source.from_project else '"$HOME"'
+    return '"$(git rev-parse --show-toplevel)"' if source.from_project else '"$HOME"'

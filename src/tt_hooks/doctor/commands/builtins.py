@@ -54,18 +54,20 @@ class Builtins:
     def _cd(self, arguments: Sequence[Word]) -> Result:
         files, state = self.starter.files, self.state
         operands = [word for word in arguments if word.text not in ("-P", "-L", "--")]
-        target = operands[0] if operands else state.lookup("HOME") or UNKNOWN
+        target = operands[0] if operands else Word("", vanished=True)
+        if target.vanished:
+            operands, target = [], joined([target, state.lookup("HOME") or UNKNOWN])
         if not target.known or target.text == "-":
             state.cwd = UNKNOWN
             return Result(None)
         if not target.text:
-            state.cwd = replace(state.cwd, unset=target.unset)
+            state.cwd = state.cwd._replace(unset=target.unset)
             return Result(0)
         folder = files.require(operands or [target], state, "folder")
         if folder is None:
             state.cwd = UNKNOWN
             return Result(2 if state.dialect is Dialect.DASH else 1)
-        state.cwd = replace(folder, text=os.path.normpath(folder.text))
+        state.cwd = folder._replace(text=os.path.normpath(folder.text), unset=target.unset)
         return Result(0 if folder.known else None)
 
     def _exit(self, arguments: Sequence[Word]) -> Result:
@@ -104,7 +106,7 @@ class Builtins:
         files, texts = self.starter.files, [word.text for word in arguments]
         # Newer versions of dash have it.
         is_doubtful = self.state.dialect is Dialect.DASH and "pipefail" in texts
-        if is_doubtful and files.machine.complaint("/bin/dash", "-c", "set -o pipefail"):
+        if is_doubtful and files.system.complaint("/bin/dash", "-c", "set -o pipefail"):
             record(files.trace, self.state, dash.bashism("set -o pipefail"))
             self.state.exited = True
             return Result(2)
@@ -148,13 +150,13 @@ class Builtins:
         question = [word.text for word in arguments if word.text != "--path-format=absolute"]
         if question[:1] != ["rev-parse"] or not folder.known or not files.find_program("git", self.state):
             return None
-        checkout = files.machine.checkout_of(folder.text)
+        checkout = files.system.checkout_of(folder.text)
         if checkout is None:
             files.trace.probe_failed = True
             return Result(128, Word("", floating=True))
         if question[1:] == ["--show-toplevel"]:
             return Result(0, Word(checkout))
-        is_plain = files.machine.is_folder(own := os.path.join(checkout, ".git"))
+        is_plain = files.system.is_folder(own := os.path.join(checkout, ".git"))
         if is_plain and question[1:] in (["--git-dir"], ["--git-common-dir"], ["--absolute-git-dir"]):
             return Result(0, Word(own))
         return Result(None, UNKNOWN)
@@ -162,10 +164,10 @@ class Builtins:
     def _dirname(self, arguments: Sequence[Word]) -> Result:
         if len(arguments) != 1 or not arguments[0].known:
             return Result(0, UNKNOWN)
-        return Result(0, replace(arguments[0], text=os.path.dirname(arguments[0].text.rstrip("/")) or "."))
+        return Result(0, arguments[0]._replace(text=os.path.dirname(arguments[0].text.rstrip("/")) or "."))
 
     def _uname(self, arguments: Sequence[Word]) -> Result:
-        platform = self.starter.files.machine.environment.platform
+        platform = self.starter.files.system.environment.platform
         name = platform.pick(linux=Word("Linux"), macos=Word("Darwin"), windows=UNKNOWN)
         return Result(0, name if all(word.text == "-s" for word in arguments) else UNKNOWN)
 

@@ -49,10 +49,11 @@ def _string_test(words: Sequence[Word], files: Files) -> bool | None:
 
 
 def _file_test(operator: str, operand: Word, files: Files, state: State) -> bool | None:
-    place, machine = files.locate(operand, state), files.machine
+    place, system = files.locate(operand, state), files.system
     if not place.known or state.may_have_changed(place.text):
         return None
-    tests = {"-f": machine.is_file, "-d": machine.is_folder, "-x": machine.is_executable}
-    holds = tests.get(operator, machine.exists)(place.text)
+    tests = {"-f": system.is_file, "-d": system.is_folder, "-x": system.is_executable}
+    holds = tests.get(operator, system.exists)(place.text)
     files.trace.probe_failed |= not holds
+    files.trace.probed_unset.update(place.unset)
     return holds

@@ -7,19 +7,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tt_hooks.doctor.commands.machine import Machine
 from tt_hooks.doctor.commands.model import UNKNOWN, Problem, State, Trace, Word, joined, record
 from tt_hooks.doctor.commands.programs import SCRIPT_NAME
+from tt_hooks.doctor.commands.system import System
+from tt_hooks.doctor.commands.variables import unset_variable
 from tt_hooks.findings import Fix, MakeExecutable, UnixLineEnds
 
 WORDS_IN_A_PATH = 8
 _UNEXPANDED = re.compile(r"^~(?=[/\\]|$)|\$\{?[A-Za-z_][\w:]*\}?|\$\(.*\)|%\w+%")
 
 
-@dataclass
-class Files:
-    machine: Machine
-    trace: Trace
+@dataclass(frozen=True)
+class Surroundings:
     bases: tuple[str, ...]
     """Folders that the author of a relative path may have had in mind."""
     anchor: str
@@ -27,10 +26,17 @@ class Files:
     data_folder: Path | None
     """A plugin fills this from its own hooks, so what is absent now may be there when it is needed."""
 
+
+@dataclass
+class Files:
+    system: System
+    trace: Trace
+    around: Surroundings
+
     def locate(self, word: Word, state: State) -> Word:
         """The absolute path that a word names."""
         text = word.text
-        if not self.machine.is_posix and state.dialect and text.startswith("/"):
+        if not self.system.is_posix and state.dialect and text.startswith("/"):
             # Git Bash has its own root, in which only the drives are ours to see.
             text, is_on_drive = re.subn(r"^/([A-Za-z])/", r"\1:/", text)
             if not is_on_drive:
@@ -45,12 +51,12 @@ class Files:
     def find_program(self, name: str, state: State) -> str | None:
         search = state.lookup("PATH") or Word(os.defpath)
         if "PATH" not in state.assigned:
-            return self.machine.which(name, search.text)
+            return self.system.which(name, search.text)
         folders = (os.path.join(state.cwd.text, os.path.expanduser(part)) for part in search.text.split(os.pathsep))
-        return self.machine.which(name, os.pathsep.join(folders))
+        return self.system.which(name, os.pathsep.join(folders))
 
     def sees_every_program(self, state: State) -> bool:
-        in_git_bash = not self.machine.is_posix and state.dialect is not None
+        in_git_bash = not self.system.is_posix and state.dialect is not None
         return not (state.opaque or state.files_changed or in_git_bash) and (state.lookup("PATH") or Word("")).known
 
     def require(self, words: Sequence[Word], state: State, kind: str, suffixes: Sequence[str] = ()) -> Word | None:
@@ -60,14 +66,16 @@ class Files:
         if not place.known:
             self.trace.doubts.append(f"the path {word.text} is known only when the hook runs")
             return UNKNOWN
-        found = next((place.text + end for end in ("", *suffixes) if self.machine.exists(place.text + end)), None)
+        found = next((place.text + end for end in ("", *suffixes) if self.system.exists(place.text + end)), None)
         if not (found and kind == "folder" and not word.cut_from) and self.report_split(words, state):
             return None
         if found and word.text:
-            if place.floating and kind != "folder" and not state.cwd.unset:
-                self._relative(word, state, "works only while the session is in " + self._session_folder(), False)
+            if place.floating and state.cwd.unset:
+                self.report_unset(state.cwd, state, stops=False)
+            elif place.floating and kind != "folder":
+                self._relative(word, state, f"works only while the session is in {self.system.cwd}", False)
             return Word(found, floating=place.floating)
-        is_own_data = self.data_folder and Path(place.text).is_relative_to(self.data_folder)
+        is_own_data = self.around.data_folder and Path(place.text).is_relative_to(self.around.data_folder)
         if (is_own_data or state.may_have_changed(place.text)) and not place.unset:
             self.trace.doubts.append(f"an earlier step may create {word.text}")
             return UNKNOWN
@@ -79,23 +87,21 @@ class Files:
         first = words[0]
         if state.dialect is None or not first.known or not (first.cut_from or "/" in first.text):
             return False
-        if not first.cut_from and (len(words) == 1 or self.machine.is_file(self.locate(first, state).text)):
+        if not first.cut_from and (len(words) == 1 or self.system.is_file(self.locate(first, state).text)):
             return False
         for count in range(2, min(len(words), WORDS_IN_A_PATH) + 1):
             whole = joined(words[:count], " ")
             place = self.locate(whole, state).text
             through_a_space = os.path.dirname(place) if "/" in words[count - 1].text else ""
-            if whole.known and (self.machine.exists(place) or self.machine.is_folder(through_a_space)):
+            if whole.known and (self.system.exists(place) or self.system.is_folder(through_a_space)):
                 return self._split(whole.text, (first.span[0], words[count - 1].span[1]), state, stops)
         cut = first.cut_from
-        if cut and self.machine.exists(self._up_to_the_space(cut[max(cut.find("/"), 0) :])):
+        if cut and self.system.exists(_up_to_the_space(cut[max(cut.find("/"), 0) :])):
             return self._split(cut, first.span, state, stops)
         return False
 
     def report_unset(self, word: Word, state: State, stops: bool = True) -> None:
-        name = word.unset[0]
-        fix = Fix(f"Write the path out, or start it with {self.anchor}.")
-        record(self.trace, state, Problem("variable-unset", f"${name} is not set for this hook", fix, stops, name))
+        record(self.trace, state, unset_variable(word.unset[0], stops))
 
     def check_argument(self, words: Sequence[Word], state: State) -> None:
         """The first word is some program's to interpret, so only a path that was mangled on its way is a fault."""
@@ -104,13 +110,13 @@ class Files:
             return
         if word.unset and not self.trace.expected_unset.intersection(word.unset):
             top = os.sep + word.text.lstrip("/").partition("/")[0]
-            if not self.machine.exists(top):
+            if not self.system.exists(top):
                 self.report_unset(word, state, stops=False)
 
     def is_runnable(self, path: str, state: State) -> bool:
-        if self.machine.is_folder(path):
+        if self.system.is_folder(path):
             problem = Problem("program-missing", f"{path} is a folder, not a program", Fix("Name the program in it."))
-        elif self.machine.is_posix and not self.machine.is_executable(path) and not state.may_have_changed(path):
+        elif self.system.is_posix and not self.system.is_executable(path) and not state.may_have_changed(path):
             fix = Fix("Give it the run bit.", f"chmod +x {shlex.quote(path)}", MakeExecutable(Path(path)))
             problem = Problem("script-not-executable", f"{path} is not executable", fix, path=path)
         else:
@@ -118,9 +124,9 @@ class Files:
         record(self.trace, state, problem)
         return False
 
-    def report_crlf(self, path: str, state: State, stops: bool) -> None:
+    def report_crlf(self, path: str, state: State) -> None:
         fix = Fix("Save it with LF line ends; `eol=lf` in .gitattributes keeps them.", repair=UnixLineEnds(Path(path)))
-        record(self.trace, state, Problem("script-crlf", f"{path} has Windows line ends", fix, stops, path))
+        record(self.trace, state, Problem("script-crlf", f"{path} has Windows line ends", fix, path=path))
 
     def _explain_absence(self, word: Word, place: Word, state: State, kind: str) -> None:
         if place.unset:
@@ -132,7 +138,7 @@ class Files:
                 why, text = "the shell takes it literally here", 'Write variables as "$NAME", and ~ as "$HOME".'
             record(self.trace, state, Problem("variable-unset", f"{literal[0]} is not expanded: {why}", Fix(text)))
         elif place.floating and (base := self._base_holding(place.text)):
-            self._relative(word, state, f"is in {base}, but the hook runs in {self._session_folder()}", True)
+            self._relative(word, state, f"is in {base}, but the hook runs in {self.system.cwd}", True)
         else:
             path = os.path.normpath(place.text)
             is_program = kind == "program" and not SCRIPT_NAME.fullmatch(path)
@@ -145,14 +151,11 @@ class Files:
             record(self.trace, state, problem)
 
     def _base_holding(self, path: str) -> str | None:
-        relative = path.removeprefix(self._session_folder() + os.sep)
-        return next((base for base in self.bases if self.machine.exists(os.path.join(base, relative))), None)
-
-    def _session_folder(self) -> str:
-        return str(self.machine.environment.cwd)
+        relative = path.removeprefix(self.system.cwd + os.sep)
+        return next((base for base in self.around.bases if self.system.exists(os.path.join(base, relative))), None)
 
     def _relative(self, word: Word, state: State, trouble: str, stops: bool) -> None:
-        fix = Fix(f"Start the path with {self.anchor}.")
+        fix = Fix(f"Start the path with {self.around.anchor}.")
         record(self.trace, state, Problem("path-relative", f"The relative path {word.text} {trouble}", fix, stops))
 
     def _split(self, path: str, span: tuple[int, int], state: State, stops: bool) -> bool:
@@ -161,7 +164,7 @@ class Files:
         record(self.trace, state, Problem("path-unquoted", cause, fix, stops, path, span))
         return True
 
-    @staticmethod
-    def _up_to_the_space(path: str) -> str:
-        """The path as far as the end of the first name that has a space in it."""
-        return re.sub(r"(\s[^/]*)/.*", r"\1", path, flags=re.DOTALL)
+
+def _up_to_the_space(path: str) -> str:
+    """The path as far as the end of the first name that has a space in it."""
+    return re.sub(r"(\s[^/]*)/.*", r"\1", path, flags=re.DOTALL)

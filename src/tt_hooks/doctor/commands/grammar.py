@@ -7,17 +7,17 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from tt_hooks.doctor.commands.machine import Machine
+from tt_hooks.doctor.commands.system import System
 from tt_hooks.platform.shells import Dialect, Shell
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-# Cheap reasons to look closer. The shell itself then decides, so a match inside quotes costs only time.
-_MAY_HIDE_AN_ERROR = re.compile(r"[(){}<`]|;\s*[;&|]|[&|]\s*;|\|&|\b(then|else|elif|fi|do|done|esac|in|function)\b")
-_RESERVED = frozenset({"then", "else", "elif", "fi", "do", "done", "esac", "in", "{", "}", "function", "]]"})
-_BLOCKS = frozenset({"if_statement", "do_group", "compound_statement", "case_statement"})
-_BEYOND_DASH = frozenset({"<<<", "<(", ">(", "|&", "array", "function", "select", "((", "[[", ";&", ";;&"})
+# Cheap reasons to ask the shell. It decides, so a match inside quotes costs only time.
+_EMPTY_PART = re.compile(r"\b(then|do|else)\s*(;|(fi|done|else|elif)\b)|(^|[\s;])\{(\s+\}|[^\s}])|;\s*[&|]|[&|]\s*;")
+_RESERVED = re.compile(r"[{}]|\]\]|(if|then|else|elif|fi|for|while|until|do|done|case|esac|in)\b")
+_MAYBE_STRAY = re.compile(r"(^|[;&|(!\n])\s*(\}|\]\]|(then|else|elif|fi|do|done|esac|in)\b)|;\s*;|[^$]\(|(^|\s)! ")
+_BEYOND_DASH = re.compile(r"<<<|[<>=]\(|\|&|\b(function|select)\s|(?<!\$)\(\(|\[\[")
 
 
 @cache
@@ -61,24 +61,25 @@ def pieces_of(node: Node) -> list[Node]:
     return [node]
 
 
-def syntax_error(root: Node, command: str, shell: Shell, machine: Machine) -> str | None:
+def syntax_error(root: Node, command: str, shell: Shell, system: System) -> str | None:
     """The shell's own words for why it cannot parse this. It is asked only on suspicion, and runs nothing."""
-    if not root.has_error and not (_MAY_HIDE_AN_ERROR.search(command) and _is_suspect(root, shell.dialect)):
+    if not _is_suspect(root, command, shell.dialect):
         return None
     without_startup_files = ("-f",) if shell.dialect is Dialect.ZSH else ()
-    complaint = machine.complaint(str(shell.program), *without_startup_files, "-n", "-c", "--", command)
+    complaint = system.complaint(str(shell.program), *without_startup_files, "-n", "-c", "--", command)
     if not complaint:
         return None
     return re.sub(r"^.*?:(?: line)? ?\d+: ", "", complaint.splitlines()[0])
 
 
-def _is_suspect(root: Node, dialect: Dialect) -> bool:
-    for node in descendants(root):
-        kind = node.type
-        if kind in _BLOCKS or (kind in _BEYOND_DASH and dialect is Dialect.DASH):
-            return True
-        if kind == "command_name" and text_of(node) in _RESERVED:
-            return True
-        if kind in ("subshell", ";;") and node.parent and node.parent.type in ("command", "program"):
-            return True
-    return False
+def _is_suspect(root: Node, command: str, dialect: Dialect) -> bool:
+    if root.has_error or _EMPTY_PART.search(command) or (dialect is Dialect.DASH and _BEYOND_DASH.search(command)):
+        return True
+    return bool(_MAYBE_STRAY.search(command)) and any(map(_is_stray, descendants(root)))
+
+
+def _is_stray(node: Node) -> bool:
+    if node.type == "command_name":
+        return bool(_RESERVED.fullmatch(text_of(node)))
+    misplaced = (("subshell", "command"), (";;", "program"))
+    return node.type in ("subshell", ";;") and node.parent is not None and (node.type, node.parent.type) in misplaced

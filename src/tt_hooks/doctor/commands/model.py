@@ -1,8 +1,11 @@
 """What is known while a command is followed, and what is learnt from following it."""
 
+import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 from tt_hooks.findings import Fix
 from tt_hooks.platform.shells import Dialect
@@ -11,9 +14,10 @@ Exit = int | None
 """A command's exit status; None where only running it would tell."""
 Span = tuple[int, int]
 
+_ONLY_TALKS = ("echo", "printf", "cat")
 
-@dataclass(frozen=True)
-class Word:
+
+class Word(NamedTuple):
     """A value after expansion. Where it is not known, `text` keeps the spelling of the unknown part."""
 
     text: str
@@ -25,19 +29,19 @@ class Word:
     cut_from: str | None = None
     """The whole value, where the shell split it and this is the first field."""
     span: Span = (0, 0)
+    vanished: bool = False
+    """Set where the shell passes no argument at all."""
 
 
 UNKNOWN = Word("", known=False)
 
 
 def joined(words: Iterable[Word], separator: str = "") -> Word:
-    parts = list(words)
-    return Word(
-        separator.join(part.text for part in parts),
-        all(part.known for part in parts),
-        tuple(name for part in parts for name in part.unset),
-        any(part.floating for part in parts),
-    )
+    texts, known, unset, floating = [], True, tuple[str, ...](), False
+    for word in words:
+        texts.append(word.text)
+        known, unset, floating = known and word.known, unset + word.unset, floating or word.floating
+    return Word(separator.join(texts), known, unset, floating)
 
 
 class Reach(IntEnum):
@@ -97,10 +101,17 @@ class Trace:
     unset: list[str] = field(default_factory=list)
     expected_unset: set[str] = field(default_factory=set)
     """Variables that the command itself checks for emptiness."""
+    probed_unset: set[str] = field(default_factory=set)
+    """Unset variables in paths that it tests before use."""
+    asks_for_system: bool = False
     probe_failed: bool = False
     branches: bool = False
     """Whether what it does depends on a test that only a real event would settle."""
     status: Exit = None
+
+    @property
+    def does_work(self) -> bool:
+        return any(os.path.basename(call.target) not in _ONLY_TALKS for call in self.calls)
 
 
 @dataclass
@@ -126,7 +137,9 @@ class State:
     depth: int = 0
 
     def fork(self) -> "State":
-        return replace(self, assigned=dict(self.assigned))
+        twin = copy(self)
+        twin.assigned = dict(self.assigned)
+        return twin
 
     def lookup(self, name: str) -> Word | None:
         if name in self.assigned:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cache
 
 from tt_hooks.doctor.commands.model import Word
 
@@ -62,7 +63,7 @@ _UV_VALUED = (
 )
 _PACKAGE_RUNNER = Usage(Role.RUNNER, valued="-p --package --prefix --cache --registry", inline="-c --call")
 _USAGES = {
-    "env": Usage(Role.WRAPPER, valued="-u --unset -P", inline="-S --split-string", moves="-C --chdir"),
+    "env": Usage(Role.WRAPPER, valued="-u --unset -P", moves="-C --chdir"),
     "nohup": Usage(Role.WRAPPER),
     "setsid": Usage(Role.WRAPPER),
     "nice": Usage(Role.WRAPPER, valued="-n --adjustment"),
@@ -94,6 +95,7 @@ _USAGES = {
 _ALIASES = {"py": "python", "pypy": "python", "nodejs": "node", "powershell": "pwsh", "gtimeout": "timeout"}
 
 
+@cache
 def family(program: str) -> str:
     """`python` for /usr/bin/python3.12 and for py.exe."""
     name = re.sub(r"[\d.]*(\.exe)?$", "", re.split(r"[/\\]", program)[-1].lower())

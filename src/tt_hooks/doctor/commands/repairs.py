@@ -1,20 +1,21 @@
 """Decides where a fault in a command has one safe answer."""
 
-import difflib
 import os
 import re
 from dataclasses import replace
+from functools import cache
+from itertools import islice
 
 from tt_hooks.doctor.commands.analysis import Analyst
-from tt_hooks.doctor.commands.machine import Machine
 from tt_hooks.doctor.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.commands.places import pinned_folder
+from tt_hooks.doctor.commands.system import System
 from tt_hooks.findings import Fix, Mend, SetValue
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.shells import Dialect
 
 _MOST_PATHS_TO_QUOTE = 8
-_MOST_NEIGHBOURS = 200
+_MOST_NEIGHBOURS = 100
 _SAME_INSIDE_QUOTES = re.compile(r"(~/)?([^\"'\\`*?\[~]+)")
 _BUILT = re.compile(r"[/\\](node_modules|dist|build|target|out|\.?venv)[/\\]")
 
@@ -24,7 +25,7 @@ def best_fix(analyst: Analyst, hook: RegisteredHook, problem: Problem) -> Fix:
         field = next(key for key, value in hook.handler.items() if value == hook.command)
         return Fix(f"Put the path in double quotes: {quoted}", repair=SetValue((*hook.keys, field), quoted))
     if problem.id == "script-missing" and problem.path:
-        if similar := _similar_file(analyst.machine, problem.path):
+        if similar := _similar_file(analyst.system, problem.path):
             return Fix(f"If it is now {similar}, correct the path.")
         if _is_dead(analyst, hook, problem.path):
             return replace(problem.fix, repair=Mend.REMOVE_HOOK)
@@ -58,31 +59,37 @@ def _cuts(trace: Trace) -> list[Problem]:
     return [problem for problem in trace.problems if problem.id == "path-unquoted"]
 
 
-def _similar_file(machine: Machine, path: str) -> str | None:
+def _similar_file(system: System, path: str) -> str | None:
     """A file that the missing one may have been renamed or moved to."""
     folder, name = os.path.split(path)
-    stem = os.path.splitext(name)[0].lower()
-    for other in machine.listing(folder)[:_MOST_NEIGHBOURS]:
-        other_stem = os.path.splitext(other)[0].lower()
-        likeness = difflib.SequenceMatcher(None, stem, other_stem)
-        is_alike = stem in other_stem or (likeness.quick_ratio() > 0.7 and likeness.ratio() > 0.7)
-        if is_alike and machine.is_file(os.path.join(folder, other)):
+    pairs = _letter_pairs(name)
+    for other in islice(system.listing(folder), _MOST_NEIGHBOURS):
+        others = _letter_pairs(other)
+        is_alike = pairs <= others or 4 * len(pairs & others) >= len(pairs) + len(others)
+        if is_alike and system.is_file(os.path.join(folder, other)):
             return os.path.join(folder, other)
     parent = os.path.dirname(folder)
-    nearby = [parent, *machine.subfolders(folder)[:_MOST_NEIGHBOURS], *machine.subfolders(parent)[:_MOST_NEIGHBOURS]]
-    return next((os.path.join(place, name) for place in nearby if name in machine.listing(place)), None)
+    nearby = [parent, *system.subfolders(folder)[:_MOST_NEIGHBOURS], *system.subfolders(parent)[:_MOST_NEIGHBOURS]]
+    return next((os.path.join(place, name) for place in nearby if name in system.listing(place)), None)
+
+
+@cache
+def _letter_pairs(name: str) -> frozenset[str]:
+    """Two names are alike when they share half of these."""
+    stem = f" {os.path.splitext(name)[0].lower()} "
+    return frozenset(stem[index : index + 2] for index in range(len(stem) - 1))
 
 
 def _is_dead(analyst: Analyst, hook: RegisteredHook, path: str) -> bool:
     """Whether the script is the hook's only work, and is gone for every project and person that the hook serves."""
-    trace, machine = analyst.analyse(hook).trace, analyst.machine
+    trace, system = analyst.analyse(hook).trace, analyst.system
     [problem, *others] = trace.problems
     if others or trace.calls or trace.doubts or problem.tolerated or problem.reach is not Reach.CERTAIN:
         return False
     if _BUILT.search(path) or pinned_folder(path) or hook.source.plugin:
         return False
-    environment = machine.environment
-    is_in_project = path.startswith(machine.root + os.sep) and environment.root != environment.home
+    environment = system.environment
+    is_in_project = path.startswith(system.root + os.sep) and environment.root != environment.home
     if is_in_project:
         return hook.source.from_project and environment.cwd == environment.root
-    return not (hook.source.from_project and machine.tracks(hook.source.path))
+    return not (hook.source.from_project and system.tracks(hook.source.path))

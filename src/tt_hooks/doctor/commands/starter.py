@@ -14,6 +14,7 @@ from tt_hooks.platform.shells import Dialect, Shell
 
 NOT_FOUND, NOT_RUNNABLE = 127, 126
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_SHELL_SHEBANG = re.compile(rb"#!.*[/ ](ba|da|z)?sh\b")
 _CODE_ENDING_IN_CR = re.compile(rb"^(?![ \t]*#).*\r$", re.MULTILINE)
 _MAKES_FILES = re.compile(r"(cp|mv|ln|install|tar|unzip|wget|make|tsc|gcc|cc) .*|curl .*(-\w*[oO]|--output)\b.*")
 _TOUCHES_FILES = ("chmod", "mkdir", "touch", "tee")
@@ -42,7 +43,7 @@ class Starter:
             return self._follow(words, usage, state)
         if path.known and _is_path(name.text):
             self.files.trace.scripts.append(path.text)
-        return self.call(self.files.machine.real_path(path.text) if path.known else name.text, words[1:], state)
+        return self.call(self.files.system.real_path(path.text) if path.known else name.text, words[1:], state)
 
     def call(self, target: str, arguments: Sequence[Word], state: State) -> Exit:
         trace, texts = self.files.trace, tuple(word.text for word in arguments)
@@ -63,7 +64,7 @@ class Starter:
 
     def note(self, target: str, arguments: Sequence[Word], state: State) -> None:
         if state.reach is not Reach.GUARDED:
-            usual = (str(self.files.machine.environment.cwd), self.files.machine.root, os.path.dirname(target))
+            usual = (self.files.system.cwd, self.files.system.root, os.path.dirname(target))
             folder = None if state.cwd.text in usual else state.cwd.text
             self.files.trace.calls.append(Call(target, tuple(word.text for word in arguments), folder, state.reach))
 
@@ -76,7 +77,7 @@ class Starter:
         self.files.trace.scripts.append(path.text)
         if usage.role is Role.SHELL:
             self._check_line_ends(path.text, state)
-        return self.call(self.files.machine.real_path(path.text), words[1:], state)
+        return self.call(self.files.system.real_path(path.text), words[1:], state)
 
     def _resolve(self, words: Sequence[Word], state: State, provided: bool) -> Word | None:
         name, files = words[0], self.files
@@ -88,7 +89,7 @@ class Starter:
         if " " in name.text and self._holds_arguments(name, state):
             return None
         if _is_path(name.text) or (name.unset and not name.text):
-            return files.require(words, state, "program", () if files.machine.is_posix else (".exe", ".cmd", ".bat"))
+            return files.require(words, state, "program", () if files.system.is_posix else (".exe", ".cmd", ".bat"))
         if found := files.find_program(name.text, state):
             return Word(found)
         if not files.sees_every_program(state):
@@ -102,7 +103,7 @@ class Starter:
 
     def _holds_arguments(self, name: Word, state: State) -> bool:
         first = name.text.split(" ")[0]
-        if self.files.machine.exists(self.files.locate(name, state).text) or not first:
+        if self.files.system.exists(self.files.locate(name, state).text) or not first:
             return False
         if not self.files.find_program(first, state):
             return False
@@ -145,7 +146,7 @@ class Starter:
         return self.call(program, words[1:], state)
 
     def _wrapped(self, program: str, reading: Reading, state: State) -> Exit:
-        rest = reading.rest
+        rest = _env_split(reading.rest) if program == "env" and "-S" in reading.options else reading.rest
         while program == "env" and rest and (assignment := _ASSIGNMENT.fullmatch(rest[0].text)):
             if rest[0].cut_from and self.files.report_split(rest, state):
                 return NOT_FOUND
@@ -158,9 +159,7 @@ class Starter:
         if program == "xargs":
             self.files.trace.branches = True
             state.reach = max(state.reach, Reach.CONDITIONAL)
-            if "{}" in rest[0].text or (usage_of(rest[0].text) and any("{}" in word.text for word in rest)):
-                rest = [rest[0]] if "{}" not in rest[0].text else [UNKNOWN]
-            self.start(rest, state)
+            self.start([word._replace(known=word.known and "{}" not in word.text) for word in rest], state)
             return None
         return self.start(rest, state)
 
@@ -182,30 +181,32 @@ class Starter:
 
     def _shell(self, name: Word) -> Shell:
         """The system's shell of this name: the one that the hook names could be anybody's program."""
-        environment, program = self.files.machine.environment, family(name.text)
+        environment, program = self.files.system.environment, family(name.text)
         if program == "sh":
             return environment.platform.script_shell(environment.variables)
         return Shell(Path("/bin", program), Dialect(program))
 
     def _shebang_holds(self, path: str, state: State) -> bool:
-        machine = self.files.machine
-        line = machine.head(path).partition(b"\n")[0]
-        if not machine.is_posix or b"\0" in line:
+        system = self.files.system
+        line = system.head(path).partition(b"\n")[0]
+        if not system.is_posix or b"\0" in line:
             return True
         if not line.startswith(b"#!"):
             self._check_line_ends(path, state)
             return True
         if line.endswith(b"\r") and b" -S" not in line:
-            self.files.report_crlf(path, state, stops=True)
+            self.files.report_crlf(path, state)
             return False
         interpreter, *arguments = os.fsdecode(line[2:]).split() or ["/bin/sh"]
         self.files.trace.shebangs[path] = interpreter
-        if not machine.exists(os.path.join(state.cwd.text, interpreter)):
+        if not system.exists(os.path.join(state.cwd.text, interpreter)):
             return self._bad_shebang(path, f"{interpreter}, which does not exist", state)
+        if _SHELL_SHEBANG.match(line):
+            self._check_line_ends(path, state)
         return family(interpreter) != "env" or self._env_finds(arguments, path, state)
 
     def _env_finds(self, arguments: Sequence[str], path: str, state: State) -> bool:
-        is_one_word = self.files.machine.environment.platform.pick(linux=True, macos=False, windows=False)
+        is_one_word = self.files.system.environment.platform.pick(linux=True, macos=False, windows=False)
         if is_one_word and len(arguments) > 1 and arguments[0][0] != "-":
             return self._bad_shebang(path, f"`{' '.join(arguments)}`, which `env` takes as one name without -S", state)
         rest = arguments[1:] if arguments[:1] == ["-S"] else arguments
@@ -221,14 +222,20 @@ class Starter:
         return False
 
     def _check_line_ends(self, path: str, state: State) -> None:
-        # Git Bash drops carriage returns itself.
-        head = self.files.machine.head(path)
-        first_line = head.partition(b"\n")[0]
-        if self.files.machine.is_posix and first_line.endswith(b"\r") and _CODE_ENDING_IN_CR.search(head.rstrip(b"\n")):
-            self.files.report_crlf(path, state, stops=True)
+        # Git Bash drops carriage returns itself, and a lone one is more likely data in a string.
+        head = self.files.system.head(path)
+        is_mostly_crlf = 2 * head.count(b"\r\n") >= head.count(b"\n")
+        if self.files.system.is_posix and is_mostly_crlf and _CODE_ENDING_IN_CR.search(head):
+            self.files.report_crlf(path, state)
 
     def _missing(self, cause: str, advice: str, state: State) -> None:
         record(self.files.trace, state, Problem("program-missing", cause, Fix(advice)))
+
+
+def _env_split(words: Sequence[Word]) -> list[Word]:
+    if re.search(r"[\"'$\\]", words[0].text):
+        return [words[0]._replace(known=False)]
+    return [*(words[0]._replace(text=text) for text in words[0].text.split()), *words[1:]]
 
 
 def _is_path(name: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tt_hooks.doctor.commands import dash
@@ -13,6 +14,7 @@ from tt_hooks.doctor.commands.conditions import evaluate
 from tt_hooks.doctor.commands.files import Files
 from tt_hooks.doctor.commands.grammar import descendants, group_words, parse, syntax_error, text_of
 from tt_hooks.doctor.commands.model import UNKNOWN, Exit, Problem, Reach, State, Word, joined, record
+from tt_hooks.doctor.commands.redirections import redirect, redirections_of, stray_arguments
 from tt_hooks.doctor.commands.starter import NOT_FOUND, Starter
 from tt_hooks.doctor.commands.words import Expander
 from tt_hooks.findings import Fix
@@ -21,15 +23,15 @@ from tt_hooks.platform.shells import Dialect, Shell
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_REDIRECTS = ("file_redirect", "herestring_redirect", "heredoc_redirect")
 _FAILURE = re.compile(r"\bexit [1-9]")
+_ABOUT_THE_SYSTEM = re.compile(r"\buname\b|OSTYPE|/proc/version")
 _SUCCESS = ("true", ":", "exit 0")
 
 
 def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
     state.dialect = shell.dialect
     root = parse(command)
-    if error := syntax_error(root, command, shell, files.machine):
+    if error := syntax_error(root, command, shell, files.system):
         advice = "Correct the command"
         if shell.dialect is Dialect.DASH and not root.has_error:
             advice += ", or move it into a script that starts with `#!/usr/bin/env bash`"
@@ -39,6 +41,7 @@ def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
     if root.has_error:
         files.trace.doubts.append("it uses shell syntax that tt cannot follow")
         return None
+    files.trace.asks_for_system |= bool(_ABOUT_THE_SYSTEM.search(command))
     return _Walker(files, state).sequence(root.named_children)
 
 
@@ -69,7 +72,7 @@ class _Walker:
         statements = [node for node in nodes if node.is_named and node.type != "comment"]
         for index, node in enumerate(statements):
             if node.next_sibling and node.next_sibling.type == "&":
-                self._apart(node)
+                self._apart(partial(self.run, node))
                 status = 0
                 continue
             if status and text_of(node) in _SUCCESS:
@@ -88,8 +91,8 @@ class _Walker:
         if redirects and node.type in ("list", "pipeline", "negated_command", "redirected_statement"):
             last = node.child_by_field_name("body") or node.named_children[-1]
             self.trailing[last.id] = redirects
-        else:
-            self._redirect(redirects)
+        elif redirects:
+            redirect(redirects, self.expander, self.files)
         if step := _STEPS.get(node.type):
             return step(self, node)
         self.trace.doubts.append(f"it uses a {node.type.replace('_', ' ')}")
@@ -113,17 +116,20 @@ class _Walker:
         # A failure that we have found is worth following to the end, to see whether it blocks.
         return status if any(problem.stops for problem in self.trace.problems[before:]) else None
 
-    def _apart(self, *nodes: Node) -> Exit:
-        """Runs in a subshell."""
+    def _apart(self, step: Callable[[], Exit]) -> Exit:
+        """Takes the step in a subshell."""
         outer, self.state = self.state, self.state.fork()
-        status = self.sequence(nodes)
+        status = step()
         outer.share_files(self.state)
         self.state = outer
         return status
 
+    def _subshell(self, node: Node) -> Exit:
+        return self._apart(partial(self.sequence, node.named_children))
+
     def _substitute(self, node: Node) -> Word:
         outer, self.output = self.output, []
-        self.previous = self._apart(*node.named_children)
+        self.previous = self._subshell(node)
         output, self.output = joined(self.output), outer
         return output
 
@@ -141,11 +147,14 @@ class _Walker:
         second = self._branch(taken, [right], Reach.CONDITIONAL if on_success else Reach.FALLBACK)
         if not on_success and taken is not False and not second and not _FAILURE.search(text_of(right)):
             self._tolerate(start, end)
+        if not on_success and ">&2" in text_of(right):
+            for problem in self.trace.problems[start:end]:
+                problem.muted = False
         return first if taken is False else second if taken or on_success else None
 
     def _pipeline(self, node: Node) -> Exit:
         outer, self.output = self.output, []
-        statuses = [self._apart(stage) for stage in node.named_children]
+        statuses = [self._apart(partial(self.run, stage)) for stage in node.named_children if stage.type != "comment"]
         self.output = [*outer, UNKNOWN]
         return statuses[-1]
 
@@ -183,10 +192,7 @@ class _Walker:
             body = [child for child in item.named_children if child not in patterns]
             if not subject.known or any("$" in text_of(pattern) for pattern in patterns):
                 self.trace.branches = True
-                is_about_the_system = "TYPE" in subject.text or "uname" in subject.text
-                status = (
-                    self._branch(None, body, Reach.FALLBACK if is_about_the_system else Reach.CONDITIONAL) or status
-                )
+                status = self._branch(None, body) or status
             elif any(fnmatch.fnmatchcase(subject.text, text_of(pattern).strip("\"'")) for pattern in patterns):
                 return self.sequence(body)
         return status
@@ -245,21 +251,20 @@ class _Walker:
         return self.previous
 
     def _redirected(self, node: Node) -> Exit:
-        redirects = [child for child in node.named_children if child.type in _REDIRECTS]
+        redirects = redirections_of(node)
         body = node.child_by_field_name("body")
         if body is None:
-            self._redirect(redirects)
+            redirect(redirects, self.expander, self.files)
             self.output.append(UNKNOWN)
             return None
         self.trailing[body.id] = redirects + self.trailing.get(body.id, [])
         return self.run(body)
 
     def _command(self, node: Node, trailing: list[Node]) -> Exit:
-        redirects = [child for child in node.named_children if child.type in _REDIRECTS] + trailing
+        redirects = redirections_of(node) + trailing
         assignments = [child for child in node.named_children if child.type == "variable_assignment"]
         spelt = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
-        for redirect in redirects:
-            spelt += (part for word in group_words(redirect.children_by_field_name("destination"))[1:] for part in word)
+        spelt += stray_arguments(redirects)
         state, previous = self.state, self.previous
         words = self.expander.fields(spelt)
         if state.exited:
@@ -268,7 +273,7 @@ class _Walker:
         for assignment in assignments:
             self._assign(assignment)
             self.trace.settings.append(text_of(assignment))
-        streams = self._redirect(redirects)
+        streams = redirect(redirects, self.expander, self.files)
         muted, state.muted = state.muted, state.muted or "2" in streams
         result = Builtins(starter_for(self.files), state, previous).run(words or [Word(":")])
         state.muted = muted
@@ -278,37 +283,6 @@ class _Walker:
         if "1" not in streams:
             self.output.append(result.output)
         return result.status
-
-    def _redirect(self, redirects: Sequence[Node]) -> set[str]:
-        """The descriptors that are sent elsewhere."""
-        streams = set()
-        for redirect in redirects:
-            if redirect.type != "file_redirect":
-                self.trace.settings.append(text_of(redirect))
-                continue
-            operator = next(child.type for child in redirect.children if not child.is_named)
-            if operator.startswith("&>") and self.state.dialect is Dialect.DASH:
-                # dash starts the command in the background, so whatever asks for its status hears success.
-                follower = redirect.parent.next_sibling if redirect.parent else None
-                is_asked = follower is not None and (follower.type == "&&" or _is_condition(follower))
-                record(self.trace, self.state, dash.slip("&>", harmless=not is_asked))
-            if ">" in operator:
-                streams |= set("12" if operator[0] == "&" else text_of(redirect)[0].replace(">", "1"))
-            for word in group_words(redirect.children_by_field_name("destination"))[:1]:
-                target = self.expander.fields(word)
-                if len(target) > 1 and self.state.dialect is Dialect.BASH:
-                    self.files.report_split(target, self.state)
-                elif target and target[0].unset:
-                    self.files.check_argument(target, self.state)
-                if (path := joined(target, " ").text) != "/dev/null" and not operator.endswith("&"):
-                    self.trace.settings.append(operator + path)
-                    self.trace.paths.append(path)
-                    self.files.touch(target, self.state)
-        return streams
-
-
-def _is_condition(node: Node) -> bool:
-    return node.next_sibling is not None and node.next_sibling.type == "then"
 
 
 def _operands(node: Node) -> Iterator[Node]:
@@ -330,7 +304,7 @@ _STEPS: dict[str, Callable[[_Walker, Node], Exit]] = {
     "while_statement": _Walker._loop,
     "do_group": _Walker._group,
     "compound_statement": _Walker._group,
-    "subshell": lambda walker, node: walker._apart(*node.named_children),
+    "subshell": _Walker._subshell,
     "function_definition": _Walker._function,
     "test_command": _Walker._test,
     "variable_assignment": _Walker._assign,

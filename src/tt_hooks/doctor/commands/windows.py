@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tt_hooks.doctor.subject import Subject
-
-from tt_hooks.doctor.commands.analysis import Analysis, analyst_of
-from tt_hooks.doctor.commands.machine import Machine
+from tt_hooks.doctor.commands.analysis import LENGTH_LIMIT, Analysis, analyst_of
 from tt_hooks.doctor.commands.model import Problem
 from tt_hooks.doctor.commands.places import with_slashes
+from tt_hooks.doctor.commands.system import System
+from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Fix
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.matching import InvalidMatcherError
@@ -33,6 +32,7 @@ _VARIABLE = re.compile(r"(?<!`)\$(?:\{(\w+)(?:\}|:?[-=+?][^}]*\})|([A-Z][A-Z_\d]
 _POWERSHELL_OWN = re.compile(r"HOME|PWD|PID|LASTEXITCODE|PS\w+|PROFILE|TRUE|FALSE|NULL", re.IGNORECASE)
 _BACKSLASHED_PATH = re.compile(r"\b[A-Za-z]:\\\w|[\w.~}%]\\\.?\w[\w-]*(\.\w|\\\w)")
 _HANDED_TO_CMD = re.compile(r"\s*(?:\S*[/\\])?cmd(?:\.exe)?\s", re.IGNORECASE)
+_NESTED_ASSIGNMENT = re.compile(r"""\s*(?:powershell|pwsh)\b[^"']*"(?:[^"]*?[\s;{(])?(\$\w+)\s*=""", re.IGNORECASE)
 _EXITS_2 = re.compile(r"\bexit\s*\(?\s*2\b|\bSystemExit\(2\)|\bexitCode\s*=\s*2\b", re.IGNORECASE)
 _NPM_SHIMS = frozenset({"npm", "npx", "pnpm", "yarn", "tsx", "prettier", "eslint"})
 _GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
@@ -41,7 +41,9 @@ _GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
 def windows_problems(subject: Subject, hook: RegisteredHook) -> list[Problem]:
     """What goes wrong with a command hook on Windows, whichever system asks. `stops` means that it cannot run."""
     analyst = analyst_of(subject)
-    case = _Case(subject.host, hook, analyst.analyse(hook), analyst.machine)
+    case = _Case(subject.host, hook, analyst.analyse(hook), analyst.system)
+    if len(case.command) > LENGTH_LIMIT:
+        return []
     cannot_start = next(case.obstacles(), None)
     return [*([cannot_start] if cannot_start else case.lost_exit_code()), *case.unguarded_powershell()]
 
@@ -51,7 +53,7 @@ class _Case:
     host: Host
     hook: RegisteredHook
     analysis: Analysis
-    machine: Machine
+    system: System
 
     @property
     def own_command(self) -> str | None:
@@ -69,7 +71,7 @@ class _Case:
         """Elsewhere we assume the usual Windows machine, which has both PowerShell and Git Bash."""
         if self.hook.args is not None:
             return None
-        if not self.machine.is_posix:
+        if not self.system.is_posix:
             return self.analysis.launch.shell.dialect
         asks_for_powershell = self.host.windows_command_field or self.hook.handler.get("shell") == "powershell"
         return Dialect.POWERSHELL if asks_for_powershell else Dialect.BASH
@@ -83,6 +85,9 @@ class _Case:
             yield from self._wrong_shell(dialect)
         if dialect is Dialect.POWERSHELL and self.command.lstrip().startswith(("'", '"')):
             yield from self._quoted_program()
+        if dialect in (Dialect.POWERSHELL, Dialect.BASH) and (found := _NESTED_ASSIGNMENT.match(self.command)):
+            cause = f"The host's shell empties {found[1]} inside the double quotes before PowerShell starts"
+            yield Problem("windows-wrong-shell", cause, Fix("Move the code into a script, and start that with -File."))
         if dialect is Dialect.BASH and _BACKSLASHED_PATH.search(_QUOTED.sub("q", self.command)):
             cause = "Git Bash drops the unquoted backslashes in its path"
             yield Problem("windows-backslashes", cause, Fix("Write the path with forward slashes."))
@@ -96,7 +101,7 @@ class _Case:
         if not (rules and rules.exit_2) or "$lastexitcode" in self.command.lower():
             return
         for script in self.analysis.trace.scripts:
-            head = self.machine.head(script)
+            head = self.system.head(script)
             is_run_there = os.path.basename(script) in self.command
             if is_run_there and b"\0" not in head and _EXITS_2.search(head.decode(errors="replace")):
                 cause = f"PowerShell turns the exit 2 of {script} into 1, so it blocks nothing"
@@ -160,8 +165,8 @@ class _Case:
             yield Problem("windows-quoted-program", cause, Fix("Put `& ` before the quoted path."))
 
     def _shim(self) -> Iterator[Problem]:
-        program = self.command if self.machine.is_posix else self._installed(self.command) or self.command
-        if program.lower().endswith((".cmd", ".bat")) or (self.machine.is_posix and program in _NPM_SHIMS):
+        program = self.command if self.system.is_posix else self._installed(self.command) or self.command
+        if program.lower().endswith((".cmd", ".bat")) or (self.system.is_posix and program in _NPM_SHIMS):
             cause = f"{self.command} is a batch file, which cannot be started without a shell"
             fix = Fix("Name node.exe and the script itself, or drop `args` so that a shell starts it.")
             yield Problem("windows-cmd-shim", cause, fix)
@@ -177,22 +182,22 @@ class _Case:
                 fix = Fix(r"Give Git Bash's full path, such as C:\Program Files\Git\bin\bash.exe.")
                 yield Problem("windows-wsl-bash", cause, fix)
             elif name != "bash" and not has_fallback and self._is_store_stub(name):
-                cause = f"`{name}` is {'often ' if self.machine.is_posix else ''}the Microsoft Store's stub, not Python"
+                cause = f"`{name}` is {'often ' if self.system.is_posix else ''}the Microsoft Store's stub, not Python"
                 yield Problem("windows-store-python", cause, Fix("Use `py -3`, `uv run`, or the full path of Python."))
 
     def _is_wsl(self) -> bool:
         found = with_slashes(self._installed("bash") or "").lower()
-        return self.machine.is_posix or "/system32/" in found or "/windowsapps/" in found
+        return self.system.is_posix or "/system32/" in found or "/windowsapps/" in found
 
     def _is_store_stub(self, name: str) -> bool:
-        if self.machine.is_posix:
+        if self.system.is_posix:
             return name == "python3"
         folder = os.path.dirname(self._installed(name) or "")
         is_alias = os.path.basename(folder).lower() == "windowsapps"
-        return is_alias and not any(app.startswith("PythonSoftwareFoundation.") for app in self.machine.listing(folder))
+        return is_alias and not any(app.startswith("PythonSoftwareFoundation.") for app in self.system.listing(folder))
 
     def _installed(self, name: str) -> str | None:
-        return self.machine.which(name, self.analysis.launch.variables.get("PATH", ""))
+        return self.system.which(name, self.analysis.launch.variables.get("PATH", ""))
 
 
 def _first(pattern: re.Pattern[str], text: str) -> str | None:

@@ -4,37 +4,29 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from tt_hooks.doctor.commands import dash
 from tt_hooks.doctor.commands.grammar import group_words, pieces_of, text_of
 from tt_hooks.doctor.commands.model import State, Trace, Word, joined, record
-from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.doctor.commands.variables import HOST_PREFIXES
 from tt_hooks.platform.shells import Dialect
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_SET_BY_SHELL = re.compile(r"_|BASH\w*|ZSH\w*|E?UID|PPID|RANDOM|SECONDS|LINENO|IFS|OLDPWD|REPLY|SHLVL|HOSTNAME|\w+TYPE")
+_SET_BY_SHELL_OR_LOGIN = re.compile(
+    r"_|BASH\w*|ZSH\w*|E?UID|PPID|RANDOM|SECONDS|LINENO|IFS|OLDPWD|REPLY|SHLVL|HOSTNAME|(OS|HOST|MACH)TYPE"
+    r"|SHELL|USER|LOGNAME"
+)
+_BLANKS = re.compile(r"[ \t\n]+")
 _PATTERN = re.compile(r"(?<!\\)[*?\[{]")
 _PLAIN = ("word", "number", "regex", "extglob_pattern", "variable_name", "test_operator")
-_HOST_PREFIXES = tuple(f"{host.program.upper()}_" for host in HOST_TYPES)
-_PREFIX = f"({'|'.join(_HOST_PREFIXES)})"
-_EXPECTED_FROM_HOST = re.compile(
-    rf"{_PREFIX}?(PROJECT_(DIR|ROOT)|PLUGIN_(ROOT|DATA|DIR)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM)\w*"
-    rf"|FILE_PATHS?|SESSION_ID|THREAD_ID|USER_PROMPT|TRANSCRIPT_PATH)|{_PREFIX}(FILES?|PROMPT|NOTIFICATION|MESSAGE)"
-)
 
 
-def is_expected_from_host(name: str) -> bool:
-    """Whether this is a name that people take the host to set, rather than one of their own."""
-    return bool(_EXPECTED_FROM_HOST.fullmatch(name))
-
-
-@dataclass(frozen=True)
-class _Piece:
+class _Piece(NamedTuple):
     value: Word
     splits: bool = False
 
@@ -55,10 +47,10 @@ class Expander:
             if whole.known and not whole.text and all(piece.splits for piece in pieces):
                 vanished += whole.unset
                 continue
-            whole = replace(whole, unset=vanished + whole.unset, span=(group[0].start_byte, group[-1].end_byte))
+            whole = whole._replace(unset=vanished + whole.unset, span=(group[0].start_byte, group[-1].end_byte))
             fields += [whole] if self.state.dialect is Dialect.ZSH else _split(whole, pieces)
             vanished = ()
-        return [*fields, Word("", unset=vanished)] if vanished else fields
+        return [*fields, Word("", unset=vanished, vanished=True)] if vanished else fields
 
     def value(self, nodes: Iterable[Node]) -> Word:
         """One value, as in an assignment, where nothing is split."""
@@ -145,8 +137,8 @@ class Expander:
         value = self.state.lookup(name)
         if value is not None or name in self.state.assigned:
             return value
-        could_be_set = self.state.opaque and not name.startswith(_HOST_PREFIXES)
-        if could_be_set or not NAME.fullmatch(name) or _SET_BY_SHELL.fullmatch(name):
+        could_be_set = self.state.opaque and not name.startswith(HOST_PREFIXES)
+        if could_be_set or not NAME.fullmatch(name) or _SET_BY_SHELL_OR_LOGIN.fullmatch(name):
             return Word(f"${name}", known=False)
         return None
 
@@ -159,20 +151,24 @@ class Expander:
 
 
 def _literal(text: str) -> Word:
-    return Word(re.sub(r"\\(.)", r"\1", text.replace("\\\n", "")), known=text == "[" or not _PATTERN.search(text))
+    plain = re.sub(r"\\(?:(.)|\n)", r"\1", text) if "\\" in text else text
+    return Word(plain, known=text == "[" or not _PATTERN.search(text))
 
 
 def _in_quotes(source: bytes) -> Word:
-    return Word(re.sub(r'\\(?:([$`"\\])|\n)', r"\1", source.decode(errors="replace")))
+    text = source.decode(errors="replace")
+    return Word(re.sub(r'\\(?:([$`"\\])|\n)', r"\1", text) if "\\" in text else text)
 
 
 def _split(whole: Word, pieces: list[_Piece]) -> list[Word]:
+    if not whole.known or not _BLANKS.search(whole.text):
+        return [whole]
     texts = [""]
     for piece in pieces:
-        first, *rest = re.split(r"[ \t\n]+", piece.value.text) if piece.splits else [piece.value.text]
+        first, *rest = _BLANKS.split(piece.value.text) if piece.splits else [piece.value.text]
         texts[-1] += first
         texts += rest
-    if len(texts) == 1 or not whole.known:
+    if len(texts) == 1:
         return [whole]
-    fields = [replace(whole, text=text) for text in texts if text]
-    return [replace(fields[0], cut_from=whole.text), *fields[1:]] if fields else []
+    fields = [whole._replace(text=text) for text in texts if text]
+    return [fields[0]._replace(cut_from=whole.text), *fields[1:]] if fields else []

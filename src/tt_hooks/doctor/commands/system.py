@@ -3,7 +3,7 @@
 import os
 import stat
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -13,14 +13,14 @@ _READ_LIMIT = 1 << 16
 _PATIENCE = 5
 
 
-class Machine:
+class System:
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
         self.is_posix = environment.platform.is_posix
-        self.root = str(environment.root)
+        self.root, self.cwd = str(environment.root), str(environment.cwd)
         self.mode = cache(_mode)
         self.head = cache(self._head)
-        self.real_path = cache(os.path.realpath)
+        self.real_path: Callable[[str], str] = cache(self._real_path)
         self.listing = cache(_listing)
         self.subfolders = cache(self._subfolders)
         self.which = cache(self._which)
@@ -44,10 +44,17 @@ class Machine:
         if not self.is_file(path):
             return b""
         try:
-            with open(path, "rb") as file:
+            with open(path, "rb", buffering=0) as file:
                 return file.read(_READ_LIMIT)
         except OSError:
             return b""
+
+    def _real_path(self, path: str) -> str:
+        """Scripts share folders, so each folder is resolved once."""
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or not folder or os.path.islink(path):
+            return os.path.realpath(path) if self.exists(path) else path
+        return os.path.join(self.real_path(folder), name)
 
     def _subfolders(self, folder: str) -> list[str]:
         return [path for name in self.listing(folder) if self.is_folder(path := os.path.join(folder, name))]
@@ -97,8 +104,8 @@ def _mode(path: str) -> int | None:
         return None
 
 
-def _listing(folder: str) -> list[str]:
+def _listing(folder: str) -> Collection[str]:
     try:
-        return sorted(os.listdir(folder))
+        return dict.fromkeys(sorted(os.listdir(folder)))
     except (OSError, ValueError):
-        return []
+        return ()
