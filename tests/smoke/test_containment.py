@@ -107,7 +107,10 @@ def point_claude_at(machine, url):
 
 def set_up_provider(machine, host, url):
     settings = {"codex": point_codex_at, "claude": point_claude_at}[host](machine, url)
-    install_beside(machine, host, settings | hook_for(machine, "SessionStart", SAVE_ENVIRONMENT))
+    hooks = hook_for(machine, "SessionStart", SAVE_ENVIRONMENT)
+    # What the host starts as the turn ends gets time to leave its mark before tt ends it.
+    hooks["hooks"] |= hook_for(machine, "SessionEnd", "time.sleep(0.5)")["hooks"]
+    install_beside(machine, host, settings | hooks)
     del machine.env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"]
     machine.env |= dict.fromkeys(("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "HTTPS_PROXY", "ALL_PROXY"), url)
     machine.env |= dict.fromkeys(("OPENAI_API_KEY", "CODEX_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "THEIR_KEY"), SECRET)
