@@ -8,8 +8,9 @@ from . import jsontext, system
 def answer(nonce: str) -> None:
     sys.dont_write_bytecode = True
     # Named here and not listed from disk, so that a missing file is noticed.
-    from . import patches, toml  # noqa: F401
+    from . import patches, shelves, toml  # noqa: F401
     from .adapters import claude, codex, codex_skills, mcp  # noqa: F401
+    from .notes import library  # noqa: F401
     from .shell import cmdlets  # noqa: F401
 
     version = ".".join(map(str, sys.version_info[:3]))

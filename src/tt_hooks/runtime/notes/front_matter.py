@@ -1,0 +1,115 @@
+"""The YAML at the head of a note, as people type it. No YAML library loads quickly enough for a hook."""
+
+from .. import jsontext
+
+_CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "`": "`"}
+_BLOCK_MARKS = (">", "|", ">-", "|-", ">+", "|+")
+_NOTHING = ("null", "~", "none")
+
+
+class NoteError(ValueError):
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class Field:
+    """The text after a key, and the lines that continue it. Whoever knows the key says what shape it has."""
+
+    def __init__(self, first: str, line: int) -> None:
+        self.parts, self.line = [first] if first else [], line
+
+    def text(self) -> str:
+        if self.parts and _scalar(self.parts[0]) in _BLOCK_MARKS:
+            return " ".join(self.parts[1:])
+        return _scalar(" ".join(self.parts))
+
+    def items(self) -> list[str]:
+        """A list with dashes, in brackets, or with only commas."""
+        if all(part[:2] in ("- ", "* ", "-") for part in self.parts):
+            found = [_scalar(part[1:]) for part in self.parts]
+        else:
+            text = ",".join([_without_comment(part) for part in self.parts])
+            found = [_scalar(item) for item in _split(text[1:-1] if text[:1] + text[-1:] == "[]" else text)]
+        return [item for item in found if item]
+
+    def member(self, name: str) -> str:
+        """A number in a mapping, whether in braces or on lines of its own. It may have commas of its own."""
+        for part in self.parts:
+            _, found, rest = _without_comment(part).lower().partition(name)
+            if found:
+                value = rest.lstrip("\"' :=").partition("}")[0]
+                return (value.rpartition(",")[0] if ":" in value else value).strip("\"', ")
+        return ""
+
+
+def parse(text: str) -> tuple[dict[str, Field], str]:
+    """The fields by their keys in lower case, and the body."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    start = next((number for number, line in enumerate(lines) if line.strip()), 0)
+    if not _is_fence(lines[start]):
+        raise NoteError("it does not start with front matter between two lines of ---", start + 1)
+    for end in range(start + 1, len(lines)):
+        if _is_fence(lines[end]) or lines[end].rstrip() == "...":
+            return _fields(lines[start + 1 : end], start + 2), "\n".join(lines[end + 1 :]).strip("\n").rstrip()
+    raise NoteError("its front matter has no closing ---", start + 1)
+
+
+def _is_fence(line: str) -> bool:
+    return set(line.strip()) == {"-"} and line.count("-") >= 3
+
+
+def _fields(lines: list[str], first_number: int) -> dict[str, Field]:
+    fields: dict[str, Field] = {}
+    field, margin = None, 0
+    for number, line in enumerate(lines, first_number):
+        content = line.strip().replace("\t", " ").replace("\xa0", " ")
+        if not content or content.startswith("#"):
+            continue
+        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        key, colon, value = content.partition(":")
+        key = key.strip("\"' ").lower()
+        is_key = colon and key.replace("-", "_").replace(" ", "_").isidentifier() and not key.startswith("-")
+        # One stray space before a key is a slip, unless the key above is waiting for its members.
+        if is_key and (field is None or indent <= margin + bool(field.parts and field.line == number - 1)):
+            if key in fields:
+                raise NoteError(f"it gives `{key}` twice", number)
+            margin = min(margin, indent) if field else indent
+            field = fields[key] = Field("" if value.lstrip().startswith("# ") else value.strip(), number)
+        elif field and (indent > margin or not field.parts or content[0] in "-*]}" or field.parts[0][0] in "[{"):
+            field.parts.append(content)
+        else:
+            raise NoteError("this line of its front matter is not `key: value`", number)
+    return fields
+
+
+def _scalar(text: str) -> str:
+    text = text.strip()
+    if closer := _CLOSING_QUOTES.get(text[:1]):
+        quoted = text if text.endswith(closer) else _without_comment(text)
+        inside = quoted[1:-1]
+        if quoted.endswith(closer) and closer not in inside.replace('\\"', "").replace("''", ""):
+            unescaped = jsontext.decode(quoted.encode()) if closer == '"' else inside.replace("''", "'")
+            # In "src\new.ts" a person means a Windows path, not a line end.
+            return unescaped if isinstance(unescaped, str) and unescaped.isprintable() else inside
+    text = _without_comment(text)
+    return "" if text.lower() in _NOTHING else text
+
+
+def _without_comment(text: str) -> str:
+    """YAML would also cut "Fix for #12" short."""
+    return text.partition(" # ")[0].strip()
+
+
+def _split(text: str) -> list[str]:
+    items: list[str] = []
+    closer = ""
+    for piece in text.split(","):
+        if closer:
+            items[-1] += "," + piece
+        else:
+            items.append(piece)
+            closer = _CLOSING_QUOTES.get(piece.lstrip()[:1], "")
+        if piece.rstrip().endswith(closer):
+            closer = ""
+    return items

@@ -1,0 +1,96 @@
+"""One note, read from its file."""
+
+from .. import paths, system
+from .front_matter import Field, NoteError, parse
+
+MAX_BYTES = 64 * 1024
+CHARACTERS_PER_TOKEN = 4
+
+_STATUSES = ("active", "held", "replaced", "retired")
+_YES, _NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0", "")
+_MAX_ID = 100
+_MAX_TOKENS = 10**9
+_ABSENT = Field("", 1)
+
+
+class Note:
+    def __init__(self, path: str, text: str) -> None:
+        """Raises NoteError."""
+        fields, self.body = parse(text)
+        if "\n<<<<<<< " in text and "\n>>>>>>> " in text:
+            raise NoteError("it holds an unresolved merge conflict", text.partition("\n<<<<<<< ")[0].count("\n") + 2)
+        self.path, self.name = path, path.rpartition("/")[2]
+        self.title = " ".join(fields.get("title", _ABSENT).text().split())
+        if not self.title:
+            raise NoteError("it has no `title`")
+        self.id = _id(fields.get("id", _ABSENT)) or id_for(self.name, 6)
+        self.status = _choice(fields, "status", ("", *_STATUSES), "active, held, replaced or retired") or "active"
+        self.standing = _choice(fields, "standing", _YES + _NO, "true or false") in _YES
+        self.touches = [touch for item in fields.get("touches", _ABSENT).items() if (touch := tidy_touch(item))]
+        self.replaces = fields.get("replaces", _ABSENT).items()
+        self.session = fields.get("session", _ABSENT).text()
+        self.cost = _tokens(fields.get("cost", _ABSENT).member("tokens"))
+
+    @property
+    def saving(self) -> int | None:
+        """What it cost to find out, less what it costs to read. None if the cost is not known."""
+        size = (len(self.title) + len(self.body)) // CHARACTERS_PER_TOKEN
+        return None if self.cost is None else max(0, self.cost - size)
+
+
+def read_note(path: str) -> Note:
+    if system.is_link(path):
+        raise NoteError("it is a link, and tt follows none to a note")
+    data = system.read(path, MAX_BYTES + 1) if system.is_file(path) else b""
+    if len(data) > MAX_BYTES:
+        raise NoteError(f"it is larger than the {MAX_BYTES // 1024} KiB that a note may have")
+    if not data:
+        raise NoteError("it is empty, or cannot be read")
+    return Note(path, decode(data))
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8").lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        raise NoteError("it is not saved as UTF-8", data.count(b"\n", 0, error.start) + 1) from None
+
+
+def id_for(file_name: str, digits: int) -> str:
+    """As trail makes them: 8 digits in a note's `id`, and 6 for a note that has none."""
+    try:
+        from _sha1 import sha1  # type: ignore[import-not-found]
+    except ImportError:  # Some builds have only OpenSSL's, which is slow to load.
+        from hashlib import sha1
+    return f"l-{sha1(paths.composed(file_name).encode(errors='surrogateescape')).hexdigest()[:digits]}"
+
+
+def tidy_touch(touch: str) -> str:
+    names = paths.composed(touch).replace("\\", "/").split("/")
+    return "/".join([name for name in names if name not in ("", ".")])
+
+
+def _id(field: Field) -> str:
+    text = field.text()
+    if len(text) > _MAX_ID or not paths.is_safe_name(text.replace(".", "")):
+        raise NoteError("its `id` is not a short word of letters, digits and dashes", field.line)
+    return text
+
+
+def _choice(fields: dict[str, Field], key: str, allowed: tuple[str, ...], expected: str) -> str:
+    field = fields.get(key, _ABSENT)
+    value = field.text().partition(" #")[0].strip().lower()
+    if value not in allowed:
+        raise NoteError(f"its `{key}` is not {expected}", field.line)
+    return value
+
+
+def _tokens(text: str) -> int | None:
+    """A count such as 12000, 12,000 or 12k. Anything else is an unknown cost, which is no reason to lose a note."""
+    digits = "".join([character for character in text if character not in ",_ ~"])
+    scale = {"k": 1000, "m": 1_000_000}.get(digits[-1:], 1)
+    try:
+        count = float(digits[:-1] if scale > 1 else digits) * scale
+    except ValueError:
+        return None
+    return round(count) if 0 < count <= _MAX_TOKENS and (scale > 1 or "." not in digits.removesuffix(".0")) else None
