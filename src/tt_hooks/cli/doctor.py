@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.findings import finding_as_json, show_findings, show_verdict
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
-from tt_hooks.doctor.examination import Report, examine
+from tt_hooks.doctor.examination import examine
 from tt_hooks.doctor.ids import IDS
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Status
 from tt_hooks.platform import Environment
 
 
@@ -53,15 +53,19 @@ def command(
       tt doctor
       tt doctor --run --fix
     """
-    report = examine(environment, host_names)
     extra: dict[str, Any] = {}
     if fix:
         from tt_hooks.cli.repairs import repair
 
-        extra = repair(environment, console, report.subjects, report.sifted(only)[0], dry_run=dry_run, yes=yes)
-        report = examine(environment, host_names) if extra["repaired"] else report
+        report, extra = repair(
+            environment, console, lambda: examine(environment, host_names), only, dry_run=dry_run, yes=yes
+        )
+    else:
+        report = examine(environment, host_names)
     if run:
-        report = report.including(_try_hooks(console, report, dry_run=dry_run, yes=yes))
+        from tt_hooks.cli.trial import try_hooks
+
+        report = report.including(try_hooks(console, report, dry_run=dry_run, yes=yes))
     findings, ignored = report.sifted(only)
     failing = (Status.ERROR, Status.FAIL, Status.WARN) if strict else (Status.ERROR, Status.FAIL)
     is_well = not any(found.status in failing for found in findings)
@@ -73,30 +77,3 @@ def command(
         show_findings(console, findings, headings | {None: "This machine"}, verbose)
         show_verdict(console, findings, ignored, is_well)
     return is_well
-
-
-def _try_hooks(console: Console, report: Report, *, dry_run: bool, yes: bool) -> list[Finding]:
-    from tt_hooks.doctor.trial.runner import SAMPLE_FILE_PREFIX
-    from tt_hooks.doctor.trial.selection import Candidate, select
-    from tt_hooks.doctor.trial.verdicts import totals, try_hook
-
-    selected = [entry for subject in report.subjects for entry in select(subject)]
-    candidates = [entry for entry in selected if isinstance(entry, Candidate)]
-    findings = [entry for entry in selected if isinstance(entry, Finding)]
-    if not candidates:
-        console.say("There is no hook to start.")
-        return findings
-    console.say(f"This starts {count(len(candidates), 'hook')}, a few times each, on made-up events:")
-    for candidate in candidates:
-        console.say(f"  {candidate.subject.host.title} {candidate.hook.event}: ", (candidate.hook.text, "bold"))
-    console.say(f"They will do whatever they do. A file named {SAMPLE_FILE_PREFIX}*.md may appear here for a moment.")
-    if dry_run:
-        return findings
-    console.require_consent("Start them?", yes)
-    outcomes = []
-    for number, candidate in enumerate(candidates, 1):
-        console.aside((f"[{number}/{len(candidates)}] {candidate.subject.host.title} {candidate.hook.event}", "dim"))
-        outcomes.append(try_hook(candidate))
-    console.say()
-    findings += (found for outcome in outcomes for found in outcome.findings)
-    return findings + [total for subject in report.subjects for total in totals(subject, outcomes)]

@@ -1,43 +1,50 @@
 """The conversation of `tt doctor --fix`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 from typing import Any
 
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.doctor.examination import Report
 from tt_hooks.doctor.repairs import plan_repairs
-from tt_hooks.doctor.subject import Subject
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Status
 from tt_hooks.installer.transaction import BACKUPS, applied, check_writable, locked
 from tt_hooks.platform import Environment
+
+# One repair can uncover the next: a BOM hides a misspelt event, which hides a script without its run bit.
+_MOST_ROUNDS = 5
 
 
 def repair(
     environment: Environment,
     console: Console,
-    subjects: Sequence[Subject],
-    findings: Sequence[Finding],
+    examine: Callable[[], Report],
+    only: Collection[str],
     *,
     dry_run: bool,
     yes: bool,
-) -> dict[str, Any]:
-    """Returns what the JSON report says about it."""
-    data = environment.data_folder
-    repairs = plan_repairs(environment, subjects, findings)
-    console.say("Repairs:" if repairs.plan else "Nothing here has one safe repair.")
-    show_plan(console, repairs.plan, data)
-    show_diff(console, repairs.plan)
-    console.say()
-    for note in repairs.notes:
-        console.say(console.mark(Status.WARN), f" {note}")
-    if repairs.plan and not dry_run:
+) -> tuple[Report, dict[str, Any]]:
+    """Returns the report as it stands afterwards, and what the JSON says about the repairs."""
+    data, report = environment.data_folder, examine()
+    changes: list[dict[str, Any]] = []
+    notes: list[str] = []
+    for rounds_done in range(_MOST_ROUNDS):
+        repairs = plan_repairs(environment, report.subjects, report.sifted(only)[0])
+        if repairs.plan or not rounds_done:
+            console.say("Repairs:" if repairs.plan else "Nothing here has one safe repair.")
+            show_plan(console, repairs.plan, data)
+            show_diff(console, repairs.plan)
+            console.say()
+        for note in (note for note in repairs.notes if note not in notes):
+            console.say(console.mark(Status.WARN), f" {note}")
+            notes.append(note)
+        changes += plan_as_json(repairs.plan)
+        if dry_run or not repairs.plan:
+            break
         check_writable(repairs.plan)
         console.require_consent("Make these changes?", yes)
         with locked(data), applied(repairs.plan, data):
-            console.say(f"Repaired; the old files are in {data / BACKUPS}. Checking again.")
+            console.say(f"Repaired; backups are in {data / BACKUPS}. Checking again.")
         console.say()
-    return {
-        "repaired": bool(repairs.plan) and not dry_run,
-        "changes": plan_as_json(repairs.plan),
-        "notes": repairs.notes,
-    }
+        report = examine()
+    return report, {"dry_run": dry_run, "changes": changes, "notes": notes}

@@ -1,31 +1,12 @@
 """Runs the checks."""
 
+import importlib
 import traceback
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from tt_hooks.config import Config, load_config
-from tt_hooks.doctor.checks import (
-    capture,
-    commands,
-    console,
-    declared,
-    duplicates,
-    last_fired,
-    learnings,
-    loading,
-    matchers,
-    python,
-    routes,
-    runtime,
-    sessions,
-    storage,
-    timeouts,
-    trust,
-    windows,
-)
 from tt_hooks.doctor.subject import Machine, Subject
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
@@ -35,11 +16,11 @@ from tt_hooks.hosts.model import Survey
 from tt_hooks.installer.receipt import Receipt
 from tt_hooks.platform import Environment
 
-T = TypeVar("T")
-
-HOOK_CHECKS = (loading, matchers, timeouts, commands, duplicates, windows, declared)
-TT_CHECKS = (routes, runtime, trust, sessions, last_fired)
-MACHINE_CHECKS = (python, storage, capture, learnings, console)
+# Modules in checks/, by name: each is imported only when there is something for it to look at.
+HOST_CHECKS = ("loading", "declared")
+OTHER_HOOKS_CHECKS = ("matchers", "timeouts", "commands", "duplicates", "windows")
+OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired")
+MACHINE_CHECKS = ("python", "storage", "capture", "learnings", "console")
 
 
 @dataclass(frozen=True)
@@ -74,8 +55,7 @@ def examine(environment: Environment, host_names: Collection[str] = ()) -> Repor
         examined = list(pool.map(lambda host: _examine_host(environment, host), hosts))
     machine = Machine(environment, [subject for subject, _ in examined], config)
     findings += (finding for _, found in examined for finding in found)
-    for module in MACHINE_CHECKS:
-        findings += guarded(module.check, machine, None)
+    findings += run_checks(MACHINE_CHECKS, machine)
     return Report(machine.subjects, findings, config)
 
 
@@ -83,13 +63,14 @@ def subject_for(environment: Environment, host: Host) -> Subject:
     return Subject(environment, host, host.survey(), all_hosts(environment), _receipt(environment))
 
 
-def guarded(check: Callable[[T], Iterable[Finding]], subject: T, host: str | None) -> list[Finding]:
+def run_checks(names: Iterable[str], target: Subject | Machine) -> list[Finding]:
     """A check that crashes costs only the rest of its own findings."""
     findings: list[Finding] = []
-    try:
-        findings.extend(check(subject))
-    except Exception as error:
-        findings.append(_crash(check.__module__.rpartition(".")[2].replace("_", "-"), host, error))
+    for name in names:
+        try:
+            findings.extend(importlib.import_module(f"tt_hooks.doctor.checks.{name}").check(target))
+        except Exception as error:
+            findings.append(_crash(name, target.host.name if isinstance(target, Subject) else None, error))
     return findings
 
 
@@ -98,9 +79,12 @@ def _examine_host(environment: Environment, host: Host) -> tuple[Subject, list[F
         subject = subject_for(environment, host)
     except Exception as error:
         return Subject(environment, host, Survey()), [_crash("loading", host.name, error)]
-    modules = (*HOOK_CHECKS, *(TT_CHECKS if subject.has_tt else ()))
-    findings = [finding for module in modules for finding in guarded(module.check, subject, host.name)]
-    if not subject.has_tt:
+    findings = run_checks(HOST_CHECKS, subject)
+    if subject.foreign_hooks:
+        findings += run_checks(OTHER_HOOKS_CHECKS, subject)
+    if subject.has_tt:
+        findings += run_checks(OWN_HOOKS_CHECKS, subject)
+    else:
         fix = Fix("Install them to record what agents read.", f"tt install --host {host.name}")
         findings.append(subject.finding("tt-not-installed", Status.WARN, "tt's own hooks are not installed.", fix))
     return subject, findings

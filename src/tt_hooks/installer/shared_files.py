@@ -46,6 +46,9 @@ class SharedFiles:
         status_line.wire(editor, recorder, self._path)
         self._put(self._path, editor.to_bytes())
 
+    def has_status_line(self) -> bool:
+        return status_line.is_wired(self._editor(self._plan.read(self._path)).data)
+
     def untrusted(self, hooks: dict[Position, Hook]) -> dict[Position, Hook]:
         store = self._host.trust
         if store is None:

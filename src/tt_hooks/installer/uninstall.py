@@ -71,7 +71,7 @@ def plan_withdrawal(plan: Plan, receipt: Receipt, host: Host, keep: Placement | 
         if footprint.bears_our_mark(path) or (not keep and str(path) in receipt.files and not os.path.lexists(path)):
             shared = SharedFiles(plan, receipt, host, path, owner_of)
             # A status line may share the file, and stays when only the hooks move elsewhere.
-            shared.register([]) if keep else shared.unregister()
+            shared.register([]) if keep and shared.has_status_line() else shared.unregister()
     for placement in placements:
         if footprint.is_own_folder(host, placement.folder, receipt):
             for file in footprint.own_files(placement):

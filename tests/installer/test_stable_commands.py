@@ -1,0 +1,44 @@
+"""What is already on users' machines: a change to these texts costs every user a new review."""
+
+import json
+from pathlib import PurePosixPath, PureWindowsPath
+
+from tt_hooks.hosts.codex.rules import ROUTES
+from tt_hooks.installer.receipt import Receipt
+from tt_hooks.manifests.recorder import Recorder, owner_of
+
+
+def test_the_posix_command():
+    data = PurePosixPath("/home/O'B/tt")
+    command = Recorder(PurePosixPath("/usr/bin/python3"), data / "python3", data / "runtime/tt_hook.py", "").command(
+        "codex"
+    )
+    quoted = "'/home/O'\"'\"'B/tt"
+    assert command.posix == f"{quoted}/python3' -I -S {quoted}/runtime/tt_hook.py' codex 2>/dev/null || true"
+    assert owner_of({"command": command.posix}) == "tt"
+
+
+def test_the_windows_command():
+    python, stub = PureWindowsPath("C:/a b/python.exe"), PureWindowsPath("C:/tt/runtime/tt_hook.py")
+    assert Recorder(python, python, stub, "cmd.exe").command("codex").windows == (
+        f'cmd.exe /d /c echo --% >nul & if exist "{python}" if exist "{stub}" "{python}" -I -S "{stub}" codex 2>nul'
+        " & exit 0"
+    )
+
+
+def test_codexs_definitions():
+    events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "Stop")
+    expected = [*((event, None, 10) for event in events), ("SessionEnd", None, 3)]
+    assert [(route.event, route.matcher, route.timeout) for route in ROUTES] == expected
+
+
+def test_a_receipt_of_format_1_opens_whole(tmp_path):
+    shared = {"existed": True, "containers": [["hooks"]], "before": "e30=", "after": "0"}
+    body = {"interpreter": "/usr/bin/python3", "installs": [["codex", ""]], "files": {"f": shared}, "folders": ["d"]}
+    stored = {
+        "format": 1,
+        "checksum": "2dd2856858a587d5c0c24b3230ea0842bcd7158ce42ec4b4bf83bd475b45dd2e",
+        "receipt": body,
+    }
+    (tmp_path / "receipt.json").write_text(json.dumps(stored))
+    assert json.loads(Receipt.load(tmp_path).to_bytes()) == stored
