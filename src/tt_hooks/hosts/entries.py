@@ -1,15 +1,11 @@
 """Walks the `event -> groups -> handlers` layout that the hosts share, however it has been mangled."""
 
 import difflib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from tt_hooks.documents import Document, KeyPath, dig, table_at
-from tt_hooks.findings import Finding, Fix, RenameKey, Status
 from tt_hooks.hosts.model import RegisteredHook, Source
-
-# Values of dropped fields that ask for what happens anyway.
-_HARMLESS = {"enabled": True, "disabled": False, "shell": "bash"}
 
 
 def groups_of(source: Source) -> Iterator[tuple[KeyPath, str, Any]]:
@@ -45,28 +41,6 @@ def holds_hooks(document: Document, events: Collection[str]) -> bool:
     return any(table.get(event) for table in tables for event in events)
 
 
-def unknown_event(source: Source, event: str, known: Mapping[str, Any], problem: str) -> Finding:
-    keys = (*source.keys, event)
-    meant = intended_name(event, known)
-    if meant is None:
-        fix = Fix("Remove it, or move its hooks to an event that exists.")
-    elif meant in table_at(source.document.data, *source.keys):
-        fix = Fix(f"Move its hooks to {meant}.")
-    else:
-        fix = Fix(f"Rename it to {meant}.", repair=RenameKey(keys, meant))
-    return source.finding("event-unknown", Status.FAIL, keys, problem, fix)
-
-
-def ignored_fields(
-    source: Source, host: str, keys: KeyPath, handler: Mapping[str, Any], advice: Mapping[str, str]
-) -> Iterator[Finding]:
-    for name in advice:
-        if handler.get(name) not in (None, [], {}, "", _HARMLESS.get(name)):
-            status = Status.FAIL if name == "args" else Status.WARN
-            message = f"{host} silently drops `{name}` and runs this hook without it."
-            yield source.finding("field-ignored", status, (*keys, name), message, Fix(advice[name]))
-
-
 def intended_name(typed: str, known: Collection[str]) -> str | None:
     """The one name that this is a misspelling of. A different real name, such as StopFailure for Stop, is too far."""
     by_letters = {_letters(name): name for name in known}
@@ -78,12 +52,3 @@ def intended_name(typed: str, known: Collection[str]) -> str | None:
 
 def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def describe(value: Any) -> str:
-    kinds = {bool: "true or false", str: "text", list: "a list", dict: "an object", type(None): "null"}
-    return kinds.get(type(value), f"{value}")

@@ -52,11 +52,14 @@ class Loader:
         self.survey.hooks += hooks
         self.survey.findings += rejected or findings
 
+    def drop(self, hooks: Iterable[RegisteredHook], reason: str) -> None:
+        for hook in hooks:
+            hook.drop(reason)
+
     def switch_off(self, hooks: Iterable[RegisteredHook], finding: Finding) -> None:
         """A switch is only worth a finding when it costs a hook."""
         affected = [hook for hook in hooks if not hook.dropped_by]
-        for hook in affected:
-            hook.drop(finding.id)
+        self.drop(affected, finding.id)
         if affected:
             self.survey.findings.append(replace(finding, evidence=tuple(hook.text for hook in affected)))
 

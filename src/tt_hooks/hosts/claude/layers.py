@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from packaging.version import Version
+
 from tt_hooks.documents import dig
+from tt_hooks.hosts.claude.rules import ROOT_LOCAL_SETTINGS_SINCE
 from tt_hooks.hosts.model import Scope, Source
 from tt_hooks.platform import Environment
 
@@ -21,11 +24,13 @@ def policy_files(environment: Environment) -> list[Path]:
     return [folder / "managed-settings.json", *sorted((folder / "managed-settings.d").glob("[!.]*.json"))]
 
 
-def settings_files(environment: Environment, folder: Path) -> dict[Path, Scope]:
+def settings_files(environment: Environment, folder: Path, version: Version) -> dict[Path, Scope]:
     """Lowest precedence first."""
     files = {folder / "settings.json": Scope.USER}
     files.setdefault(environment.cwd / ".claude" / "settings.json", Scope.PROJECT)
-    for checkout in (environment.cwd, Path(environment.project.main)):
+    main = Path(environment.project.main)
+    shares_local = version >= ROOT_LOCAL_SETTINGS_SINCE and environment.platform.is_posix and main != environment.home
+    for checkout in (environment.cwd, main) if shares_local else (environment.cwd,):
         files[checkout / ".claude" / "settings.local.json"] = Scope.LOCAL
     return files | dict.fromkeys(policy_files(environment), Scope.MANAGED)
 

@@ -3,21 +3,26 @@
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
+
+from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json, table_at
 from tt_hooks.findings import Fix, Status
 from tt_hooks.hosts.claude.layers import Layers
+from tt_hooks.hosts.claude.rules import MANIFEST_BOM_SINCE
+from tt_hooks.hosts.claude.settings_schema import manifest_shape
 from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import Plugin, Source
+from tt_hooks.platform import Environment
 
 MANIFEST = ".claude-plugin/plugin.json"
 DEFAULT_HOOKS = "hooks/hooks.json"
 
 
-def marketplace_plugins(loader: Loader, folder: Path, layers: Layers) -> Iterator[Plugin]:
+def marketplace_plugins(loader: Loader, folder: Path, layers: Layers, environment: Environment) -> Iterator[Plugin]:
     installed = table_at(_data(folder / "plugins" / "installed_plugins.json"), "plugins")
     known = _data(folder / "plugins" / "known_marketplaces.json")
     for id in dict.fromkeys(id for source in layers.sources for id in table_at(source.document.data, "enabledPlugins")):
@@ -26,14 +31,18 @@ def marketplace_plugins(loader: Loader, folder: Path, layers: Layers) -> Iterato
         if not enabler or not layers.value("enabledPlugins", id) or marketplace in (FOLDER_MARKETPLACE, "builtin"):
             continue
         origin = dig(known, marketplace, "source") or layers.value("extraKnownMarketplaces", marketplace, "source")
-        cached = dig(installed, id, 0, "installPath")
+        cached = dig(_install_for(installed.get(id), environment), "installPath")
         root = Path(cached) if isinstance(cached, str) else None
         if dig(origin, "source") == "directory":
             root = _in_place(Path(str(dig(origin, "path"))), name) or root
-        if root and os.path.isdir(root):
-            yield _plugin(folder, id, root, enabler.from_project)
-        elif root:
+        if root is None:
+            _never_installed(loader, enabler, id)
+        elif not os.path.isdir(root):
             _missing(loader, enabler, id, root)
+        elif origin is None:
+            _missing(loader, enabler, id, f"its marketplace {marketplace}")
+        else:
+            yield _plugin(folder, id, root, enabler.from_project)
 
 
 def folder_plugins(folder: Path, skills: Path, from_project: bool) -> Iterator[Plugin]:
@@ -42,14 +51,14 @@ def folder_plugins(folder: Path, skills: Path, from_project: bool) -> Iterator[P
         yield _plugin(folder, f"{dig(_data(manifest), 'name') or root.name}@{FOLDER_MARKETPLACE}", root, from_project)
 
 
-def hook_tables(loader: Loader, plugin: Plugin) -> list[Path | tuple[Document, KeyPath]]:
+def hook_tables(loader: Loader, plugin: Plugin, version: Version) -> list[Path | tuple[Document, KeyPath]]:
     """Each hooks file of the plugin, or the place in its manifest where hooks stand inline."""
     tables: list[Path | tuple[Document, KeyPath]] = [plugin.root / DEFAULT_HOOKS]
     try:
         manifest = read_json(plugin.root / MANIFEST)
         if manifest:
-            _check_name(manifest)
-            tables += _declared(manifest, plugin.root)
+            _check(manifest, version)
+            tables += _declared(loader, manifest, plugin)
     except DocumentError as error:
         message = f"Claude Code silently loads no hook from plugin {plugin.id}: {error.reason}."
         fix = Fix(error.hint or "Correct the manifest.")
@@ -58,30 +67,29 @@ def hook_tables(loader: Loader, plugin: Plugin) -> list[Path | tuple[Document, K
     return list(dict.fromkeys(tables))
 
 
-def _check_name(manifest: Document) -> None:
-    name = dig(manifest.data, "name")
-    if not isinstance(name, str) or not name or " " in name:
-        raise DocumentError(
-            "its manifest needs a `name` without spaces", file=manifest.path, line=manifest.line("name")
-        )
+def _check(manifest: Document, version: Version) -> None:
+    if manifest.encoding != "utf-8" or (manifest.has_bom and version < MANIFEST_BOM_SINCE):
+        hint = "Save it as UTF-8 without a BOM."
+        raise DocumentError("its manifest starts with a byte order mark", file=manifest.path, hint=hint)
+    for mistake in manifest_shape(version).mistakes(manifest.data):
+        raise DocumentError(mistake.problem, file=manifest.path, line=manifest.line(*mistake.keys), hint=mistake.advice)
 
 
-def _declared(manifest: Document, root: Path) -> Iterator[Path | tuple[Document, KeyPath]]:
+def _declared(loader: Loader, manifest: Document, plugin: Plugin) -> Iterator[Path | tuple[Document, KeyPath]]:
     declared = dig(manifest.data, "hooks")
     entries: dict[KeyPath, Any] = {("hooks",): declared} if declared is not None else {}
     if isinstance(declared, list):
         entries = {("hooks", index): entry for index, entry in enumerate(declared)}
     for keys, entry in entries.items():
-        line = manifest.line(*keys)
         if isinstance(entry, dict):
             yield manifest, keys
-        elif not isinstance(entry, str) or not entry.startswith("./") or ".." in PurePosixPath(entry).parts:
-            reason = "`hooks` must be a path inside the plugin that starts with ./"
-            raise DocumentError(reason, file=manifest.path, line=line, hint="Start the path with ./.")
-        elif not os.path.lexists(root / entry):
-            raise DocumentError(f"{entry} does not exist", file=manifest.path, line=line, hint="Correct the path.")
+            continue
+        inside = os.path.normpath(entry)
+        if not inside.startswith("..") and os.path.lexists(plugin.root / inside):
+            yield plugin.root / inside
         else:
-            yield root / entry
+            message = f"Claude Code silently skips hooks of plugin {plugin.id}: {entry} is not a file inside it."
+            loader.report_at("plugin-manifest-invalid", Status.FAIL, manifest, keys, message, Fix("Correct the path."))
 
 
 def _in_place(marketplace: Path, name: str) -> Path | None:
@@ -96,7 +104,21 @@ def _in_place(marketplace: Path, name: str) -> Path | None:
     return None
 
 
-def _missing(loader: Loader, enabler: Source, id: str, gone: Path) -> None:
+def _install_for(records: Any, environment: Environment) -> Any:
+    """A plugin that was installed for another project only is adopted here, from the second session on."""
+    records = records if isinstance(records, list) else [records]
+    here = (None, str(environment.cwd), environment.project.main)
+    return next((record for record in records if dig(record, "projectPath") in here), dig(records, 0))
+
+
+def _never_installed(loader: Loader, enabler: Source, id: str) -> None:
+    """A repository may enable plugins that not everyone has."""
+    message = f"Plugin {id} is enabled but not installed, so any hooks in it are silent."
+    status, fix = Status.INFO if enabler.from_project else Status.WARN, Fix("Install it under /plugin, or disable it.")
+    loader.report_at("plugin-missing", status, enabler.document, ("enabledPlugins", id), message, fix)
+
+
+def _missing(loader: Loader, enabler: Source, id: str, gone: Path | str) -> None:
     message = f"Plugin {id} is enabled but {gone} is gone, so any hooks in it are silent."
     fix = Fix("Add its marketplace and install it again, or disable the plugin.")
     loader.report_at("plugin-missing", Status.FAIL, enabler.document, ("enabledPlugins", id), message, fix)

@@ -15,16 +15,31 @@ EXEC_FORM_SINCE = Version("2.1.139")
 FOLDER_PLUGINS_SINCE = Version("2.1.157")
 COMMA_LISTS_SINCE = Version("2.1.191")
 HYPHENATED_NAMES_SINCE = Version("2.1.195")
-# Up to 2.1.240 one malformed entry voids its file; 2.1.358 drops only the entry, except under these events.
-SALVAGES_ENTRIES_SINCE = Version("2.1.241")
+SAFE_MODE_SINCE = Version("2.1.169")
+FALLBACK_MODELS_SINCE = Version("2.1.218")
+SKIPS_BAD_POLICY_KEYS_SINCE = Version("2.1.218")
+ROOT_LOCAL_SETTINGS_SINCE = Version("2.1.218")
+SETTINGS_SIZE_LIMIT_SINCE = Version("2.1.218")
+SKIPS_BAD_MARKETPLACES_SINCE = Version("2.1.220")
+MANIFEST_BOM_SINCE = Version("2.1.241")
+IGNORES_PROJECT_MODES_SINCE = Version("2.1.241")
+BAD_POLICY_STOPS_SINCE = Version("2.1.260")
+ATTRIBUTION_SWITCH_SINCE = Version("2.1.281")
+ON_FAILURE_SINCE = Version("2.1.300")
+SKIPS_BAD_METADATA_SINCE = Version("2.1.301")
+USER_SWITCH_WINS_SINCE = Version("2.1.358")
+# Before it, one malformed entry voids its file; from it on, only under the guard events.
+SALVAGES_ENTRIES_SINCE = Version("2.1.257")
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
 
-PLUGIN_SESSION_END_SECONDS = 1.5
+SETTINGS_SIZE_LIMIT = 2 << 20
+SESSION_END_SECONDS = 1.5
+SESSION_END_CAP = 60
 
 _OPEN = EventRules()
 _NO_MATCHER = EventRules(subjects=None)
 _COMPACTION = ("manual", "auto")
-_RECENT = EventRules(since="2.1.241")
+_MODEL_SWITCH = EventRules(since="2.1.251")
 EVENTS = {
     "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
     "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied"),
@@ -40,7 +55,7 @@ EVENTS = {
     "SessionStart": EventRules(subjects=("startup", "resume", "clear", "compact", "fork"), takes_context=True),
     "SessionEnd": EventRules(
         subjects=("clear", "resume", "logout", "prompt_input_exit", "bypass_permissions_disabled", "other"),
-        default_timeout=PLUGIN_SESSION_END_SECONDS,
+        default_timeout=SESSION_END_SECONDS,
     ),
     "Stop": EventRules(subjects=None, exit_2="the agent can be blocked from stopping, at the cost of extra turns"),
     "StopFailure": _OPEN,
@@ -60,12 +75,12 @@ EVENTS = {
     "InstructionsLoaded": _OPEN,
     "CwdChanged": _NO_MATCHER,
     "FileChanged": EventRules(subjects=None),
-    "DirectoryAdded": EventRules(since="2.1.140"),
-    "MessageDisplay": EventRules(since="2.1.140", subjects=None, default_timeout=10),
-    "Interrupt": _RECENT,
-    "PreModelSwitch": _RECENT,
-    "PostModelSwitch": _RECENT,
-    "PreSkillShellCommand": _RECENT,
+    "DirectoryAdded": EventRules(since="2.1.219"),
+    "MessageDisplay": EventRules(since="2.1.152", subjects=None, default_timeout=10),
+    "Interrupt": EventRules(since="2.1.301"),
+    "PreModelSwitch": _MODEL_SWITCH,
+    "PostModelSwitch": _MODEL_SWITCH,
+    "PreSkillShellCommand": EventRules(since="2.1.302"),
 }
 
 # Fields that Claude Code drops although a hook that has one depends on it, with what to do instead.

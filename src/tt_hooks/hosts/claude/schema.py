@@ -1,128 +1,129 @@
 """What Claude Code makes of one table of hooks: which mistakes void the file, and which cost only an entry."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from packaging.version import Version
 
-from tt_hooks.documents import KeyPath, dig
-from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, GUARD_EVENTS, IGNORED_FIELDS, SALVAGES_ENTRIES_SINCE
-from tt_hooks.hosts.claude.settings_schema import misfits
-from tt_hooks.hosts.entries import describe, ignored_fields, is_bare_handler, is_number, unknown_event
-from tt_hooks.hosts.model import EventRules, Source
+from tt_hooks.documents import KeyPath, dig, table_at
+from tt_hooks.findings import Finding
+from tt_hooks.hosts.claude import rules
+from tt_hooks.hosts.claude.settings_schema import settings_shape
+from tt_hooks.hosts.entries import is_bare_handler
+from tt_hooks.hosts.model import EventRules, Scope, Source
+from tt_hooks.hosts.shapes import (
+    LIST,
+    NUMBER,
+    OBJECT,
+    SWITCH,
+    TEXT,
+    TEXTS,
+    Mistake,
+    Shape,
+    object_of,
+    object_with,
+    one_of,
+)
+from tt_hooks.hosts.tables import TableCheck, outside_group
 
-_REQUIRED = {
-    "command": ("command",),
-    "prompt": ("prompt",),
-    "agent": ("prompt",),
-    "http": ("url",),
-    "mcp_tool": ("server", "tool"),
-}
-_Shape = tuple[str, Callable[[Any], bool]]
-_TEXT: _Shape = ("text", lambda value: isinstance(value, str))
-_SWITCH: _Shape = ("true or false", lambda value: isinstance(value, bool))
-_COMMON: dict[str, _Shape] = {
-    "timeout": ("a number of seconds above 0", lambda value: is_number(value) and value > 0),
-    "if": _TEXT,
-    "statusMessage": _TEXT,
-    "once": _SWITCH,
-}
-_COMMAND: dict[str, _Shape] = {
-    "args": ("a list of text", lambda value: isinstance(value, list) and all(isinstance(arg, str) for arg in value)),
-    "shell": ("bash or powershell", lambda value: value in ("bash", "powershell")),
-    "async": _SWITCH,
-    "asyncRewake": _SWITCH,
-}
-
-_Mistake = tuple[KeyPath, str, str]
-"""The entry at fault, what is wrong, and what to do."""
+_SECONDS = Shape("a number of seconds above 0", lambda value: NUMBER.fits(value) and value > 0)
+_URL = Shape("a URL", lambda value: TEXT.fits(value) and bool(re.match(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:", value)))
+_GROUP = object_with("hooks", matcher=TEXT, hooks=LIST)
+_STRAY_DEPTH = 4
 
 
-class SchemaCheck:
+def _handlers(version: Version) -> dict[str, Shape]:
+    common = {"timeout": _SECONDS, "if": TEXT, "statusMessage": TEXT, "once": SWITCH}
+    command = {"args": TEXTS, "shell": one_of("bash", "powershell"), "async": SWITCH, "asyncRewake": SWITCH}
+    if version >= rules.ON_FAILURE_SINCE:
+        command["onFailure"] = one_of("continue", "block")
+    return {
+        "command": object_with("command", command=TEXT, **command, **common),
+        **dict.fromkeys(("prompt", "agent"), object_with("prompt", prompt=TEXT, model=TEXT, **common)),
+        "http": object_with("url", url=_URL, headers=object_of(TEXT), allowedEnvVars=TEXTS, **common),
+        "mcp_tool": object_with("server", "tool", server=TEXT, tool=TEXT, input=OBJECT, **common),
+    }
+
+
+class SchemaCheck(TableCheck):
+    title = rules.TITLE
+
     def __init__(self, source: Source, events: Mapping[str, EventRules], version: Version) -> None:
-        self._source = source
-        self._events = events
+        super().__init__(source, events)
+        self.handlers = _handlers(version)
+        too_new = {"args": f"Update Claude Code to {rules.EXEC_FORM_SINCE} or later."}
+        self.ignored_fields = rules.IGNORED_FIELDS | (too_new if version < rules.EXEC_FORM_SINCE else {})
         self._version = version
-        self._salvages = version >= SALVAGES_ENTRIES_SINCE
+        self._salvages = version >= rules.SALVAGES_ENTRIES_SINCE
+        self._is_inline = source.document.path.parent.name == ".claude-plugin" and "name" in table_at(
+            source.document.data
+        )
+        # Older versions forgive a wrong key or value directly under `hooks`, but only in settings.
+        self._forgives_table = self._salvages or source.plugin is None
 
     def findings(self) -> Iterator[Finding]:
-        source, data = self._source, self._source.document.data
-        if not isinstance(data, dict):
-            yield self._rejected((), f"it holds {describe(data)}, not an object", 'Write {"hooks": {...}}.')
-            return
-        if source.plugin is None:
-            for keys, found, expected in misfits(data):
-                name = ".".join(map(str, keys))
-                yield self._rejected(keys, f"`{name}` is {describe(found)}", f"Make it {expected}.")
-        for event in (key for key in data if key in self._events and data[key]):
-            yield self._ignored((event,), f"{event} stands outside `hooks`", 'Put it inside "hooks": {...}.')
-        table = dig(data, *source.keys) if "hooks" in data else {}
-        if not isinstance(table, dict):
-            yield self._rejected(source.keys, f"`hooks` is {describe(table)}", "Make it an object of events.")
-            return
-        for event, groups in table.items():
-            yield from self._event(event, groups)
+        data, keys = self.source.document.data, self.source.keys
+        if not self._is_inline:
+            yield from self._root(data)
+        if self._is_inline or "hooks" in table_at(data):
+            for mistake in OBJECT.mistakes(dig(data, *keys), keys):
+                voids = not self._forgives_table or self._hides_guard(dig(data, *keys))
+                yield self.rejected(mistake) if voids else self.ignored(keys, mistake)
+        for event, groups in table_at(data, *keys).items():
+            yield from self._event(event, groups) if event in self.events else self._unknown(event, groups)
+
+    def _root(self, data: Any) -> Iterator[Finding]:
+        shape = settings_shape(self._version)
+        if self.source.plugin:
+            shape = object_with(description=TEXT)
+        elif self.source.scope is Scope.MANAGED and self._version >= rules.SKIPS_BAD_POLICY_KEYS_SINCE:
+            shape = OBJECT
+        yield from map(self.rejected, shape.mistakes(data))
+        for key, value in table_at(data).items():
+            outside = Mistake((key,), f"hooks stand under `{key}`, outside `hooks`", 'Put them inside "hooks": {...}.')
+            if key not in ("hooks", "env", "mcpServers") and self._hides_guard({key: value}):
+                # With no other hook in the file, the stray ones are all that is lost.
+                yield self.rejected(outside) if "hooks" in data else self.ignored((key,), outside)
+            elif key in self.events and value:
+                yield self.ignored((key,), outside)
+
+    def _hides_guard(self, value: Any, depth: int = _STRAY_DEPTH) -> bool:
+        """Newer versions refuse a file in which something that may be a guard stands out of place."""
+        if not self._salvages or depth < 0:
+            return False
+        if isinstance(value, list):
+            return any(self._hides_guard(item, depth - 1) for item in value)
+        return any(
+            inner not in (None, [])
+            if key in rules.GUARD_EVENTS or (key == "hooks" and isinstance(inner, list))
+            else key not in self.events and self._hides_guard(inner, depth - 1)
+            for key, inner in table_at(value).items()
+        )
+
+    def _unknown(self, event: str, groups: Any) -> Iterator[Finding]:
+        if not self._forgives_table or (isinstance(groups, dict) and self._hides_guard(groups)):
+            keys = (*self.source.keys, event)
+            yield self.rejected(Mistake(keys, f"`{event}` is not an event of this version", "Remove or correct it."))
+        else:
+            yield from self.unknown_event(event)
 
     def _event(self, event: str, groups: Any) -> Iterator[Finding]:
-        keys = (*self._source.keys, event)
-        if event not in self._events:
-            if self._source.plugin and not self._salvages:
-                yield self._rejected(keys, f"{event} is not an event of this version", "Remove or correct it.")
-            elif groups and not event.startswith(("_", "$", "/")):
-                problem = f"{event} is not an event of this Claude Code, which silently skips its hooks."
-                yield unknown_event(self._source, event, self._events, problem)
-            return
-        voids_file = not self._salvages or event in GUARD_EVENTS[: 1 if self._source.plugin else None]
-        for mistake in _mistakes(keys, groups):
-            yield self._rejected(*mistake) if voids_file else self._ignored(*mistake)
+        keys, is_guard = (*self.source.keys, event), event in rules.GUARD_EVENTS
+        for mistake in LIST.mistakes(groups, keys):
+            voids = not self._forgives_table or (self._salvages and is_guard and groups is not None)
+            yield self.rejected(mistake) if voids else self.ignored(keys, mistake)
         for index, group in enumerate(groups if isinstance(groups, list) else ()):
-            handlers = dig(group, "hooks")
-            for position, handler in enumerate(handlers if isinstance(handlers, list) else ()):
-                if isinstance(handler, dict):
-                    yield from self._dropped_fields((*keys, index, "hooks", position), handler)
+            for entry, mistake in self._group_mistakes((*keys, index), group):
+                yield self.rejected(mistake) if is_guard or not self._salvages else self.ignored(entry, mistake)
+            if isinstance(dig(group, "hooks"), list):
+                yield from self.dropped_fields((*keys, index), group)
 
-    def _dropped_fields(self, keys: KeyPath, handler: dict[str, Any]) -> Iterator[Finding]:
-        dropped = dict(IGNORED_FIELDS)
-        if self._version < EXEC_FORM_SINCE:
-            dropped["args"] = f"Update Claude Code to {EXEC_FORM_SINCE} or later."
-        return ignored_fields(self._source, "Claude Code", keys, handler, dropped)
-
-    def _rejected(self, keys: KeyPath, problem: str, advice: str) -> Finding:
-        message = f"Claude Code drops every hook in this file: {problem}."
-        return self._source.finding("config-rejected", Status.FAIL, keys, message, Fix(advice))
-
-    def _ignored(self, keys: KeyPath, problem: str, advice: str) -> Finding:
-        message = f"Claude Code silently skips this entry: {problem}."
-        return self._source.finding("entry-ignored", Status.FAIL, keys, message, Fix(advice))
-
-
-def _mistakes(keys: KeyPath, groups: Any) -> Iterator[_Mistake]:
-    if not isinstance(groups, list):
-        yield keys, f"{keys[-1]} is {describe(groups)}, not a list of groups", "Put its groups in [ ]."
-        return
-    for index, group in enumerate(groups):
-        at = (*keys, index)
-        if is_bare_handler(group):
-            yield at, "a handler stands outside a group", 'Wrap it: {"hooks": [HANDLER]}.'
-        elif not isinstance(dig(group, "hooks"), list):
-            yield at, "a group has no list of `hooks`", 'Write it as {"hooks": [HANDLER]}.'
-        elif not isinstance(group.get("matcher", ""), str):
-            yield at, f"`matcher` is {describe(group['matcher'])}", "Make it text; join names with |."
-        else:
-            for position, handler in enumerate(group["hooks"]):
-                yield from _handler_mistakes((*at, "hooks", position), handler)
-
-
-def _handler_mistakes(keys: KeyPath, handler: Any) -> Iterator[_Mistake]:
-    kind = dig(handler, "type")
-    if not isinstance(kind, str) or kind not in _REQUIRED:
-        problem = f"`{kind}` is not a type of handler that it knows" if kind else "a handler has no `type`"
-        yield keys, problem, 'Write {"type": "command", "command": "..."}.'
-        return
-    for name in _REQUIRED[kind]:
-        if not isinstance(handler.get(name), str):
-            yield keys, f"a handler has no text in `{name}`", f"Give `{name}` as text."
-    for name, (expected, fits) in (_COMMON | (_COMMAND if kind == "command" else {})).items():
-        if name in handler and not fits(handler[name]):
-            yield keys, f"`{name}` is {describe(handler[name])}", f"Make it {expected}."
+    def _group_mistakes(self, keys: KeyPath, group: Any) -> Iterator[tuple[KeyPath, Mistake]]:
+        """Each mistake, after the entry that it spoils."""
+        if mistake := outside_group(keys) if is_bare_handler(group) else next(_GROUP.mistakes(group, keys), None):
+            yield keys, mistake
+            return
+        for index, handler in enumerate(group["hooks"]):
+            entry = (*keys, "hooks", index)
+            yield from ((entry, mistake) for mistake in self.handler_mistakes(entry, handler))

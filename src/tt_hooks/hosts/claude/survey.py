@@ -9,9 +9,9 @@ from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, dig, read_json, table_at
 from tt_hooks.findings import Fix, Mend, Status
-from tt_hooks.hosts.claude import plugins
+from tt_hooks.hosts.claude import plugins, rules
 from tt_hooks.hosts.claude.layers import Layers, settings_files
-from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, FOLDER_PLUGINS_SINCE, NAME, PLUGIN_SESSION_END_SECONDS, TITLE
+from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, FOLDER_PLUGINS_SINCE, NAME, TITLE
 from tt_hooks.hosts.claude.schema import SchemaCheck
 from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE, switches
 from tt_hooks.hosts.entries import hooks_of
@@ -20,6 +20,7 @@ from tt_hooks.hosts.model import EventRules, Plugin, RegisteredHook, Scope, Sour
 from tt_hooks.platform import Environment
 
 _LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
+_BEARS_ON_HOOKS = {"hooks", "enabledPlugins"}
 STATE_SIZE_LIMIT = 128 << 20
 
 
@@ -34,13 +35,13 @@ class ClaudeLoader(Loader):
         self._rules = events
 
     def load(self) -> Survey:
-        layers = self.load_settings(settings_files(self._environment, self._folder))
+        layers = self.load_settings(settings_files(self._environment, self._folder, self._version))
         for source in layers.sources:
             variables = {name: str(value) for name, value in table_at(source.document.data, "env").items()}
             self.survey.variables |= variables
             self.survey.own_variables |= {} if source.from_project else variables
         self._load_plugins(layers)
-        for costs, finding in switches(layers, self._environment.variables):
+        for costs, finding in switches(layers, self._environment.variables, self._version):
             self.switch_off(filter(costs, self.survey.hooks), finding)
         self._cap_session_end()
         self._merge_equal_hooks()
@@ -51,32 +52,48 @@ class ClaudeLoader(Loader):
     def load_settings(self, files: Mapping[Path, Scope]) -> Layers:
         sources = []
         for path, scope in files.items():
-            document = self.read(path, "Claude Code refuses to start" if scope is Scope.MANAGED else None)
-            if document and self._load_table(source := Source(NAME, scope, document)):
+            stops = scope is Scope.MANAGED and self._version >= rules.BAD_POLICY_STOPS_SINCE
+            document = self.read(path, "Claude Code refuses to start" if stops else None)
+            if document and self._load_file(source := Source(NAME, scope, document)):
                 sources.append(source)
         return Layers(sources)
 
     def load_plugin(self, plugin: Plugin) -> list[RegisteredHook]:
         before = len(self.survey.hooks)
-        for table in plugins.hook_tables(self, plugin):
+        for table in plugins.hook_tables(self, plugin, self._version):
             if not isinstance(table, Path):
                 self._load_table(Source(NAME, Scope.PLUGIN, *table, plugin))
             elif document := self.read(table):
-                self._load_plugin_file(document, plugin)
+                self._load_file(Source(NAME, Scope.PLUGIN, document, plugin=plugin))
         return self.survey.hooks[before:]
 
-    def _load_plugin_file(self, document: Document, plugin: Plugin) -> None:
-        source = Source(NAME, Scope.PLUGIN, document, plugin=plugin)
-        if document.has_bom or document.encoding != "utf-8":
-            fix = Fix("Save it as UTF-8 without a BOM.", repair=Mend.SAVE_AS_UTF8)
-            self.unparseable(DocumentError("it starts with a byte order mark", file=document.path), fix=fix)
-            self.survey.hooks += (replace(hook, dropped_by="config-unparseable") for hook in hooks_of(source))
-        else:
-            self._load_table(source)
+    def _load_file(self, source: Source) -> bool:
+        """Whether Claude Code accepts the file."""
+        refusal = self._unreadable(source.document, takes_bom=source.plugin is None)
+        if refusal is None:
+            return self._load_table(source)
+        self.unparseable(DocumentError(refusal[0], file=source.path), fix=refusal[1])
+        self.survey.hooks += (replace(hook, dropped_by="config-unparseable") for hook in hooks_of(source))
+        return False
+
+    def _unreadable(self, document: Document, takes_bom: bool) -> tuple[str, Fix] | None:
+        readable = [("utf-8", False), *([("utf-8", True), ("utf-16-le", True)] if takes_bom else [])]
+        if (document.encoding, document.has_bom) not in readable:
+            is_utf8 = document.encoding == "utf-8"
+            saved_as = "starts with a byte order mark" if is_utf8 else f"is saved as {document.encoding.upper()}"
+            return f"it {saved_as}", Fix("Save it as UTF-8 without a BOM.", repair=Mend.SAVE_AS_UTF8)
+        is_limited = takes_bom and self._version >= rules.SETTINGS_SIZE_LIMIT_SINCE
+        if is_limited and len(document.text) > rules.SETTINGS_SIZE_LIMIT:
+            return f"it is larger than {rules.SETTINGS_SIZE_LIMIT >> 20} MiB", Fix("Make it smaller.")
+        return None
 
     def _load_table(self, source: Source) -> bool:
         """Whether Claude Code accepts the file."""
         hooks, findings = hooks_of(source), list(SchemaCheck(source, self._rules, self._version).findings())
+        if not hooks and source.plugin is None and not table_at(source.document.data).keys() & _BEARS_ON_HOOKS:
+            findings = [
+                replace(found, status=Status.WARN) if found.id == "config-rejected" else found for found in findings
+            ]
         self.add(hooks, findings)
         for hook in hooks:
             if not hook.dropped_by:
@@ -86,7 +103,7 @@ class ClaudeLoader(Loader):
         return all(finding.id != "config-rejected" for finding in findings)
 
     def _load_plugins(self, layers: Layers) -> None:
-        found = list(plugins.marketplace_plugins(self, self._folder, layers))
+        found = list(plugins.marketplace_plugins(self, self._folder, layers, self._environment))
         found += plugins.folder_plugins(self._folder, self._folder / "skills", from_project=False)
         found += plugins.folder_plugins(self._folder, self._environment.cwd / ".claude" / "skills", from_project=True)
         winners: dict[str, Plugin] = {}
@@ -115,10 +132,13 @@ class ClaudeLoader(Loader):
         raised = {**self._environment.variables, **self.survey.variables}.get(
             "CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", ""
         )
-        budget = int(raised) / 1000 if raised.isdecimal() else PLUGIN_SESSION_END_SECONDS
-        for hook in self.survey.hooks:
-            if hook.event == "SessionEnd" and hook.source.plugin and not hook.handler.get("async"):
-                hook.timeout = min(hook.timeout, budget) if "timeout" in hook.handler else budget
+        ending = [hook for hook in self.survey.hooks if hook.event == "SessionEnd" and not hook.dropped_by]
+        # They share one budget, which only a hook in settings can raise.
+        asked = (min(hook.timeout, rules.SESSION_END_CAP) for hook in ending if not hook.source.plugin)
+        budget = (raised.isdecimal() and int(raised) / 1000) or max([rules.SESSION_END_SECONDS, *asked])
+        for hook in ending:
+            if not hook.handler.get("async"):
+                hook.timeout = min(hook.handler.get("timeout", budget), budget)
 
     def _merge_equal_hooks(self) -> None:
         """Equal handlers run once across all settings files, and once within each plugin."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from packaging.version import Version
+
 from tt_hooks.documents import dig
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.claude.layers import Layers
-from tt_hooks.hosts.claude.rules import NAME
+from tt_hooks.hosts.claude.rules import IGNORES_PROJECT_MODES_SINCE, NAME, SAFE_MODE_SINCE, USER_SWITCH_WINS_SINCE
 from tt_hooks.hosts.model import RegisteredHook, Scope
 
 FOLDER_MARKETPLACE = "skills-dir"
@@ -14,17 +16,21 @@ Switch = tuple[Callable[[RegisteredHook], bool], Finding]
 """Which hooks it costs, and how to say so."""
 
 
-def switches(layers: Layers, variables: Mapping[str, str]) -> Iterator[Switch]:
+def switches(layers: Layers, variables: Mapping[str, str], version: Version) -> Iterator[Switch]:
     yield from _policies(layers.only([Scope.MANAGED]))
     # A repository's `false` cannot undo the user's `true`; their own local settings can.
-    deciders = (layers.decider("disableAllHooks"), layers.only([Scope.USER, Scope.LOCAL]).decider("disableAllHooks"))
+    personal = layers.only([Scope.USER, Scope.LOCAL]) if version >= USER_SWITCH_WINS_SINCE else layers
+    deciders = (layers.decider("disableAllHooks"), personal.decider("disableAllHooks"))
     source = next((source for source in deciders if source and source.document.data["disableAllHooks"] is True), None)
     if source and layers.only([Scope.MANAGED]).value("disableAllHooks") is None:
         message = f"Claude Code silently skips hooks: `disableAllHooks` is true in the {source.scope.value} settings."
         fix = Fix("Remove that line if hooks should run.")
         yield _is_unmanaged, source.finding("hooks-disabled", Status.WARN, ("disableAllHooks",), message, fix)
-    for name, costs in (("CLAUDE_CODE_SIMPLE", _any), ("CLAUDE_CODE_SAFE_MODE", _is_unmanaged)):
-        own = layers.only([Scope.USER, Scope.MANAGED])
+    own = layers.only([Scope.USER, Scope.MANAGED]) if version >= IGNORES_PROJECT_MODES_SINCE else layers
+    modes: dict[str, Callable[[RegisteredHook], bool]] = {"CLAUDE_CODE_SIMPLE": _any}
+    if version >= SAFE_MODE_SINCE:
+        modes["CLAUDE_CODE_SAFE_MODE"] = _is_unmanaged
+    for name, costs in modes.items():
         source = own.decider("env", name)
         if str(own.value("env", name) if source else variables.get(name)).lower() in ("1", "true", "yes", "on"):
             message, fix = (

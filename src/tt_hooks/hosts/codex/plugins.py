@@ -7,10 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json
 from tt_hooks.findings import Fix, Status
+from tt_hooks.hosts.codex.schema import MANIFEST
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import Plugin
 
-MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json")
+MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json")
 DEFAULT_HOOKS = "hooks/hooks.json"
 
 
@@ -37,6 +38,9 @@ def hook_tables(loader: Loader, plugin: Plugin) -> Iterator[Path | tuple[Documen
     if manifest is None:
         _invalid(loader, plugin, plugin.root / MANIFESTS[0], None, "it has no manifest", "Install it again.")
         return
+    if mistake := next(MANIFEST.mistakes(manifest.data), None):
+        _invalid(loader, plugin, manifest.path, manifest.line(*mistake.keys), mistake.problem, mistake.advice)
+        return
     declared = dig(manifest.data, "hooks")
     entries: dict[KeyPath, object] = {("hooks",): declared} if declared is not None else {}
     if isinstance(declared, list):
@@ -48,6 +52,10 @@ def hook_tables(loader: Loader, plugin: Plugin) -> Iterator[Path | tuple[Documen
 def _declared(
     loader: Loader, plugin: Plugin, manifest: Document, keys: KeyPath, entry: object
 ) -> Path | tuple[Document, KeyPath] | None:
+    if isinstance(entry, dict) and entry.keys() - {"description", "hooks"}:
+        problem, advice = "inline hooks need the layout of a hooks file", 'Write "hooks": {"hooks": {...}}.'
+        _invalid(loader, plugin, manifest.path, manifest.line(*keys), problem, advice)
+        return None
     if isinstance(entry, dict):
         return manifest, (*keys, "hooks")
     if entry == DEFAULT_HOOKS:

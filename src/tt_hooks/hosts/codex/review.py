@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from tt_hooks.documents import table_at
@@ -15,7 +16,7 @@ def review(
 ) -> Iterator[Finding]:
     """Marks each hook that Codex will not run, and says why."""
     recorded = {(key.rsplit(":", 2)[0], str(table_at(state, key).get("trusted_hash"))): key for key in state}
-    contents = cache(content_hash)
+    contents = cache(_contents)
     reviewed = [
         (hook, _key_of(hook), trust.record(hook.event, hook.matcher, hook.handler)["trusted_hash"])
         for hook in hooks
@@ -44,6 +45,13 @@ def review(
         hook.distrusted_by = id
         message = f"Codex silently skips this {hook.event} hook: {cause}."
         yield hook.finding(id, Status.FAIL, message, Fix(trust.how_to_review), (f"{key} is {digest}",))
+
+
+def _contents(root: Path) -> str | None:
+    try:
+        return content_hash(root)
+    except OSError:
+        return None
 
 
 def _key_of(hook: RegisteredHook) -> str:

@@ -16,9 +16,11 @@ PINS_PLUGIN_CONTENTS_SINCE = Version("0.164.0")
 ON_FAILURE_SINCE = Version("0.173.0")
 
 DEFAULT_CONTEXT_TOKENS = 2500
+REFUSES_TO_START = "Codex refuses to start"
+CANNOT_BLOCK = ("SessionEnd", "Interrupt", "PreModelRequest", "PostModelRequest")
 
 _COMPACTION = EventRules(subjects=("manual", "auto"))
-_MODEL_REQUEST = EventRules(since="0.166.0", subjects=None)
+_MODEL_REQUEST = EventRules(since="0.164.0", subjects=None)
 EVENTS = {
     "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
     "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied unasked"),

@@ -1,121 +1,127 @@
 """What Codex makes of one table of hooks: which mistakes void the file, and which cost only an entry."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tt_hooks.documents import KeyPath, dig
-from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.hosts.codex.rules import IGNORED_FIELDS
-from tt_hooks.hosts.entries import describe, ignored_fields, is_bare_handler, unknown_event
+from packaging.version import Version
+
+from tt_hooks.documents import KeyPath, dig, table_at
+from tt_hooks.findings import Finding
+from tt_hooks.hosts.codex import rules
 from tt_hooks.hosts.model import EventRules, Source
+from tt_hooks.hosts.shapes import (
+    LIST,
+    NULL,
+    OBJECT,
+    SWITCH,
+    TEXT,
+    TEXTS,
+    Mistake,
+    Shape,
+    object_of,
+    object_with,
+    one_of,
+)
+from tt_hooks.hosts.tables import TableCheck, outside_group
 
-_ROOT_KEYS = ("description", "hooks")
 _NOT_EVENTS = ("state", "managed_dir", "windows_managed_dir")
-_TYPES = ("command", "mcp_tool", "prompt", "agent")
-
-_Shape = tuple[str, Callable[[Any], bool]]
-_TEXT: _Shape = ("text", lambda value: isinstance(value, str))
-_OPTIONAL_TEXT: _Shape = ("text", lambda value: value is None or isinstance(value, str))
-_WHOLE: _Shape = ("a whole number", lambda value: value is None or (type(value) is int and 0 <= value < 2**64))
-_COMMON = {"timeout": _WHOLE, "statusMessage": _OPTIONAL_TEXT}
-_FIELDS: dict[str, dict[str, _Shape]] = {
-    "command": {
-        "command": _TEXT,
-        "commandWindows": _OPTIONAL_TEXT,
-        "command_windows": _OPTIONAL_TEXT,
-        "async": ("true or false", lambda value: isinstance(value, bool)),
-        "additionalContextLimit": _WHOLE,
-        **_COMMON,
-    },
-    "mcp_tool": {"server": _TEXT, "tool": _TEXT, **_COMMON},
-}
-_REQUIRED = {"command": ("command",), "mcp_tool": ("server", "tool")}
+_WHOLE = Shape("a whole number", lambda value: value is None or (type(value) is int and 0 <= value < 2**64))
+_OPTIONAL_TEXT = Shape("text", (TEXT | NULL).fits)
+_INPUT = Shape("an object without nulls", lambda value: OBJECT.fits(value) and None not in value.values())
+_GROUP = object_with(matcher=_OPTIONAL_TEXT, hooks=LIST)
+_HOOKS_FILE = object_with(description=_OPTIONAL_TEXT, hooks=OBJECT)
+_CONFIG = object_with(
+    hooks=object_with(state=object_of(object_with(enabled=SWITCH, trusted_hash=TEXT))),
+    features=object_with(hooks=SWITCH, codex_hooks=SWITCH, plugins=SWITCH),
+    projects=object_of(object_with(trust_level=one_of("trusted", "untrusted"))),
+    plugins=object_of(object_with(enabled=SWITCH)),
+    notify=TEXTS,
+    model=TEXT,
+)
+MANIFEST = object_with(
+    name=TEXT, version=_OPTIONAL_TEXT, description=_OPTIONAL_TEXT, keywords=TEXTS, interface=OBJECT | NULL
+)
 
 
-class SchemaCheck:
-    def __init__(self, source: Source, events: Mapping[str, EventRules]) -> None:
-        self._source = source
-        self._events = events
+def _handlers(version: Version) -> dict[str, Shape]:
+    common = {"timeout": _WHOLE, "statusMessage": _OPTIONAL_TEXT}
+    if version >= rules.ON_FAILURE_SINCE:
+        common["onFailure"] = one_of("continue", "block") | NULL
+    command = {"command": TEXT, "async": SWITCH, "additionalContextLimit": _WHOLE}
+    command |= dict.fromkeys(("commandWindows", "command_windows"), _OPTIONAL_TEXT)
+    return {
+        "command": object_with("command", **command, **common),
+        "mcp_tool": object_with("server", "tool", server=TEXT, tool=TEXT, input=_INPUT, **common),
+        "prompt": OBJECT,
+        "agent": OBJECT,
+    }
+
+
+class SchemaCheck(TableCheck):
+    title = rules.TITLE
+    ignored_fields = rules.IGNORED_FIELDS
+
+    def __init__(self, source: Source, events: Mapping[str, EventRules], version: Version) -> None:
+        super().__init__(source, events)
+        self.handlers = _handlers(version)
+        self._version = version
+        self._is_config = source.document.syntax == "toml"
+
+    @property
+    def loss(self) -> str:
+        return rules.REFUSES_TO_START if self._is_config else f"{super().loss} and carries on"
 
     def findings(self) -> Iterator[Finding]:
-        source = self._source
-        root = dig(source.document.data, *source.keys[:-1])
-        if not isinstance(root, dict):
-            yield self._rejected((), f"it holds {describe(root)}, not an object", 'Write {"hooks": {...}}.')
-            return
-        if source.document.syntax == "json":
-            yield from self._root(root)
-        table = root.get("hooks", {})
-        if not isinstance(table, dict):
-            yield self._rejected(source.keys, f"`hooks` is {describe(table)}", "Make it a table of events.")
-            return
-        for event, groups in table.items():
-            if event in self._events:
-                yield from self._event((*source.keys, event), groups)
-            elif event not in _NOT_EVENTS and groups and not event.startswith(("_", "$", "/")):
-                problem = f"{event} is not an event of this Codex, which silently skips its hooks."
-                yield unknown_event(source, event, self._events, problem)
+        yield from map(self.rejected, self._root_mistakes())
+        for event, groups in table_at(self.source.document.data, *self.source.keys).items():
+            keys = (*self.source.keys, event)
+            if event not in self.events:
+                yield from () if event in _NOT_EVENTS else self.unknown_event(event)
+            elif isinstance(groups, list):
+                for index, group in enumerate(groups):
+                    yield from self._group(event, (*keys, index), group)
+            else:
+                advice = f"Write [[hooks.{event}]], with double brackets." if self._is_config else "Put it in [ ]."
+                yield self.rejected(Mistake(keys, f"{event} is not a list of groups", advice))
 
-    def _root(self, root: dict[str, Any]) -> Iterator[Finding]:
-        above = self._source.keys[:-1]
-        for key in root.keys() - _ROOT_KEYS:
-            advice = 'Put the events inside "hooks": {...}.' if key in self._events else "Remove that key."
-            yield self._rejected(
-                (*above, key), f"only `description` and `hooks` may stand at the top, not `{key}`", advice
-            )
-        if not _OPTIONAL_TEXT[1](root.get("description")):
-            yield self._rejected((*above, "description"), "`description` is not text", "Make it text or remove it.")
+    def _root_mistakes(self) -> Iterator[Mistake]:
+        above = self.source.keys[:-1]
+        root = dig(self.source.document.data, *above)
+        yield from (_CONFIG if self._is_config else _HOOKS_FILE).mistakes(root, above)
+        for key in () if self._is_config else table_at(root):
+            if key not in _HOOKS_FILE.fields:
+                advice = 'Put the events inside "hooks": {...}.' if key in self.events else "Remove that key."
+                yield Mistake(
+                    (*above, key), f"only `description` and `hooks` may stand at the top, not `{key}`", advice
+                )
 
-    def _event(self, keys: KeyPath, groups: Any) -> Iterator[Finding]:
-        if not isinstance(groups, list):
-            brackets = f"Write [[hooks.{keys[-1]}]], with double brackets."
-            advice = brackets if self._source.document.syntax == "toml" else "Put its groups in [ ]."
-            yield self._rejected(keys, f"{keys[-1]} is {describe(groups)}, not a list of groups", advice)
-            return
-        for index, group in enumerate(groups):
-            yield from self._group((*keys, index), group)
+    def _group(self, event: str, keys: KeyPath, group: Any) -> Iterator[Finding]:
+        if group == []:
+            return  # Its parser takes an empty list for an empty object.
+        if mistakes := list(_GROUP.mistakes(group, keys)):
+            yield from map(self.rejected, mistakes)
+        elif "hooks" in group:
+            for index, handler in enumerate(group["hooks"]):
+                yield from self._handler(event, (*keys, "hooks", index), handler)
+            yield from self.dropped_fields(keys, group)
+        elif group.keys() - {"matcher"}:
+            yield self.ignored(keys, outside_group(keys))
 
-    def _group(self, keys: KeyPath, group: Any) -> Iterator[Finding]:
-        if not isinstance(group, dict):
-            yield self._rejected(keys, f"a group is {describe(group)}", 'Write it as {"hooks": [...]}.')
-        elif not _OPTIONAL_TEXT[1](group.get("matcher")):
-            yield self._rejected((*keys, "matcher"), "`matcher` is not text", "Join the names with |.")
-        elif is_bare_handler(group):
-            yield self._ignored(keys, "it stands outside a group", 'Wrap it: {"hooks": [HANDLER]}.')
-        elif not isinstance(handlers := group.get("hooks", []), list):
-            yield self._rejected((*keys, "hooks"), f"`hooks` is {describe(handlers)}, not a list", "Make it a list.")
-        else:
-            for index, handler in enumerate(handlers):
-                yield from self._handler((*keys, "hooks", index), handler)
+    def _handler(self, event: str, keys: KeyPath, handler: Any) -> Iterator[Finding]:
+        if mistakes := list(self.handler_mistakes(keys, handler)):
+            yield from map(self.rejected, mistakes)
+        elif handler["type"] == "command" and handler.keys() >= {"commandWindows", "command_windows"}:
+            yield self.rejected(Mistake(keys, "a handler has both spellings of `commandWindows`", "Keep one."))
+        elif unsupported := self._unsupported(event, handler):
+            yield self.ignored(keys, Mistake(keys, *unsupported))
 
-    def _handler(self, keys: KeyPath, handler: Any) -> Iterator[Finding]:
-        kind = dig(handler, "type")
-        if kind not in _TYPES:
-            problem = f"`{kind}` is not a type of handler that it knows" if kind else "a handler has no `type`"
-            yield self._rejected(keys, problem, 'Write {"type": "command", "command": "..."}.')
-        elif kind not in _FIELDS:
-            yield self._ignored(keys, f"it does not run `{kind}` handlers", "Use a `command` handler.")
-        else:
-            yield from self._fields(keys, kind, handler)
-
-    def _fields(self, keys: KeyPath, kind: str, handler: dict[str, Any]) -> Iterator[Finding]:
-        for name in _REQUIRED[kind]:
-            if name not in handler:
-                yield self._rejected(keys, f"a handler has no `{name}`", f"Add `{name}`.")
-            elif isinstance(handler[name], str) and not handler[name].strip():
-                yield self._ignored(keys, f"its `{name}` is blank", "Fill it in or remove the entry.")
-        for name, (expected, fits) in _FIELDS[kind].items():
-            if name in handler and not fits(handler[name]):
-                yield self._rejected((*keys, name), f"`{name}` is {describe(handler[name])}", f"Make it {expected}.")
-        if handler.keys() >= {"commandWindows", "command_windows"}:
-            yield self._rejected(keys, "a handler has both spellings of `commandWindows`", "Keep one.")
-        yield from ignored_fields(self._source, "Codex", keys, handler, IGNORED_FIELDS)
-
-    def _rejected(self, keys: KeyPath, problem: str, advice: str) -> Finding:
-        stops = self._source.document.syntax == "toml"
-        effect = "Codex refuses to start" if stops else "Codex drops every hook in this file and carries on"
-        return self._source.finding("config-rejected", Status.FAIL, keys, f"{effect}: {problem}.", Fix(advice))
-
-    def _ignored(self, keys: KeyPath, problem: str, advice: str) -> Finding:
-        message = f"Codex silently skips this entry: {problem}."
-        return self._source.finding("entry-ignored", Status.FAIL, keys, message, Fix(advice))
+    def _unsupported(self, event: str, handler: dict[str, Any]) -> tuple[str, str] | None:
+        kind = handler["type"]
+        if kind in ("prompt", "agent") or (kind, event) == ("mcp_tool", "SessionEnd"):
+            return f"it does not run `{kind}` handlers on {event}", "Use a `command` handler."
+        if blank := next((name for name in self.handlers[kind].required if not handler[name].strip()), None):
+            return f"its `{blank}` is blank", "Fill it in or remove the entry."
+        cannot_block = event in rules.CANNOT_BLOCK or (kind == "command" and handler.get("async"))
+        if self._version >= rules.ON_FAILURE_SINCE and handler.get("onFailure") == "block" and cannot_block:
+            return "`onFailure` is `block`, but this hook has nothing that it could block", "Remove `onFailure`."
+        return None

@@ -11,7 +11,7 @@ from tt_hooks.documents import Document, DocumentError, KeyPath, dig, table_at
 from tt_hooks.findings import Finding, Fix, Mend, RenameKey, Status
 from tt_hooks.hosts.codex import plugins
 from tt_hooks.hosts.codex.review import review
-from tt_hooks.hosts.codex.rules import NAME, PINS_PLUGIN_CONTENTS_SINCE, TITLE
+from tt_hooks.hosts.codex.rules import MATCHERS, NAME, PINS_PLUGIN_CONTENTS_SINCE, REFUSES_TO_START, TITLE
 from tt_hooks.hosts.codex.schema import SchemaCheck
 from tt_hooks.hosts.codex.trust import STATE_KEYS, CodexTrust, command_here, effective_timeout
 from tt_hooks.hosts.entries import hooks_of
@@ -19,7 +19,6 @@ from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import EventRules, Plugin, Scope, Source, Survey
 from tt_hooks.platform import Environment
 
-_STOPS_CODEX = "Codex refuses to start"
 _LOOK_ALIKES = ("hooks/hooks.json", "hook.json", "hooks.toml", "settings.json", "config.json")
 _SCHEMA_KEYS = {"description", "hooks", "matcher", "type", "command", "commandWindows", "timeout", "async"}
 
@@ -53,9 +52,8 @@ class CodexLoader(Loader):
         self._load_plugins()
         self._apply_switches(requirements)
         self._check_unread_files()
-        if user is None and os.path.lexists(trust.file):
-            for hook in self.survey.hooks:
-                hook.drop("config-unparseable")
+        if fatal := next((found for found in self.survey.findings if found.message.startswith(REFUSES_TO_START)), None):
+            self.drop(self.survey.hooks, fatal.id)
         state = table_at(user and user.data, *STATE_KEYS)
         self.survey.findings += review(self.survey.hooks, state, trust, self._version >= PINS_PLUGIN_CONTENTS_SINCE)
         return self.survey
@@ -72,7 +70,7 @@ class CodexLoader(Loader):
         return self._load_config(folder / "config.toml", scope)
 
     def _load_config(self, path: Path, scope: Scope) -> Document | None:
-        if document := self.read(path, _STOPS_CODEX):
+        if document := self.read(path, REFUSES_TO_START):
             self._configs.append(document)
             self._load_table(Source(NAME, scope, document))
         return document
@@ -83,8 +81,7 @@ class CodexLoader(Loader):
             self._load_table(Source(NAME, scope, document, plugin=plugin))
             if refusal := self._strict_json_fault(document):
                 self.unparseable(DocumentError(refusal[0], file=path), fix=refusal[1])
-                for hook in self.survey.hooks[before:]:
-                    hook.drop("config-unparseable")
+                self.drop(self.survey.hooks[before:], "config-unparseable")
 
     def _strict_json_fault(self, document: Document) -> tuple[str, Fix] | None:
         """Codex's parser is stricter than the one that read this document."""
@@ -100,11 +97,13 @@ class CodexLoader(Loader):
 
     def _load_table(self, source: Source) -> None:
         hooks = hooks_of(source)
-        self.add(hooks, SchemaCheck(source, self._rules).findings())
+        self.add(hooks, SchemaCheck(source, self._rules, self._version).findings())
         for hook in hooks:
             if not hook.dropped_by:
                 hook.timeout = effective_timeout(hook.event, hook.handler)
                 hook.command = hook.command and command_here(self._environment, hook.handler)
+                if self._rules[hook.event].subjects is not None and MATCHERS.refusal(hook.matcher):
+                    hook.drop("matcher-invalid")
 
     def _load_project(self) -> None:
         environment = self._environment
@@ -129,13 +128,15 @@ class CodexLoader(Loader):
             why = "in a linked worktree it takes hooks from the main checkout"
             self.check_unread(own / name, why, Fix(f"Put them in {shared / name}."))
         self._configs = [config for config in self._configs if config.path.parent != shared]
-        self._configs += filter(None, [self.read(own / "config.toml", _STOPS_CODEX)])
+        self._configs += filter(None, [self.read(own / "config.toml", REFUSES_TO_START)])
 
     def _load_untrusted(self, folder: Path) -> None:
         aside = CodexLoader(self._environment, self._folder, self._version, self._rules)
         aside._load_folder(folder, Scope.PROJECT)
         self.survey.hooks += aside.survey.hooks
-        self.survey.findings += aside.survey.findings
+        self.survey.findings += (
+            replace(found, message=f"Once the folder is trusted: {found.message}") for found in aside.survey.findings
+        )
         if hooks := aside.survey.hooks:
             message = "Codex silently skips this project's hooks: it does not trust the folder."
             fix = Fix("Start Codex here and trust the folder, then review the hooks under /hooks.")
