@@ -1,5 +1,7 @@
 """The command line: one small module per command, which parses, calls and renders."""
 
+import atexit
+import gc
 import importlib
 import keyword
 
@@ -43,4 +45,6 @@ def tt() -> None:
 
 
 def main() -> None:
+    # The collections that Python makes as it exits would take a tenth of a doctor's run.
+    atexit.register(gc.freeze)
     tt(prog_name="tt")
