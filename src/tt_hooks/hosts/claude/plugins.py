@@ -19,6 +19,7 @@ from tt_hooks.hosts.model import Plugin, Source
 from tt_hooks.platform import Environment
 
 MANIFEST = ".claude-plugin/plugin.json"
+CATALOGUE = ".claude-plugin/marketplace.json"
 DEFAULT_HOOKS = "hooks/hooks.json"
 
 
@@ -41,6 +42,8 @@ def marketplace_plugins(loader: Loader, folder: Path, layers: Layers, environmen
             _missing(loader, enabler, id, root)
         elif origin is None:
             _missing(loader, enabler, id, f"its marketplace {marketplace}")
+        elif _is_delisted(dig(known, marketplace, "installLocation"), name):
+            _missing(loader, enabler, id, f"its entry in marketplace {marketplace}")
         else:
             yield _plugin(folder, id, root, enabler.from_project)
 
@@ -94,7 +97,7 @@ def _declared(loader: Loader, manifest: Document, plugin: Plugin) -> Iterator[Pa
 
 def _in_place(marketplace: Path, name: str) -> Path | None:
     """A plugin from a local marketplace runs from its source, although it is also cached."""
-    catalogue = marketplace / ".claude-plugin" / "marketplace.json"
+    catalogue = marketplace / CATALOGUE
     if not os.path.exists(catalogue):
         return catalogue
     entries = dig(_data(catalogue), "plugins")
@@ -102,6 +105,13 @@ def _in_place(marketplace: Path, name: str) -> Path | None:
         if dig(entry, "name") == name and isinstance(dig(entry, "source"), str):
             return marketplace / str(entry["source"])
     return None
+
+
+def _is_delisted(marketplace: Any, name: str) -> bool:
+    """A cached plugin loads only while its marketplace lists it."""
+    catalogue = _data(Path(marketplace, CATALOGUE)) if isinstance(marketplace, str) else None
+    entries = dig(catalogue, "plugins")
+    return isinstance(entries, list) and all(dig(entry, "name") != name for entry in entries)
 
 
 def _install_for(records: Any, environment: Environment) -> Any:

@@ -62,6 +62,11 @@ class SchemaCheck(TableCheck):
         # Older versions forgive a wrong key or value directly under `hooks`, but only in settings.
         self._forgives_table = self._salvages or source.plugin is None
 
+    @property
+    def loss(self) -> str:
+        is_whole_plugin = self.source.plugin and (self._is_inline or self._salvages)
+        return f"{self.title} drops every hook of this plugin" if is_whole_plugin else super().loss
+
     def findings(self) -> Iterator[Finding]:
         data, keys = self.source.document.data, self.source.keys
         if not self._is_inline:

@@ -28,7 +28,7 @@ _SETTINGS = {
     "cleanupPeriodDays": Shape("a whole number above 0", lambda days: NUMBER.fits(days) and days > 0 and not days % 1),
     "defaultShell": one_of("bash", "powershell"),
     "enabledPlugins": object_of(SWITCH | TEXTS),
-    "feedbackSurveyRate": NUMBER,
+    "feedbackSurveyRate": Shape("a number from 0 to 1", lambda rate: NUMBER.fits(rate) and 0 <= rate <= 1),
     "fileSuggestion": _COMMAND,
     "permissions": object_with(
         allow=LIST,

@@ -59,13 +59,18 @@ class ClaudeLoader(Loader):
         return Layers(sources)
 
     def load_plugin(self, plugin: Plugin) -> list[RegisteredHook]:
-        before = len(self.survey.hooks)
+        first_hook, first_finding = len(self.survey.hooks), len(self.survey.findings)
         for table in plugins.hook_tables(self, plugin, self._version):
             if not isinstance(table, Path):
                 self._load_table(Source(NAME, Scope.PLUGIN, *table, plugin))
             elif document := self.read(table):
                 self._load_file(Source(NAME, Scope.PLUGIN, document, plugin=plugin))
-        return self.survey.hooks[before:]
+        hooks = self.survey.hooks[first_hook:]
+        rejected = {found.file for found in self.survey.findings[first_finding:] if found.id == "config-rejected"}
+        # A rejected manifest costs the whole plugin; so does a malformed guard in any of its files.
+        if plugin.root / plugins.MANIFEST in rejected or (rejected and self._version >= rules.SALVAGES_ENTRIES_SINCE):
+            self.drop(hooks, "config-rejected")
+        return hooks
 
     def _load_file(self, source: Source) -> bool:
         """Whether Claude Code accepts the file."""

@@ -18,7 +18,7 @@ def review(
     recorded = {(key.rsplit(":", 2)[0], str(table_at(state, key).get("trusted_hash"))): key for key in state}
     contents = cache(_contents)
     reviewed = [
-        (hook, _key_of(hook), trust.record(hook.event, hook.matcher, hook.handler)["trusted_hash"])
+        (hook, key_of(hook), trust.record(hook.event, hook.matcher, hook.handler)["trusted_hash"])
         for hook in hooks
         if not hook.dropped_by and hook.source.scope is not Scope.MANAGED
     ]
@@ -54,7 +54,7 @@ def _contents(root: Path) -> str | None:
         return None
 
 
-def _key_of(hook: RegisteredHook) -> str:
+def key_of(hook: RegisteredHook) -> str:
     return state_key(_prefix_of(hook.source), (hook.event, int(hook.keys[-3]), int(hook.keys[-1])))
 
 

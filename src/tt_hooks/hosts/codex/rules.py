@@ -13,11 +13,12 @@ TITLE = "Codex"
 NEWEST_TESTED = Version("0.177.3")
 OLDEST_TESTED = Version("0.162.1")
 PINS_PLUGIN_CONTENTS_SINCE = Version("0.164.0")
+MCP_CONTEXT_LIMIT_SINCE = Version("0.173.0")
 ON_FAILURE_SINCE = Version("0.173.0")
 
 DEFAULT_CONTEXT_TOKENS = 2500
 REFUSES_TO_START = "Codex refuses to start"
-CANNOT_BLOCK = ("SessionEnd", "Interrupt", "PreModelRequest", "PostModelRequest")
+CANNOT_BLOCK = ("SessionEnd", "PreModelRequest", "PostModelRequest")
 
 _COMPACTION = EventRules(subjects=("manual", "auto"))
 _MODEL_REQUEST = EventRules(since="0.164.0", subjects=None)

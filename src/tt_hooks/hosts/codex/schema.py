@@ -47,10 +47,12 @@ def _handlers(version: Version) -> dict[str, Shape]:
     common = {"timeout": _WHOLE, "statusMessage": _OPTIONAL_TEXT}
     if version >= rules.ON_FAILURE_SINCE:
         common["onFailure"] = one_of("continue", "block") | NULL
+    if version >= rules.MCP_CONTEXT_LIMIT_SINCE:
+        common["additionalContextLimit"] = _WHOLE
     command = {"command": TEXT, "async": SWITCH, "additionalContextLimit": _WHOLE}
     command |= dict.fromkeys(("commandWindows", "command_windows"), _OPTIONAL_TEXT)
     return {
-        "command": object_with("command", **command, **common),
+        "command": object_with("command", **(common | command)),
         "mcp_tool": object_with("server", "tool", server=TEXT, tool=TEXT, input=_INPUT, **common),
         "prompt": OBJECT,
         "agent": OBJECT,

@@ -59,11 +59,20 @@ class CodexLoader(Loader):
         return self.survey
 
     def load_plugin(self, plugin: Plugin) -> None:
-        for table in plugins.hook_tables(self, plugin):
+        first_hook, first_finding = len(self.survey.hooks), len(self.survey.findings)
+        tables = list(plugins.hook_tables(self, plugin))
+        for table in tables:
             if isinstance(table, Path):
                 self._load_hooks_file(table, Scope.PLUGIN, plugin)
             else:
                 self._load_table(Source(NAME, Scope.PLUGIN, *table, plugin))
+        # One malformed inline table voids them all, and the default file takes their place.
+        inline = {table[0].path for table in tables if not isinstance(table, Path)}
+        if any(
+            found.id == "config-rejected" and found.file in inline for found in self.survey.findings[first_finding:]
+        ):
+            self.drop(self.survey.hooks[first_hook:], "config-rejected")
+            self._load_hooks_file(plugin.root / plugins.DEFAULT_HOOKS, Scope.PLUGIN, plugin)
 
     def _load_folder(self, folder: Path, scope: Scope) -> Document | None:
         self._load_hooks_file(folder / "hooks.json", scope)

@@ -13,7 +13,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import KeyPath, read_toml, table_at
 from tt_hooks.hosts.base import Position
-from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS, ON_FAILURE_SINCE
+from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS, MCP_CONTEXT_LIMIT_SINCE, ON_FAILURE_SINCE
 from tt_hooks.platform import Environment
 
 STATE_KEYS = ("hooks", "state")
@@ -63,10 +63,19 @@ class CodexTrust:
         if handler["type"] == "command":
             fields["command"] = command_here(self._environment, handler)
             fields["async"] = handler.get("async", False)
-            if EVENTS[event].takes_context and handler.get("additionalContextLimit") != DEFAULT_CONTEXT_TOKENS:
-                fields["additionalContextLimit"] = handler.get("additionalContextLimit")
         else:
-            fields |= {"server": handler["server"], "tool": handler["tool"], "input": handler.get("input", {})}
+            fields |= {
+                "server": handler["server"],
+                "tool": handler["tool"],
+                "input": _as_hashed(handler.get("input", {})),
+            }
+        has_limit = handler["type"] == "command" or self._version >= MCP_CONTEXT_LIMIT_SINCE
+        if (
+            has_limit
+            and EVENTS[event].takes_context
+            and handler.get("additionalContextLimit") != DEFAULT_CONTEXT_TOKENS
+        ):
+            fields["additionalContextLimit"] = handler.get("additionalContextLimit")
         if self._version >= ON_FAILURE_SINCE:
             fields["onFailure"] = handler.get("onFailure")
         return {name: value for name, value in fields.items() if value is not None}
@@ -108,6 +117,15 @@ def content_hash(root: Path) -> str:
 
     add(root)
     return "sha256:" + digest.hexdigest()
+
+
+def _as_hashed(value: Any) -> Any:
+    """Codex passes a tool's input through TOML, where its JSON library spells a number as a table."""
+    if isinstance(value, dict):
+        return {key: _as_hashed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_hashed, value))
+    return {"$serde_json::private::Number": str(value)} if type(value) in (int, float) else value
 
 
 def _snake_case(event: str) -> str:

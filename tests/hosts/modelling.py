@@ -1,0 +1,52 @@
+"""Runs the model on a scratch machine, in this process."""
+
+from packaging.version import Version
+
+from tests.lab import NEWEST
+from tests.setups import handler
+from tt_hooks.doctor.checks import matchers, timeouts
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.hosts import all_hosts
+from tt_hooks.platform import Environment, current_platform
+
+
+def subject_of(machine, program, version=None, cwd=None):
+    class WithScratchPolicy(type(current_platform())):
+        def pick(self, **facts):
+            fact = super().pick(**facts)
+            return f"{machine.root}{fact}" if str(fact).startswith("/etc/") else fact
+
+    config = machine.data / "config.toml"
+    environment = Environment(
+        WithScratchPolicy(), machine.env, machine.home, cwd or machine.project, machine.data, config
+    )
+    hosts = all_hosts(environment)
+    host = next(host for host in hosts if host.program == program)
+    host.version = Version(version or machine.versions.get(program) or NEWEST[program])
+    return Subject(environment, host, host.survey(), hosts)
+
+
+def findings_of(machine, program, **options):
+    subject = subject_of(machine, program, **options)
+    return [*subject.survey.findings, *matchers.check(subject), *timeouts.check(subject)]
+
+
+def lay(machine, files):
+    for name, content in files.items():
+        machine.write(name, content)
+
+
+def marker(name, /, **fields):
+    """A handler that leaves its name behind."""
+    return handler(f'echo {name} >> "$HOME/fired"', **fields)
+
+
+def fired(machine):
+    log = machine.write("home/fired", "") if not machine.path("home/fired").exists() else machine.path("home/fired")
+    names = set(log.read_text().split())
+    log.unlink()
+    return names
+
+
+def names_of(hooks):
+    return {hook.command.split()[1] for hook in hooks if hook.command and not hook.dropped_by}
