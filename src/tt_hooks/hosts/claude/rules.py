@@ -16,18 +16,18 @@ FOLDER_PLUGINS_SINCE = Version("2.1.157")
 COMMA_LISTS_SINCE = Version("2.1.191")
 HYPHENATED_NAMES_SINCE = Version("2.1.195")
 SAFE_MODE_SINCE = Version("2.1.169")
-FALLBACK_MODELS_SINCE = Version("2.1.218")
-SKIPS_BAD_POLICY_KEYS_SINCE = Version("2.1.218")
-ROOT_LOCAL_SETTINGS_SINCE = Version("2.1.218")
-SETTINGS_SIZE_LIMIT_SINCE = Version("2.1.218")
-SKIPS_BAD_MARKETPLACES_SINCE = Version("2.1.220")
-MANIFEST_BOM_SINCE = Version("2.1.241")
-IGNORES_PROJECT_MODES_SINCE = Version("2.1.241")
-BAD_POLICY_STOPS_SINCE = Version("2.1.260")
+FALLBACK_MODELS_SINCE = Version("2.1.166")
+SKIPS_BAD_POLICY_KEYS_SINCE = Version("2.1.166")
+ROOT_LOCAL_SETTINGS_SINCE = Version("2.1.212")
+SETTINGS_SIZE_LIMIT_SINCE = Version("2.1.196")
+SKIPS_BAD_MARKETPLACES_SINCE = Version("2.1.224")
+MANIFEST_BOM_SINCE = Version("2.1.247")
+IGNORES_PROJECT_MODES_SINCE = Version("2.1.247")
+BAD_POLICY_STOPS_SINCE = Version("2.1.259")
 ATTRIBUTION_SWITCH_SINCE = Version("2.1.281")
-ON_FAILURE_SINCE = Version("2.1.300")
-SKIPS_BAD_METADATA_SINCE = Version("2.1.301")
-USER_SWITCH_WINS_SINCE = Version("2.1.358")
+ON_FAILURE_SINCE = Version("2.1.295")
+SKIPS_BAD_METADATA_SINCE = Version("2.1.326")
+USER_SWITCH_WINS_SINCE = Version("2.1.353")
 # Before it, one malformed entry voids its file; from it on, only under the guard events.
 SALVAGES_ENTRIES_SINCE = Version("2.1.257")
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
@@ -77,10 +77,10 @@ EVENTS = {
     "FileChanged": EventRules(subjects=None),
     "DirectoryAdded": EventRules(since="2.1.219"),
     "MessageDisplay": EventRules(since="2.1.152", subjects=None, default_timeout=10),
-    "Interrupt": EventRules(since="2.1.301"),
+    "Interrupt": EventRules(since="2.1.337"),
     "PreModelSwitch": _MODEL_SWITCH,
     "PostModelSwitch": _MODEL_SWITCH,
-    "PreSkillShellCommand": EventRules(since="2.1.302"),
+    "PreSkillShellCommand": EventRules(since="2.1.332"),
 }
 
 # Fields that Claude Code drops although a hook that has one depends on it, with what to do instead.

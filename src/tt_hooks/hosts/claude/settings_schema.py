@@ -13,7 +13,7 @@ _SWITCHES = """
 """
 _TEXTS = """
     agent apiKeyHelper autoMemoryDirectory awsAuthRefresh awsCredentialExport language model otelHeadersHelper
-    outputStyle plansDirectory
+    outputStyle plansDirectory $schema
 """
 _LISTS = "availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers enabledMcpjsonServers"
 _MODES = one_of("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
