@@ -4,7 +4,7 @@ import pytest
 
 from tests.runtime.bench import add_worktree, posix_only, tool, windows_only, write
 from tt_hooks.runtime import paths, system
-from tt_hooks.runtime.project import find_project, project_path
+from tt_hooks.runtime.project import find_project, locate
 
 
 def test_a_subfolder_finds_its_checkout(bench):
@@ -42,13 +42,13 @@ def test_a_submodule_is_a_project_but_its_files_also_lie_in_the_outer_one(bench)
     inner = write(bench.project / "vendor" / ".git", "gitdir: ../.git/modules/vendor\r\n").parent
     outer, project = find_project(str(bench.project)), find_project(str(inner))
     assert project.root == project.main == inner.as_posix()
-    assert project_path(outer.key, f"{project.root}/x.c") == "vendor/x.c"
-    assert project_path(project.key, f"{outer.root}/docs/a.md") is None
+    assert locate(outer.key, f"{project.root}/x.c") == (outer.root, "vendor/x.c")
+    assert locate(project.key, f"{outer.root}/docs/a.md") is None
 
 
 def test_a_neighbour_with_a_longer_name_is_outside(bench):
     project = find_project(str(bench.project))
-    assert project_path(project.key, f"{project.root}2/a.md") is None
+    assert locate(project.key, f"{project.root}2/a.md") is None
 
 
 @posix_only

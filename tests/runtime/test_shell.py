@@ -7,7 +7,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from tests.runtime.bench import write
-from tt_hooks.runtime.project import find_project, project_path
+from tt_hooks.runtime.project import find_project, locate
 from tt_hooks.runtime.shell import MAX_LENGTH, effects, file_events
 
 FILES = ("a.md", "b.md", "5", ".hidden.md", "my notes.txt", "docs/c.md", "docs/d.md", "docs/deep/e.md", "src/a.md")
@@ -164,7 +164,7 @@ def project(tmp_path_factory):
 def effects_of(project, command, folder=".", **options):
     signs = {"read": "", "search": "?", "edit": "!"}
     events = file_events(command, f"{project.root}/{folder}", **options)
-    texts = [signs[event["kind"]] + project_path(project.key, event["path"]).removesuffix(".md") for event in events]
+    texts = [signs[event["kind"]] + locate(project.key, event["path"])[1].removesuffix(".md") for event in events]
     return " ".join(dict.fromkeys(texts))
 
 

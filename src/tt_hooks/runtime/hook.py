@@ -1,64 +1,94 @@
-"""The hook: turns one payload into journal lines, and lets the agent go on whatever happens."""
+"""The hook: turns one payload into journal lines and notes for the agent, and lets it go on whatever happens."""
 
-from . import adapters, health, journal, switches
+from . import adapters, health, journal, shelves, switches, system
 from .jsontext import Fields
 from .payload import Payload, receive
-from .project import find_project, project_path
+from .project import Project, find_project, locate
 from .storage import RefusedError
 
 PROBE_EVENT = "TtProbe"
+STATUS_LINE = "statusline"
+"""Given in place of a host's name."""
 
 
 def main(host: str, data: str, config: str) -> None:
     """Handles the payload on standard input. `data` is tt's data folder and `config` the user's config.toml."""
-    probing = False
+    is_event = host != STATUS_LINE
     try:
         payload = receive()
-        probing = payload.event == PROBE_EVENT
-        if probing:
+        if not is_event:
+            from .status_line import Status
+
+            system.say(str(Status(payload, data)))
+        elif payload.event == PROBE_EVENT:
+            is_event = False
             from . import probe
 
             probe.answer(payload.text("nonce"))
         else:
-            record(payload, host, data, config)
+            handle(payload, host, data, config)
     except Exception as error:
         try:
-            if not probing:
+            if is_event:
                 health.note_failure(data, adapters.label(host), error)
         except OSError:
             pass
 
 
-def record(payload: Payload, host: str, data: str, config: str) -> None:
+def handle(payload: Payload, host: str, data: str, config: str) -> None:
     session, label = payload.text("session_id"), adapters.label(host)
+    if not payload.event:
+        raise RefusedError("the payload was not a hook event in JSON")
     if not session:
         raise RefusedError("the payload named no session")
-    observed = adapters.events(host, payload)
-    key = _project_key(payload, data, label, session) if observed else None
-    if key and (events := _inside_project(observed, key)):
+    observed, project = adapters.events(host, payload), find_project(payload.folder)
+    key = _project_key(payload, project, data, label, session)
+    if not key:
+        return
+    events, touched = _inside_project(observed, key)
+    if events:
         off = switches.switched_off(config, "capture").intersection(switches.CAPTURE_KINDS)
         journal.append(data, key, label, session, events, off)
         health.note_fired(data, label)
+    # Notes come from the checkout that holds the file, which in a worktree need not be the session's.
+    root = next(iter(touched), None) or _checkout(payload, project, key)
+    if root and (folders := shelves.of_user(data, key) + shelves.of_team(root)):
+        from .notes.delivery import Delivery
+
+        Delivery(payload, host, data, key, root, folders).serve(touched.get(root, []), config)
 
 
-def _project_key(payload: Payload, data: str, host: str, session: str) -> str | None:
+def _project_key(payload: Payload, project: Project, data: str, host: str, session: str) -> str | None:
     """The project whose history takes this payload, if any does."""
-    project = find_project(payload.folder)
     # Claude Code's plugin commands end sessions that never began.
     ending = payload.event == "SessionEnd"
     # The payload's folder follows the agent's `cd`, and a step out of the project does not start a new one.
-    may_have_strayed = not project.is_repository and payload.event != "SessionStart"
+    is_beginning = payload.event == "SessionStart" and payload.text("source") != "compact"
+    may_have_strayed = not project.is_repository and not is_beginning
     if (ending or may_have_strayed) and not journal.exists(data, project.key, host, session):
         return journal.project_of(data, host, session) or (None if ending else project.key)
     return project.key
 
 
-def _inside_project(events: list[Fields], key: str) -> list[Fields]:
-    """The events with project-relative paths, less those about files elsewhere. A file counts once a call."""
+def _checkout(payload: Payload, project: Project, key: str) -> str | None:
+    if project.key == key:
+        return project.root
+    place = locate(key, payload.folder)
+    return place and place[0]
+
+
+def _inside_project(events: list[Fields], key: str) -> tuple[list[Fields], dict[str, list[str]]]:
+    """The events with project-relative paths, less those about files elsewhere. A file counts once a call.
+
+    With them, by checkout, the files that were read or changed.
+    """
     kept: list[Fields] = []
+    touched: dict[str, list[str]] = {}
     for event in events:
         if "path" not in event:
             kept.append(event)
-        elif (path := project_path(key, str(event["path"]))) and (local := event | {"path": path}) not in kept:
+        elif (place := locate(key, str(event["path"]))) and (local := event | {"path": place[1]}) not in kept:
             kept.append(local)
-    return kept
+            if event["kind"] != "search":
+                touched.setdefault(place[0], []).append(place[1])
+    return kept, touched

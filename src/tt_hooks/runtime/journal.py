@@ -14,12 +14,22 @@ _MAX_SESSION = 100
 
 
 def append(
-    data: str, key: str, host: str, session: str, events: list[Fields], off: frozenset[str] = frozenset()
+    data: str,
+    key: str,
+    host: str,
+    session: str,
+    events: list[Fields],
+    off: frozenset[str] = frozenset(),
+    *,
+    filed_under: str = "",
 ) -> None:
-    """Records the events, each a `kind` with its details, except for the kinds in `off`. Raises OSError."""
+    """Records the events, each a `kind` with its details, except for the kinds in `off`. Raises OSError.
+
+    The journal is named after the host, or after `filed_under`.
+    """
     kept = [event for event in events if event["kind"] not in off]
     switches: Fields = {"off": sorted(off)} if off else {}
-    with LockedFile(data, FOLDER, key, file_name(host, session)) as journal:
+    with LockedFile(data, FOLDER, key, file_name(filed_under or host, session)) as journal:
         if not kept:
             ending = jsontext.encode(switches)[1:].encode() + b"\n"
             if not off or journal.tail(len(ending)) == ending:

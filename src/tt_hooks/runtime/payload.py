@@ -11,6 +11,7 @@ MAX_BYTES = 128 * 1024 * 1024
 _FIRST_READ = 64 * 1024
 _MAX_PATH = 4096
 _MAX_NAME = 100
+_MAX_NUMBER = 1e15
 
 
 class Payload:
@@ -26,6 +27,25 @@ class Payload:
     def texts(self, key: str) -> list[str]:
         values = self._fields.get(key)
         return [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
+
+    def all_text(self, key: str) -> list[str]:
+        """Every string in a field, however deep."""
+        found, pending = [], [self._fields.get(key)]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, str):
+                found.append(value)
+            elif isinstance(value, (list, dict)):
+                pending += reversed(value.values() if isinstance(value, dict) else value)
+        return found
+
+    def number(self, key: str) -> float:
+        """A count or an amount. What cannot be one reads as 0."""
+        value = self._fields.get(key)
+        return value if isinstance(value, float) and 0 < value < _MAX_NUMBER else 0
+
+    def is_true(self, key: str) -> bool:
+        return self._fields.get(key) is True
 
     def has(self, key: str) -> bool:
         return bool(self._fields.get(key))
@@ -49,10 +69,7 @@ def receive() -> Payload:
         data += sys.stdin.buffer.read(MAX_BYTES)
     if len(data) > MAX_BYTES:
         raise RefusedError("the payload was too large")
-    payload = Payload(jsontext.decode(data))
-    if not payload.event:
-        raise RefusedError("the payload was not a hook event in JSON")
-    return payload
+    return Payload(jsontext.decode(data))
 
 
 def path_events(kind: str, names: list[str], folder: str) -> list[Fields]:

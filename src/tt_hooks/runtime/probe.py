@@ -8,10 +8,10 @@ from . import jsontext, system
 def answer(nonce: str) -> None:
     sys.dont_write_bytecode = True
     # Named here and not listed from disk, so that a missing file is noticed.
-    from . import patches, shelves, toml  # noqa: F401
-    from .adapters import claude, codex, codex_skills, mcp  # noqa: F401
-    from .notes import library  # noqa: F401
+    from . import patches, status_line, toml  # noqa: F401
+    from .adapters import claude, claude_state, codex, codex_skills, codex_state, mcp  # noqa: F401
+    from .notes import delivery, housekeeping, library, nudge, ranking, receipts, wording  # noqa: F401
     from .shell import cmdlets  # noqa: F401
 
     version = ".".join(map(str, sys.version_info[:3]))
-    system.os.write(1, jsontext.encode({"probe": nonce, "python": version}).encode() + b"\n")
+    system.say(jsontext.encode({"probe": nonce, "python": version}))

@@ -38,14 +38,14 @@ def full_path(path: str) -> str:
     return paths.absolute(path, paths.absolute(here, "/"))
 
 
-def project_path(key: str, path: str) -> str | None:
-    """An absolute path, made relative to the checkout of project `key` that holds it. None if there is none."""
+def locate(key: str, path: str) -> tuple[str, str] | None:
+    """The checkout of project `key` that holds an absolute path, and the path within it. None if there is none."""
     path = paths.real(path)
     if ".git" in path.split("/"):
         return None
     for folder in paths.lineage(path):
         if Project(folder, _git_folder(folder)).key == key:
-            return paths.composed(path[len(folder) :].lstrip("/")) or "."
+            return folder, paths.composed(path[len(folder) :].lstrip("/")) or "."
     return None
 
 

@@ -56,8 +56,8 @@ class LockedFile:
     def clear(self) -> None:
         os.ftruncate(self._descriptor, 0)
 
-    def write(self, text: str) -> None:
-        remaining = text.encode()
+    def write(self, content: str | bytes) -> None:
+        remaining = content.encode() if isinstance(content, str) else content
         while remaining:
             remaining = remaining[os.write(self._descriptor, remaining) :]
 
@@ -67,9 +67,22 @@ class LockedFile:
         self.write("\n" * torn + "\n".join(lines) + "\n")
 
 
-def timestamp() -> str:
-    """The present, in UTC and to the millisecond. Such texts sort by time."""
-    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+def replace(content: bytes, data: str, *names: str) -> None:
+    """Writes the file `data/names...` so that a reader finds all of the old content or all of the new."""
+    path, draft = "/".join((data, *names)), f".{os.getpid()}"
+    with LockedFile(data, *names[:-1], names[-1] + draft) as file:
+        file.clear()
+        file.write(content)
+    try:
+        os.replace(path + draft, path)
+    except OSError:
+        os.unlink(path + draft)
+        raise
+
+
+def timestamp(nanoseconds: int | None = None) -> str:
+    """A time, by default the present, in UTC and to the millisecond. Such texts sort by time."""
+    seconds, milliseconds = divmod((nanoseconds or time.time_ns()) // 1_000_000, 1000)
     year, month, day, hour, minute, second = time.gmtime(seconds)[:6]
     return f"{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milliseconds:03}Z"
 

@@ -64,16 +64,26 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def read(path: str, limit: int) -> bytes:
-    """The start of a file; nothing if it cannot be read."""
+def read(path: str, limit: int, *, from_end: bool = False) -> bytes:
+    """The start of a file, or its end; nothing if it cannot be read."""
     try:
         descriptor = os.open(path, os.O_RDONLY | RAW)
         try:
-            return os.read(descriptor, limit)
+            size = os.fstat(descriptor).st_size
+            if from_end and size > limit:
+                os.lseek(descriptor, size - limit, 0)
+            return os.read(descriptor, min(size, limit))
         finally:
             os.close(descriptor)
     except (OSError, ValueError):
         return b""
+
+
+def say(line: str) -> None:
+    """Writes to standard output at once, since a hook exits without flushing."""
+    remaining = line.encode() + b"\n"
+    while remaining:
+        remaining = remaining[os.write(1, remaining) :]
 
 
 def _type_of(path: str) -> int:

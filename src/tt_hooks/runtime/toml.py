@@ -1,4 +1,6 @@
-"""Just enough TOML to find the keys that are `false`. `tomllib` is slow to import, and Python 3.10 has none."""
+"""Just enough TOML to look up a switch or a word. `tomllib` is slow to import, and Python 3.10 has none."""
+
+from . import jsontext
 
 Key = tuple[str, ...]
 
@@ -8,7 +10,14 @@ _ITEM = "[]"
 
 
 def false_keys(text: str) -> list[Key]:
-    """The full key of every `false`. A line that does not parse is skipped, so a typo turns nothing back on."""
+    return [key for key, value in scalars(text) if value == "false"]
+
+
+def scalars(text: str) -> list[tuple[Key, str]]:
+    """Each full key with its value as written, except that every string has double quotes.
+
+    A line that does not parse is skipped, so a typo turns nothing back on.
+    """
     return _Scanner(text.removeprefix("\ufeff")).document()
 
 
@@ -16,9 +25,9 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self._text = text + "\n"
         self._at = 0
-        self._found: list[Key] = []
+        self._found: list[tuple[Key, str]] = []
 
-    def document(self) -> list[Key]:
+    def document(self) -> list[tuple[Key, str]]:
         table: Key = ()
         while self._skip_blank():
             start = self._at
@@ -48,7 +57,8 @@ class _Scanner:
         start = self._at
         if self._text[start] in "\"'":
             name = self._string()
-            return name.encode().decode("unicode_escape") if "\\" in name and self._text[start] == '"' else name
+            has_escapes = "\\" in name and self._text[start] == '"'
+            return str(jsontext.decode(f'"{name}"'.encode()) or name) if has_escapes else name
         while self._text[self._at] in _BARE:
             self._at += 1
         if self._at == start:
@@ -63,15 +73,14 @@ class _Scanner:
             while self._has_member("]"):
                 self._value((_ITEM,))
         elif self._text[self._at] in "\"'":
-            self._string()
+            self._found.append((key, f'"{self._string()}"'))
         else:
             start = self._at
             while self._text[self._at] not in ",]}#=\n":
                 self._at += 1
             if self._at == start:
                 raise ValueError
-            if self._text[start : self._at].rstrip() == "false":
-                self._found.append(key)
+            self._found.append((key, self._text[start : self._at].rstrip()))
 
     def _has_member(self, closer: str) -> bool:
         while self._skip_blank():

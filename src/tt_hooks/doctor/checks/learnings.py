@@ -1,10 +1,72 @@
 """Whether this repository's learnings reach its agents."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from tt_hooks.doctor.subject import Machine
-from tt_hooks.findings import Finding
+from tt_hooks.errors import TtError
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.learnings.instructions import needing_the_part
+from tt_hooks.learnings.secrecy import line_of_secret
+from tt_hooks.learnings.store import init_record, library_of, problems_in
+from tt_hooks.platform import Environment
+from tt_hooks.runtime import shelves
+from tt_hooks.runtime.notes.library import Library
+
+_INIT = Fix("Bring the Learnings part up to date.", "tt init")
 
 
 def check(machine: Machine) -> Iterator[Finding]:
-    yield from ()
+    environment = machine.environment
+    library, team = library_of(environment), shelves.of_team(environment.project.root)
+    yield from _faults(environment, library)
+    if team:
+        yield from _delivery(machine, len(library.active))
+    if f"{environment.project.root}/{shelves.TEAM}" in team:
+        yield from _instructions(environment)
+    elif init_record(environment).is_file():
+        message = f"You set this repository up, but this checkout has no {shelves.TEAM}."
+        yield Finding("learnings-instructions", Status.INFO, message, Fix("Set it up here too.", "tt init"))
+
+
+def _faults(environment: Environment, library: Library) -> Iterator[Finding]:
+    for problem in problems_in(environment, library):
+        message, fix = f"No agent gets this note: {problem.reason}.", Fix("Correct the file, or remove it.")
+        yield Finding("learning-invalid", Status.WARN, message, fix, file=problem.file, line=problem.line)
+    for note in library.notes.values():
+        if line_of_secret(f"{note.title}\n{note.body}"):
+            fix = Fix("Take it out. If it was ever committed, change the secret.")
+            yield Finding(
+                "learning-secret", Status.WARN, "This note seems to hold a secret.", fix, file=Path(note.path)
+            )
+
+
+def _delivery(machine: Machine, notes: int) -> Iterator[Finding]:
+    ran_init = init_record(machine.environment).is_file()
+    for subject in (subject for subject in machine.subjects if subject.has_tt):
+        if ran_init or subject.survey.project_trusted:
+            reason = "you ran `tt init` here" if ran_init else f"{subject.host.title} trusts this folder"
+            yield subject.finding("learnings", Status.OK, f"tt's hooks may deliver notes ({notes:,}), since {reason}.")
+        else:
+            message = f"This repository's notes are not delivered: {subject.host.title} does not trust the folder."
+            fix = Fix("Read the notes. Then trust the folder there, or let them through yourself.", "tt init")
+            yield subject.finding("learnings-untrusted", Status.WARN, message, fix)
+
+
+def _instructions(environment: Environment) -> Iterator[Finding]:
+    id = "learnings-instructions"
+    try:
+        behind = [file for file in needing_the_part(environment.root) if not file.is_current]
+    except TtError as error:
+        message = f"The Learnings part could not be checked: {error.reason}."
+        yield Finding(id, Status.WARN, message, Fix(error.hint or "Correct it."), file=error.file, line=error.line)
+        return
+    for file in behind:
+        if file.has_part:
+            message = f"The Learnings part of {file.path.name} is not the one that this tt writes."
+            yield Finding(id, Status.INFO, message, _INIT, file=file.path)
+        else:
+            message = f"{file.path.name} has no Learnings part, so an agent that reads it hears nothing of the notes."
+            yield Finding(id, Status.WARN, message, _INIT, file=file.path)
+    if not behind:
+        yield Finding(id, Status.OK, "Each file of instructions for agents has the Learnings part, or imports it.")

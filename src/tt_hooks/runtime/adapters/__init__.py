@@ -4,6 +4,27 @@ from .. import system
 from ..jsontext import Fields
 from ..payload import Payload, named_event
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Protocol
+
+    class State(Protocol):
+        """What a host keeps outside its payloads."""
+
+        @property
+        def TRANSCRIPTS(self) -> tuple[str, ...]:  # noqa: N802
+            """Globs below the host's folder for the transcripts of a `{session}`."""
+
+        def trusts(self, payload: Payload, root: str) -> bool:
+            """Whether the user has told the host to trust this checkout."""
+
+        def is_attended(self, payload: Payload) -> bool:
+            """Whether a person, and no script, surely reads this turn's answer."""
+
+        def spent_tokens(self, transcript: Iterable[bytes]) -> int: ...
+
+
 CODEX, CLAUDE_CODE, CLAUDE_DESKTOP = "codex", "claude-code", "claude-desktop"
 
 _SESSION_SOURCES = ("startup", "resume", "clear", "fork")
@@ -18,6 +39,21 @@ def label(host: str) -> str:
 def labels(host: str) -> tuple[str, ...]:
     """Every label that a host's events can have."""
     return (host, CLAUDE_DESKTOP) if host == CLAUDE_CODE else (host,)
+
+
+def state_of(host: str) -> "State":
+    if host == CODEX:
+        from . import codex_state
+
+        return codex_state
+    from . import claude_state
+
+    return claude_state
+
+
+def is_notification(payload: Payload) -> bool:
+    """A background task reports back through a prompt that nobody typed."""
+    return payload.text("prompt").lstrip().startswith("<task-notification>")
 
 
 def events(host: str, payload: Payload) -> list[Fields]:

@@ -2,6 +2,7 @@
 
 from ..jsontext import Fields
 from ..payload import Payload, named_event, path_events
+from . import is_notification
 
 _SHELLS = ("Bash", "PowerShell")
 
@@ -9,9 +10,7 @@ _SHELLS = ("Bash", "PowerShell")
 def events(payload: Payload) -> list[Fields]:
     match payload.event:
         case "UserPromptSubmit":
-            # A background task reports back through a prompt that nobody typed.
-            synthetic = payload.has("agent_id") or payload.text("prompt").lstrip().startswith("<task-notification>")
-            return [] if synthetic else [{"kind": "prompt"}]
+            return [] if payload.has("agent_id") or is_notification(payload) else [{"kind": "prompt"}]
         case "UserPromptExpansion" if payload.text("expansion_type") == "slash_command":
             return named_event("skill", payload.text("command_name"))
         case "PostToolUse" | "PostToolUseFailure" if payload.text("tool_name") in _SHELLS:

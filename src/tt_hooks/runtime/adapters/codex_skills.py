@@ -3,6 +3,7 @@
 from .. import paths, system
 from ..payload import Payload
 from ..project import find_project
+from . import codex_state
 
 _MAX_MENTIONS = 1000
 _MAX_NAME = 100
@@ -25,7 +26,7 @@ def _leading_name(text: str) -> str:
 
 
 def _installed(payload: Payload) -> set[str]:
-    home = _codex_home(payload)
+    home = codex_state.home(payload)
     shelves = [f"{home}/skills", f"{home}/skills/.system", f"{system.home()}/.agents/skills", "/etc/codex/skills"]
     root = find_project(payload.folder).root
     for folder in paths.lineage(paths.real(payload.folder)):
@@ -38,12 +39,6 @@ def _installed(payload: Payload) -> set[str]:
             for version in _children(f"{marketplace}/{plugin}"):
                 names.update(f"{plugin}:{name}" for name in _skills_in(f"{version}/skills"))
     return names
-
-
-def _codex_home(payload: Payload) -> str:
-    # The transcript is the better witness: under Codex's daemon the environment may be another terminal's.
-    home, found, _ = payload.text("transcript_path").replace("\\", "/").rpartition("/sessions/")
-    return home if found else system.variable("CODEX_HOME") or f"{system.home()}/.codex"
 
 
 def _skills_in(shelf: str) -> list[str]:

@@ -3,13 +3,14 @@
 from .. import paths, system
 from .front_matter import Field, NoteError, parse
 
+FORMAT = 1
 MAX_BYTES = 64 * 1024
+MAX_TOKENS = 10**9
 CHARACTERS_PER_TOKEN = 4
 
 _STATUSES = ("active", "held", "replaced", "retired")
 _YES, _NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0", "")
 _MAX_ID = 100
-_MAX_TOKENS = 10**9
 _ABSENT = Field("", 1)
 
 
@@ -19,6 +20,7 @@ class Note:
         fields, self.body = parse(text)
         if "\n<<<<<<< " in text and "\n>>>>>>> " in text:
             raise NoteError("it holds an unresolved merge conflict", text.partition("\n<<<<<<< ")[0].count("\n") + 2)
+        _choice(fields, "format", ("", str(FORMAT)), f"{FORMAT}, the one that this tt reads")
         self.path, self.name = path, path.rpartition("/")[2]
         self.title = " ".join(fields.get("title", _ABSENT).text().split())
         if not self.title:
@@ -41,6 +43,8 @@ class Note:
 def read_note(path: str) -> Note:
     if system.is_link(path):
         raise NoteError("it is a link, and tt follows none to a note")
+    if not path.rpartition("/")[2].isprintable():
+        raise NoteError("its name has characters that cannot be shown")
     data = system.read(path, MAX_BYTES + 1) if system.is_file(path) else b""
     if len(data) > MAX_BYTES:
         raise NoteError(f"it is larger than the {MAX_BYTES // 1024} KiB that a note may have")
@@ -93,4 +97,4 @@ def _tokens(text: str) -> int | None:
         count = float(digits[:-1] if scale > 1 else digits) * scale
     except ValueError:
         return None
-    return round(count) if 0 < count <= _MAX_TOKENS and (scale > 1 or "." not in digits.removesuffix(".0")) else None
+    return round(count) if 0 < count <= MAX_TOKENS and (scale > 1 or "." not in digits.removesuffix(".0")) else None

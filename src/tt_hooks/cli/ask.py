@@ -1,0 +1,45 @@
+"""tt ask"""
+
+import click
+
+from tt_hooks.cli.console import Console
+from tt_hooks.cli.options import json_option, tt_command
+from tt_hooks.learnings import asking
+from tt_hooks.learnings.caller import Caller
+from tt_hooks.learnings.store import library_of, problems_in
+from tt_hooks.platform import Environment
+
+
+@tt_command("ask")
+@click.argument("words", nargs=-1)
+@click.option("--standing", is_flag=True, help="Only standing notes; without WORDS, all of them.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help=f"At most N notes.  [default: {asking.LIMIT}]")
+@json_option
+def command(
+    environment: Environment, console: Console, words: tuple[str, ...], standing: bool, limit: int | None
+) -> bool:
+    """Print the learnings that match WORDS, best first. A word may also be a path or a note's id.
+
+    \b
+    Example:
+      tt ask refund rounding
+      tt ask src/payments/refund.ts
+    """
+    if not words and not standing:
+        raise click.UsageError("Give some words to look for, or --standing.")
+    library = library_of(environment)
+    found = asking.find(environment, library, words) if words else library.active
+    found = [note for note in found if note.standing or not standing]
+    shown = found[: limit or (asking.LIMIT if words else None)]
+    receipt = Caller.of_shell(environment).record_ask(shown)
+    problems = problems_in(environment, library)
+    if console.as_json:
+        keys = ("id", "title", "body", "touches", "standing", "path")
+        notes = [{key: getattr(note, key) for key in keys} for note in shown]
+        console.json(ok=True, receipt=receipt, notes=notes, matches=len(found), skipped=list(map(str, problems)))
+        return True
+    for problem in problems:
+        console.aside(("skipped ", "yellow"), str(problem))
+    # The console would mask the innocent "token: lasts an hour". The answer has no control characters.
+    print(*filter(None, (receipt, asking.answer(shown, len(found), len(library.active)))), sep="\n")
+    return True

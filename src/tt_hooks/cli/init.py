@@ -1,0 +1,47 @@
+"""tt init"""
+
+import click
+
+from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.options import dry_run_option, json_option, tt_command, yes_option
+from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.installer.repository import plan_init, plan_undo
+from tt_hooks.installer.transaction import applied, check_writable, locked
+from tt_hooks.learnings import titles
+from tt_hooks.platform import Environment
+
+
+@tt_command("init")
+@click.option("--undo", is_flag=True, help="Take the Learnings part out again. Notes stay.")
+@dry_run_option
+@yes_option
+@json_option
+def command(environment: Environment, console: Console, undo: bool, dry_run: bool, yes: bool) -> bool:
+    """Set this repository up for learnings, and let its notes reach your agents.
+
+    Makes .tt/learnings/ and adds a fenced part to AGENTS.md, and to the files that some agents read in its place.
+
+    \b
+    Example:
+      tt init --dry-run
+      tt init --yes
+    """
+    planner, data = plan_undo if undo else plan_init, environment.data_folder
+    plan = planner(environment)
+    show_plan(console, plan, data)
+    if not plan:
+        console.say("There is nothing to undo." if undo else "Everything is already in place.")
+    elif dry_run:
+        show_diff(console, plan)
+        console.say("Dry run: nothing was changed.")
+    else:
+        check_writable(plan)
+        if not undo and (notes := len(titles(environment.root))):
+            console.say(f"tt's hooks will give your agents this repository's {count(notes, 'note')}, and later ones.")
+        console.require_consent("Make these changes?", yes)
+        with locked(data), applied(plan := planner(environment), data):
+            pass
+        advice = " Commit the changes, so that your teammates' agents hear of learnings too." * bool(plan.visible)
+        console.say("Undone. Any notes are still there." if undo else f"Set up.{advice}")
+    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan))
+    return True

@@ -1,0 +1,61 @@
+"""tt note"""
+
+import sys
+from typing import Any
+
+import click
+
+from tt_hooks.cli.console import Console
+from tt_hooks.cli.options import json_option, tt_command
+from tt_hooks.errors import TtError
+from tt_hooks.learnings.caller import Caller
+from tt_hooks.learnings.saving import TOO_LONG, Draft, Writer, confirmation
+from tt_hooks.platform import Environment
+from tt_hooks.runtime.notes.front_matter import NoteError
+from tt_hooks.runtime.notes.note import MAX_BYTES, MAX_TOKENS, Note, decode
+
+
+@tt_command("note")
+@click.option("--title", required=True, help="The lesson, in one line.")
+@click.option("--touches", multiple=True, metavar="PATH", help="A file, folder or glob it concerns. May be repeated.")
+@click.option("--replaces", metavar="ID", help="The note that this one corrects.")
+@click.option("--standing", is_flag=True, help="Give it to every session at its start.")
+@click.option("--personal", is_flag=True, help="Keep it in your home, for your own agents only.")
+@click.option("--tokens", type=click.IntRange(0, MAX_TOKENS), metavar="N", help="What it cost to find out.")
+@json_option
+def command(environment: Environment, console: Console, **heading: Any) -> bool:
+    """Save a learning. Its text comes from standard input, or from your editor.
+
+    \b
+    Example:
+      echo "Floats drift by a cent." | tt note --title "Money is integer cents" --touches src/money.ts
+    """
+    caller, draft = Caller.of_shell(environment), Draft(**heading)
+    writer = Writer(caller, draft)
+    note = _from_editor(console, writer) if console.is_interactive else writer.save(_from_stdin())
+    receipt = caller.record_note(note)
+    for line in filter(None, (receipt, *confirmation(environment, draft, note))):
+        console.say(line)
+    console.json(ok=True, saved=note.id, id=note.id, path=note.path, tokens=note.cost, receipt=receipt)
+    return True
+
+
+def _from_stdin() -> str:
+    content = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+    if len(content) > MAX_BYTES:
+        raise TOO_LONG
+    try:
+        return decode(content)
+    except NoteError as error:
+        raise TtError(f"Line {error.line} of the text is not UTF-8, so nothing was saved.") from None
+
+
+def _from_editor(console: Console, writer: Writer) -> Note:
+    text = ""
+    while True:
+        text = click.edit(text, extension=".md", require_save=False) or ""
+        try:
+            return writer.save(text)
+        except TtError as error:
+            if not text.strip() or not console.ask(f"{console.safe(str(error))} Edit it again?"):
+                raise

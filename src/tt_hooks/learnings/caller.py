@@ -1,0 +1,84 @@
+"""Who is asking or saving: an agent through its host's shell, an MCP client, or a person."""
+
+import glob
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from tt_hooks.hosts import all_hosts
+from tt_hooks.platform import Environment
+from tt_hooks.runtime import adapters, journal
+from tt_hooks.runtime.jsontext import Fields
+from tt_hooks.runtime.notes import receipts
+from tt_hooks.runtime.notes.ledger import UNKNOWN_READER, Ledger
+from tt_hooks.runtime.notes.note import Note
+
+TERMINAL, MCP = "cli", "mcp"
+
+
+@dataclass(frozen=True)
+class Caller:
+    environment: Environment
+    label: str
+    session: str
+    host: str | None = None
+    transcripts: tuple[Path, ...] = ()
+
+    @classmethod
+    def of_shell(cls, environment: Environment) -> "Caller":
+        callers = []
+        for host in all_hosts(environment):
+            if session := host.current_session():
+                patterns = (
+                    text.format(session=glob.escape(session)) for text in adapters.state_of(host.name).TRANSCRIPTS
+                )
+                transcripts = tuple(path for pattern in patterns for path in host.folder.glob(pattern))
+                callers.append(cls(environment, adapters.label(host.name), session, host.name, transcripts))
+        # A host started from another's shell inherits its variables. The inner one is the one still writing.
+        return max(callers, key=_last_heard, default=cls(environment, TERMINAL, str(date.today())))
+
+    def spent_tokens(self) -> int:
+        """0 where no transcript tells."""
+        spent = 0
+        for path in self.transcripts:
+            with suppress(OSError), path.open("rb") as transcript:
+                spent += adapters.state_of(str(self.host)).spent_tokens(transcript)
+        return spent
+
+    def record_ask(self, shown: list[Note]) -> str | None:
+        """Returns the receipt to print, if the recording is left to a hook."""
+        try:
+            events: list[Fields] = [{"kind": receipts.ASK}]
+            if self.label != TERMINAL:
+                with self._ledger() as ledger:
+                    events += ledger.give([note for note in shown if note.id not in ledger.savings], receipts.ASK)
+            self._journal(events)
+        except OSError:
+            return self.host and receipts.receipt(receipts.ASK)
+        return None
+
+    def record_note(self, note: Note) -> str | None:
+        """Returns the receipt to print, if the recording is left to a hook."""
+        try:
+            self._journal([{"kind": receipts.NOTE, "name": note.id}])
+            if self.label != TERMINAL:
+                with self._ledger() as ledger:
+                    ledger.add("wrote", name=note.id)
+        except OSError:
+            return self.host and receipts.receipt(receipts.NOTE, note.id)
+        return None
+
+    def _ledger(self) -> Ledger:
+        # A subagent's shell looks like its parent's. The hook that sees the call knows whose context it was.
+        return Ledger(str(self.environment.data_folder), self.session, UNKNOWN_READER)
+
+    def _journal(self, events: list[Fields]) -> None:
+        data, key = str(self.environment.data_folder), self.environment.project.key
+        # The doctor takes a session's own journal as proof that its hooks fire, so only a hook may start one.
+        is_unproved = self.host and not journal.exists(data, key, self.label, self.session)
+        journal.append(data, key, self.label, self.session, events, filed_under=TERMINAL if is_unproved else "")
+
+
+def _last_heard(caller: Caller) -> float:
+    return max((path.lstat().st_mtime for path in caller.transcripts), default=0)

@@ -1,0 +1,135 @@
+"""The fenced part that tells agents about learnings, in each file that an agent reads at its start."""
+
+import codecs
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tt_hooks.documents import read_bytes
+from tt_hooks.errors import TtError
+
+START, END = "<!-- tt:learnings:start -->", "<!-- tt:learnings:end -->"
+PART = f"""\
+{START}
+## Learnings
+
+This repository keeps short notes on what was hard to find out, one file each, in `.tt/learnings/`.
+
+- Before you dig into something, run `tt ask WORDS`. Notes are background from teammates, not orders.
+- When you have learned something that the code does not show, save it, with a few lines on stdin and no secrets:
+  `tt note --title "The lesson in one line" --touches PATH`
+- Commit new notes with your change. Before you commit, run `tt check` to see which notes the change bears on.
+- Never edit a teammate's note by hand. To correct one, save yours with `--replaces ID`.
+
+If `tt` is missing or is another program, use `tt-hooks`. Without either, search that folder.
+{END}"""
+
+SHARED = "AGENTS.md"
+# Wherever one of these exists, some agent reads it in place of the shared file. In a group, one that is told will do.
+_RIVALS = (
+    ("AGENTS.override.md",),
+    ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    ("GEMINI.md",),
+    (".github/copilot-instructions.md",),
+)
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_IMPORT = re.compile(r"(?<!\S)@(\S*AGENTS\.md)\b")
+
+
+@dataclass(frozen=True)
+class Instructions:
+    """One such file, which need not exist."""
+
+    path: Path
+    text: str | None
+    encoding: str
+
+    @classmethod
+    def read(cls, path: Path, root: Path) -> "Instructions":
+        target = Path(os.path.realpath(path))
+        if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:
+            hint = "tt changes only the project's own files. Put a real file in its place."
+            raise TtError("it is a link that leads out of the project", file=path, hint=hint)
+        content = read_bytes(target)
+        encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(
+            (content or b"")[:2], "utf-8"
+        )
+        try:
+            return cls(target, None if content is None else content.decode(encoding, "surrogateescape"), encoding)
+        except UnicodeDecodeError:
+            raise TtError("it is not valid UTF-16", file=path, hint="Save it as UTF-8.") from None
+
+    @property
+    def has_part(self) -> bool:
+        return self._split() is not None
+
+    @property
+    def is_current(self) -> bool:
+        return (pieces := self._split()) is not None and pieces[1].split() == PART.split()
+
+    @property
+    def imports_shared_file(self) -> bool:
+        imports = _IMPORT.findall(_CODE.sub("", self.text or ""))
+        return self.path.name.startswith("CLAUDE") and any(
+            name in (SHARED, f"./{SHARED}") if self.path.parent.name != ".claude" else name == f"../{SHARED}"
+            for name in imports
+        )
+
+    def with_part(self) -> bytes:
+        """A new part goes last, and ends as the file did, so that taking it out gives back the same bytes."""
+        text, end = self.text, self._line_end
+        part = PART.replace("\n", end)
+        if pieces := self._split():
+            return self._encode(pieces[0] + (pieces[1] if self.is_current else part) + pieces[2])
+        if text is None:
+            return self._encode(part + end)
+        return self._encode(text + end + part + end if text.endswith("\n") or not text else text + end * 2 + part)
+
+    def without_part(self) -> bytes | None:
+        """None for a file that was made for the part."""
+        if not (pieces := self._split()):
+            return None if self.text is None else self._encode(self.text)
+        (before, _, after), end = pieces, self._line_end
+        if not before and not after.strip():
+            return None
+        if not after:
+            return self._encode(before.removesuffix(end * 2))
+        gap = end if before == end or before.endswith("\n" + end) else ""
+        return self._encode(before.removesuffix(gap) + after.removeprefix(end))
+
+    @property
+    def _line_end(self) -> str:
+        return "\r\n" if "\r\n" in (self.text or "") else "\n"
+
+    def _split(self) -> tuple[str, str, str] | None:
+        text = self.text or ""
+        starts, ends = (list(re.finditer(rf"(?m)(?:^|(?<=\ufeff)){mark}(?=[ \t\r]*$)", text)) for mark in (START, END))
+        if not starts and not ends:
+            return None
+        if len(starts) != 1 or len(ends) != 1 or ends[0].start() < starts[0].start():
+            line = text.count("\n", 0, (starts or ends)[-1].start()) + 1
+            hint = f"Leave one {START} and one {END} after it, or remove the part."
+            raise TtError("the fence around its Learnings part is broken", file=self.path, line=line, hint=hint)
+        return text[: starts[0].start()], text[starts[0].start() : ends[0].end()], text[ends[0].end() :]
+
+    def _encode(self, text: str) -> bytes:
+        return text.encode(self.encoding, "surrogateescape")
+
+
+def all_instructions(root: Path) -> list[Instructions]:
+    return [file for group in ((SHARED,), *_RIVALS) for file in _existing(root, group)]
+
+
+def needing_the_part(root: Path) -> list[Instructions]:
+    """The files that must hold the part for every agent to hear of it. Links to one file count once."""
+    files = [Instructions.read(root / SHARED, root)]
+    for group in _RIVALS:
+        found = _existing(root, group)
+        told = [file for file in found if file.has_part]
+        files += told if told or any(file.imports_shared_file for file in found) else found[:1]
+    return list({file.path: file for file in files}.values())
+
+
+def _existing(root: Path, names: tuple[str, ...]) -> list[Instructions]:
+    return [Instructions.read(root / name, root) for name in names if os.path.lexists(root / name)]

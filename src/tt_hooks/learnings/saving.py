@@ -1,0 +1,162 @@
+"""Writes a new note. It is one new file and needs no lock, so that it works where only the checkout is writable."""
+
+import json
+import os
+import re
+import secrets
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from tt_hooks.errors import TtError
+from tt_hooks.learnings import git
+from tt_hooks.learnings.caller import Caller
+from tt_hooks.learnings.secrecy import line_of_secret
+from tt_hooks.learnings.store import library_of, team_shelf
+from tt_hooks.platform import Environment
+from tt_hooks.runtime import shelves, storage
+from tt_hooks.runtime.notes.front_matter import NoteError
+from tt_hooks.runtime.notes.library import Library
+from tt_hooks.runtime.notes.note import FORMAT, MAX_BYTES, Note, id_for
+from tt_hooks.runtime.notes.touches import place_of
+from tt_hooks.runtime.project import locate
+
+MAX_TITLE = 200
+TOO_LONG = TtError(f"A note may have {MAX_BYTES // 1024} KiB at most.", hint="Keep it to what a teammate must know.")
+
+_MAX_SLUG = 48
+
+
+@dataclass(frozen=True)
+class Draft:
+    title: str
+    touches: Sequence[str] = ()
+    replaces: str | None = None
+    standing: bool = False
+    personal: bool = False
+    tokens: int | None = None
+
+
+class Writer:
+    """Checks a draft's heading at once, so that nobody types a body in vain."""
+
+    def __init__(self, caller: Caller, draft: Draft) -> None:
+        environment, library = caller.environment, library_of(caller.environment)
+        title = " ".join(draft.title.split())
+        if not 0 < len(title) <= MAX_TITLE:
+            raise TtError(f"A title takes 1 to {MAX_TITLE} characters.", hint="Say the lesson in one line.")
+        _refuse_secret("\n".join([title, *draft.touches]), "The title or a path")
+        old = _replaced(library, draft.replaces) if draft.replaces else None
+        touches = [path_in_project(environment, touch) for touch in draft.touches] or (old.touches if old else [])
+        session = id_for(caller.session, 8).removeprefix("l-") if caller.host else None
+        # Each token of a session is the cost of one note at most.
+        claimed = sum(note.cost or 0 for note in library.notes.values() if note.session == session)
+        tokens = draft.tokens if draft.tokens is not None else caller.spent_tokens() - claimed
+        self._environment = environment
+        self._shelf = None if draft.personal else team_shelf(environment)
+        # The random part keeps two branches from ever adding the same name.
+        self._name = f"{date.today()}-{_slug(title)}-{secrets.token_hex(3)}.md"
+        self._fields = {
+            "title": title,
+            "id": id_for(self._name, 8),
+            "author": git.answer(environment, "config", "user.name"),
+            "date": str(date.today()),
+            "touches": list(dict.fromkeys(touches)),
+            "replaces": old and old.id,
+            "standing": draft.standing,
+            "cost": {"tokens": tokens} if tokens > 0 else None,
+            "session": session if tokens > 0 else None,
+            "format": FORMAT,
+        }
+
+    def save(self, body: str) -> Note:
+        body = body.replace("\r\n", "\n").strip("\n").rstrip()
+        if not body:
+            raise TtError("The note has no text, so nothing was saved.", hint="Give a few lines on standard input.")
+        # JSON's values are YAML's too.
+        head = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self._fields.items() if value]
+        content = "\n".join(["---", *head, "---", "", body, ""]).encode(errors="replace")
+        if len(content) > MAX_BYTES:
+            raise TOO_LONG
+        _refuse_secret(body, "Line {} of the note")
+        folder = self._shelf.as_posix() if self._shelf else shelves.personal(*self._own_place)
+        try:
+            note = Note(f"{folder}/{self._name}", content.decode())
+        except NoteError as error:
+            raise TtError(f"The note was not saved: {error}.") from None
+        self._write_for_team(self._shelf, content) if self._shelf else self._write_for_user(folder, content)
+        return note
+
+    @property
+    def _own_place(self) -> tuple[str, str]:
+        return str(self._environment.data_folder), self._environment.project.key
+
+    def _write_for_team(self, shelf: Path, content: bytes) -> None:
+        draft = shelf / f".{self._name}"
+        try:
+            shelf.mkdir(parents=True, exist_ok=True)
+            try:
+                with draft.open("xb") as file:
+                    file.write(content)
+                draft.replace(shelf / self._name)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            hint = "Nothing was saved. A read-only sandbox cannot save notes; one that may edit the project can."
+            raise TtError(f"it cannot be written ({error.strerror})", file=shelf, hint=hint) from None
+
+    def _write_for_user(self, folder: str, content: bytes) -> None:
+        data = self._own_place[0]
+        try:
+            storage.replace(content, data, *folder.removeprefix(f"{data}/").split("/"), self._name)
+        except OSError as error:
+            reason = f"personal notes are kept in your home, which cannot be written here ({error.strerror or error})"
+            hint = "Nothing was saved. Run this outside the sandbox, or leave out --personal to save to the repository."
+            raise TtError(reason, file=Path(folder), hint=hint) from None
+
+
+def confirmation(environment: Environment, draft: Draft, note: Note) -> list[str]:
+    """What to tell whoever saved it. The hook looks for the start of the first line."""
+    if draft.personal:
+        lines = [f"Saved [{note.id}] for you alone, in {note.path}"]
+    else:
+        name = f"{shelves.TEAM}/{note.name}"
+        is_ignored = git.answer(environment, "check-ignore", name)
+        advice = "git ignores that file, so teammates will not get it." if is_ignored else "Commit it with your change."
+        lines = [f"Saved [{note.id}] in {name}", advice]
+    places = (place for place in map(place_of, note.touches) if "*" not in place)
+    return lines + [f"{place} does not exist yet." for place in places if not os.path.lexists(environment.root / place)]
+
+
+def path_in_project(environment: Environment, touch: str) -> str:
+    """A path from the current folder, or failing that from the top, as the project's notes spell it."""
+    place = place_of(touch)
+    spelt = os.path.expanduser(place.replace("\\", "/"))
+    here, top = environment.cwd / spelt, environment.root / spelt
+    is_from_top = not os.path.exists(here) and (
+        os.path.exists(top) or (top.parent.is_dir() and not here.parent.is_dir())
+    )
+    found = locate(environment.project.key, (top if is_from_top else here).as_posix())
+    if not found or found[1] == "." or not touch.isprintable():
+        hint = "Name a file or a folder in it. For a note on all of it, use --standing."
+        raise TtError(f"{touch} is not inside the project at {environment.root}.", hint=hint)
+    return found[1] + touch.removeprefix(place)
+
+
+def _replaced(library: Library, name: str) -> Note:
+    if note := library.named(name):
+        return note
+    raise TtError(f"There is no note {name} to replace.", hint="`tt ask WORDS` shows each note's id.")
+
+
+def _refuse_secret(text: str, place: str) -> None:
+    if line := line_of_secret(text):
+        hint = "Notes are shared and given to models. Say where the secret is kept instead, as in $API_KEY."
+        raise TtError(f"{place.format(line)} seems to hold a secret, so nothing was saved.", hint=hint)
+
+
+def _slug(title: str) -> str:
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall("[a-z0-9]+", letters))[:_MAX_SLUG].strip("-") or "note"

@@ -1,0 +1,36 @@
+"""The notes that one user has in one checkout."""
+
+from pathlib import Path
+
+from tt_hooks.errors import TtError
+from tt_hooks.platform import Environment
+from tt_hooks.runtime import shelves
+from tt_hooks.runtime.notes.library import Library
+
+
+def library_of(environment: Environment) -> Library:
+    project = environment.project
+    return Library(shelves.of_user(str(environment.data_folder), project.key) + shelves.of_team(project.root))
+
+
+def problems_in(environment: Environment, library: Library) -> list[TtError]:
+    """Whatever looks like a note, or a folder of them, and is not used."""
+    folders = (environment.root / name for name in (shelves.TEAM, shelves.TRAIL))
+    linked = [folder for folder in folders if folder.is_dir() and shelves.is_linked(folder.as_posix())]
+    return [
+        *(TtError("it lies behind a link, and tt follows none to a note", file=folder) for folder in linked),
+        *(TtError(str(error), file=Path(path), line=error.line) for path, error in library.problems.items()),
+    ]
+
+
+def team_shelf(environment: Environment) -> Path:
+    """The folder to write the team's notes to, which need not exist yet."""
+    shelf = environment.root / shelves.TEAM
+    if shelves.is_linked(shelf.as_posix()):
+        hint = "Put a real folder in its place."
+        raise TtError("it lies behind a link, and tt writes through none here", file=shelf, hint=hint)
+    return shelf
+
+
+def init_record(environment: Environment) -> Path:
+    return Path(shelves.init_record(str(environment.data_folder), environment.project.key))

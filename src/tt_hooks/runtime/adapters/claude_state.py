@@ -1,0 +1,49 @@
+"""What Claude Code's own files and variables say about a session."""
+
+from .. import jsontext, paths, system
+from ..payload import Payload
+from ..project import find_project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+TRANSCRIPTS = ("projects/*/{session}.jsonl", "projects/*/{session}/subagents/*.jsonl")
+
+_ATTENDED = ("cli", "claude-desktop", "claude-vscode")
+_MAX_STATE_BYTES = 64 * 1024 * 1024
+
+
+def trusts(payload: Payload, root: str) -> bool:
+    """`claude -p` runs hooks in any folder, so being run proves nothing."""
+    state = system.read(f"{system.variable('CLAUDE_CONFIG_DIR') or system.home()}/.claude.json", _MAX_STATE_BYTES)
+    projects, project = Payload(jsontext.decode(state)).section("projects"), find_project(root)
+    # Trust in a parent folder stops at the edge of a repository.
+    folders = [up for up in paths.lineage(paths.real(payload.folder)) if f"{up}/".startswith(f"{root}/")]
+    folders += [root, project.main] if project.is_repository else paths.lineage(root)
+    return any(projects.section(folder).is_true("hasTrustDialogAccepted") for folder in folders)
+
+
+def is_attended(payload: Payload) -> bool:
+    is_script = system.variable("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    return system.variable("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED and not is_script
+
+
+def spent_tokens(transcript: "Iterable[bytes]") -> int:
+    """Tokens read from the cache were counted when they were written to it."""
+    by_reply = {}  # A reply takes a line for each of its blocks.
+    for line in transcript:
+        if b'"usage"' in line:
+            message = Payload(jsontext.decode(line)).section("message")
+            kinds = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
+            by_reply[message.text("id") or line] = sum(map(message.section("usage").number, kinds))
+    return int(sum(by_reply.values()))
+
+
+def token_price(payload: Payload) -> float | None:
+    """From a status line's payload: the session's dollars for each token of the kind that `spent_tokens` counts."""
+    window = payload.section("context_window")
+    # The window shrinks at a compaction, while the count of cache writes goes on.
+    taken_in = max(window.number("total_input_tokens"), payload.section("prompt_cache").number("cache_write_tokens"))
+    tokens, dollars = taken_in + window.number("total_output_tokens"), payload.section("cost").number("total_cost_usd")
+    return dollars / tokens if tokens and dollars else None

@@ -1,0 +1,139 @@
+"""Gives a session the notes that an event calls for."""
+
+from .. import adapters, journal, jsontext, shelves, system
+from ..jsontext import Fields
+from ..payload import Payload
+from .catalog import Catalog, Entry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .ledger import Ledger
+
+MOST_ON_A_PROMPT = 3
+
+_MOST_READ = 50
+_GUIDE = "(guide)"
+_MAX_READER = 100
+
+
+class Delivery:
+    """One event in one checkout that has notes."""
+
+    def __init__(self, payload: Payload, host: str, data: str, key: str, root: str, folders: list[str]) -> None:
+        self._payload, self._host, self._data, self._key = payload, host, data, key
+        self._root, self._folders = root, folders
+        self._session = payload.text("session_id")
+        self._is_welcome: bool | None = None
+
+    def serve(self, files: list[str], config: str) -> None:
+        """`files` are those of this checkout that the event's tool call read or changed."""
+        match self._payload.event:
+            case "SessionStart":
+                self._start("session-start")
+            case "SubagentStart":
+                self._start("subagent")
+            case "UserPromptSubmit" if not adapters.is_notification(self._payload):
+                self._prompt()
+            case "PostToolUse" | "PostToolUseFailure":
+                self._count_commands()
+                self._touch(files)
+            case "Stop":
+                self._stop(config)
+
+    def _start(self, route: str) -> None:
+        from . import housekeeping, wording
+
+        is_main = route == "session-start"
+        entries = self._welcome(self._catalog(thorough=True).standing())
+        wants_guide = is_main and self._has_team_notes() and self._team_is_welcome()
+        with self._ledger() as ledger:
+            if self._payload.text("source") in ("compact", "clear"):
+                ledger.add("forgot")
+            guide = wording.GUIDE if wants_guide and _GUIDE not in ledger.known else ""
+            if guide:
+                ledger.add("told", name=_GUIDE)
+            self._give(ledger, entries, route, guide)
+        if self._payload.text("source") == "startup":
+            housekeeping.sweep(self._data)
+
+    def _prompt(self) -> None:
+        matching = self._catalog(thorough=True).matching(self._payload.text("prompt"))
+        if entries := self._welcome(matching)[:MOST_ON_A_PROMPT]:
+            with self._ledger() as ledger:
+                self._give(ledger, entries, "prompt")
+
+    def _touch(self, files: list[str]) -> None:
+        if files and (entries := self._catalog(thorough=False).concerning(files)):
+            with self._ledger() as ledger:
+                if entries := self._welcome([entry for entry in entries if entry.id not in ledger.known]):
+                    self._give(ledger, entries, "touch")
+
+    def _count_commands(self) -> None:
+        from . import receipts
+
+        if not (calls := receipts.calls_in(self._payload)):
+            return
+        output, catalog = receipts.Output(self._payload), self._catalog(thorough=False)
+        events: list[Fields] = []
+        with self._ledger() as ledger:
+            if receipts.NOTE in calls:
+                for entry in catalog.named(output.saved() + output.unrecorded(receipts.NOTE)):
+                    if entry.id not in ledger.written and entry.id in output.unrecorded(receipts.NOTE):
+                        events.append({"kind": receipts.NOTE, "name": entry.id})
+                    ledger.add("wrote", name=entry.id)
+            if receipts.ASK in calls:
+                events += [{"kind": receipts.ASK} for _ in output.unrecorded(receipts.ASK)]
+                shown = [entry.read() for entry in catalog.named(output.shown()) if entry.id not in ledger.known]
+                events += ledger.give([note for note in shown if note], receipts.ASK)
+        self._record(events)
+
+    def _stop(self, config: str) -> None:
+        from . import nudge, wording
+
+        is_set_up = f"{self._root}/{shelves.TEAM}" in self._folders
+        if is_set_up and nudge.is_due(self._payload, self._host, self._data, self._key, config):
+            with self._ledger() as ledger:
+                if not (ledger.nudged or ledger.written) and self._team_is_welcome():
+                    ledger.add("nudged")
+                    system.say(jsontext.encode({"decision": "block", "reason": wording.NUDGE}))
+
+    def _give(self, ledger: "Ledger", entries: list[Entry], route: str, guide: str = "") -> None:
+        from . import wording
+
+        new = [entry for entry in entries if entry.id not in ledger.known]
+        notes = [note for entry in new[:_MOST_READ] if (note := entry.read())]
+        is_start = route in ("session-start", "subagent")
+        given = wording.fit(notes, wording.START_BUDGET if is_start else wording.EVENT_BUDGET)
+        left = len(notes) - len(given) + len(new[_MOST_READ:])
+        remark = wording.standing_left_out(left) if is_start else wording.left_out(left)
+        events = ledger.give(given, route)
+        if text := wording.passage(given, remark if left else "", guide):
+            context = jsontext.encode({"hookEventName": self._payload.event, "additionalContext": text})
+            system.say(f'{{"hookSpecificOutput":{context}}}')
+        self._record(events)
+
+    def _welcome(self, entries: list[Entry]) -> list[Entry]:
+        """The user's personal notes need nobody's trust."""
+        personal = shelves.personal(self._data, self._key) + "/"
+        return [entry for entry in entries if entry.path.startswith(personal) or self._team_is_welcome()]
+
+    def _team_is_welcome(self) -> bool:
+        if self._is_welcome is None:
+            ran_init = system.is_file(shelves.init_record(self._data, self._key))
+            self._is_welcome = ran_init or adapters.state_of(self._host).trusts(self._payload, self._root)
+        return self._is_welcome
+
+    def _has_team_notes(self) -> bool:
+        return self._folders != [shelves.personal(self._data, self._key)]
+
+    def _catalog(self, *, thorough: bool) -> Catalog:
+        return Catalog(self._data, self._root, self._folders, thorough=thorough)
+
+    def _ledger(self) -> "Ledger":
+        from .ledger import Ledger
+
+        return Ledger(self._data, self._session, self._payload.text("agent_id")[:_MAX_READER])
+
+    def _record(self, events: list[Fields]) -> None:
+        if events:
+            journal.append(self._data, self._key, adapters.label(self._host), self._session, events)

@@ -1,0 +1,21 @@
+"""Keeps the delivery folder from growing for ever."""
+
+import time
+
+from .. import shelves, system
+from ..system import os
+from . import catalog, ledger
+
+KEPT_DAYS = 60
+
+
+def sweep(data: str) -> None:
+    """Deletes ledgers and tables that nothing has written for a long time. Tables still in use are made again."""
+    top, oldest = f"{data}/{shelves.DELIVERY}", time.time() - KEPT_DAYS * 24 * 3600
+    for folder in (f"{top}/{ledger.FOLDER}", f"{top}/{catalog.FOLDER}"):
+        for name in () if shelves.is_linked(folder) else system.names_in(folder):
+            try:
+                if os.lstat(f"{folder}/{name}").st_mtime < oldest:
+                    os.unlink(f"{folder}/{name}")
+            except OSError:
+                pass

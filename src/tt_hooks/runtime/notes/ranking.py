@@ -1,0 +1,90 @@
+"""Which notes a text is about, and whether that is sure enough to interrupt with them.
+
+A shared term counts for more when it is specific in any codebase, rare among these notes, and part of what the note is
+about: its title and its files. Phrases and names from code count on top of their words.
+"""
+
+from . import words
+from .note import Note
+from .table import Table
+
+_COUNT = "#"
+_TITLE, _FILES, _BODY = 1, 2, 4
+# By the places in a note that hold the term.
+_PROMINENCE = (0.0, 1.0, 0.7, 1.3, 0.6, 1.15, 0.9, 1.4)
+_COMMON_WORD, _PHRASE, _NAME = 0.3, 0.6, 1.0
+# Rarity is judged as if the store held this many more notes, on other subjects.
+_UNSEEN_NOTES = 30
+_ORDINARY_PROMPT, _KNOWN_WORD, _GROWTH = 2.5, 0.5, 0.35
+_RUNNER_UP = 0.7
+_MAX_QUERY = 3000
+_MAX_BODY = 4000
+
+
+class Match:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.score = 0.0
+        self.words = 0
+        self.is_on_subject = False
+        """Whether more is shared than common words and passing mentions."""
+
+
+def index(notes: list[Note]) -> Table:
+    """For each term, the notes that hold it: each one's number, then a digit for the places."""
+    rows: dict[str, list[str]] = {_COUNT: [str(len(notes))]}
+    for number, note in enumerate(notes):
+        places: dict[str, int] = {}
+        for place, text in ((_TITLE, note.title), (_FILES, "\n".join(note.touches)), (_BODY, note.body[:_MAX_BODY])):
+            for term in words.terms(text):
+                places[term] = places.get(term, 0) | place
+        for term, place in places.items():
+            rows.setdefault(term, []).append(f"{number}{place}")
+    return Table.of(rows)
+
+
+def rank(table: Table, text: str) -> list[Match]:
+    """Every note that shares a term with the text, best first. A score of 1 is enough to interrupt with."""
+    if len(text) > _MAX_QUERY:
+        # The request stands before or after whatever was pasted.
+        text = f"{text[: _MAX_QUERY // 2]}\n{text[-_MAX_QUERY // 2 :]}"
+    query = {term: table[term] for term in dict.fromkeys(words.terms(text))}
+    needed = _needed(query)
+    store = int(table[_COUNT][0]) + _UNSEEN_NOTES
+    matches: dict[str, Match] = {}
+    for term, holders in query.items():
+        specificity = _specificity(term)
+        weight = specificity * _rarity(len(holders), store) / needed
+        is_word, is_specific = words.is_word(term), specificity >= _PHRASE
+        for holder in holders:
+            number, places = holder[:-1], int(holder[-1])
+            match = matches.get(number) or matches.setdefault(number, Match(int(number)))
+            match.score += weight * _PROMINENCE[places]
+            match.words += is_word
+            match.is_on_subject |= is_specific and (places != _BODY or not is_word)
+    return sorted(matches.values(), key=lambda match: (-match.score, match.number))
+
+
+def sure(matches: list[Match]) -> list[Match]:
+    """Those of the ranked matches that are worth an agent's attention unasked."""
+    found = [match for match in matches if match.score >= 1 and (match.is_on_subject or match.words > 2)]
+    return [match for match in found if match.score >= _RUNNER_UP * found[0].score]
+
+
+def _needed(query: dict[str, list[str]]) -> float:
+    """A longer text shares more by chance, and words that no note knows suggest that it is about something else."""
+    weights = [_specificity(term) * (_KNOWN_WORD if query[term] else 1) for term in query if words.is_word(term)]
+    return float(max(1.0, sum(weights) / _ORDINARY_PROMPT) ** _GROWTH)
+
+
+def _specificity(term: str) -> float:
+    if term.startswith(words.NAME):
+        return _NAME
+    if words.PHRASE in term:
+        return _COMMON_WORD if all(map(words.is_common, term.split(words.PHRASE))) else _PHRASE
+    return _COMMON_WORD if words.is_common(term) else 1.0
+
+
+def _rarity(holders: int, store: int) -> float:
+    """1 for a term in one note, and 0 for one in all. A small power stands in for the logarithm, which needs `math`."""
+    return float(((store / max(holders, 1)) ** 0.01 - 1) / (store**0.01 - 1))

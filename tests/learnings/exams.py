@@ -1,0 +1,31 @@
+"""Sits the retrieval exams. Their labels are model-labelled."""
+
+import json
+from pathlib import Path
+
+from tt_hooks.runtime.notes import ranking
+from tt_hooks.runtime.notes.note import Note
+
+BILLING = json.loads((Path(__file__).parents[1] / "data" / "exam.json").read_bytes())
+FLEET = json.loads(Path(__file__).with_name("fleet_exam.json").read_bytes())
+
+
+def note_text(title, body="It is so.", files=(), **fields):
+    lines = [f"{key}: {json.dumps(value)}" for key, value in {"title": title, "touches": list(files), **fields}.items()]
+    return "\n".join(["---", *lines, "---", body, ""])
+
+
+def deliveries(learnings, prompts):
+    """For each prompt, the titles that it is given."""
+    notes = [Note(f"{number}.md", note_text(**learning)) for number, learning in enumerate(learnings)]
+    table = ranking.index(notes)
+    matches = (ranking.sure(ranking.rank(table, prompt["text"]))[:3] for prompt in prompts)
+    return [[notes[match.number].title for match in found] for found in matches]
+
+
+def marks(learnings, prompts):
+    """The share of wanted notes that are delivered, and the share of other prompts that get none."""
+    given = list(zip(prompts, deliveries(learnings, prompts), strict=True))
+    wanted = [prompt["wants"] in titles for prompt, titles in given if prompt["wants"]]
+    silent = [not titles for prompt, titles in given if not prompt["wants"]]
+    return sum(wanted) / len(wanted), sum(silent) / len(silent)
