@@ -1,12 +1,13 @@
-"""Reads the journals and the health files. Nothing here writes, and only `read_events` reads the history."""
+"""Reads the journals and the health files. Nothing here writes, and the doctor imports it, so it stays light."""
 
 import heapq
 import json
 import os
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import islice
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,13 @@ from tt_hooks.runtime import adapters, health, journal, system
 from tt_hooks.runtime.project import Project
 
 Event = dict[str, Any]
+
+LEARNING_KINDS = ("learning", "note", "ask")
+UNKNOWN_HOST = "unknown"
+IMPORTED_PREFIX = "imported-"
+"""Starts the name of an imported journal, which the doctor therefore never takes for a session's own."""
+# Every system can turn these into local time.
+PLAUSIBLE_YEARS = range(1971, 3000)
 
 _BATCH_BYTES = 16 * 1024
 _MAX_LINE_BYTES = 64 * 1024
@@ -42,10 +50,24 @@ class Integrity:
     refused: tuple[Path, ...]
 
 
+def journal_folder(data: Path, project: Project) -> Path:
+    return data / journal.FOLDER / project.key
+
+
+def journal_files(folder: Path) -> dict[str, os.stat_result]:
+    """The journals in a project's folder, by name."""
+    files = {}
+    for name in _journal_names(folder):
+        with suppress(OSError):
+            if stat.S_ISREG((status := os.lstat(f"{folder}/{name}")).st_mode):
+                files[name] = status
+    return files
+
+
 def read_events(data: Path, project: Project) -> Iterator[Event]:
     """The project's events, oldest first. One file is open at a time, and only overlapping sessions are in memory."""
-    folder = data / journal.FOLDER / project.key
-    starts = [(first["time"], path) for path in _journals(folder) for first in islice(_events(path, 1), 1)]
+    folder = journal_folder(data, project)
+    starts = [(first["time"], path) for name in journal_files(folder) if (first := first_event(path := folder / name))]
     waiting = sorted(starts, reverse=True)
     active: list[tuple[str, Path, Event, Iterator[Event]]] = []
 
@@ -56,18 +78,65 @@ def read_events(data: Path, project: Project) -> Iterator[Event]:
     while waiting or active:
         if waiting and (not active or waiting[-1][0] <= active[0][0]):
             path = waiting.pop()[1]
-            advance(path, _events(path, _BATCH_BYTES))
+            advance(path, events_in(_lines(path, _BATCH_BYTES)))
         else:
             _, path, event, events = heapq.heappop(active)
             yield event
             advance(path, events)
 
 
+def first_event(path: Path) -> Event | None:
+    return next(events_in(_lines(path, 1)), None)
+
+
+def last_events(path: Path, end: int) -> list[Event]:
+    """The events just before a position in a journal."""
+    return list(events_in(_tail(path, _INSPECTED_BYTES, end)))
+
+
+def whole_lines(path: Path, offset: int) -> Iterator[bytes]:
+    """A journal's bytes from `offset` on, in batches of lines. A last line that is still being written is left."""
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(offset)
+        while batch := file.read(_MAX_LINE_BYTES) + file.readline(_MAX_LINE_BYTES):
+            if len(batch) < 2 * _MAX_LINE_BYTES and not batch.endswith(b"\n"):
+                yield batch[: batch.rfind(b"\n") + 1]
+                return
+            yield batch
+
+
+def records_in(lines: Iterable[bytes]) -> Iterator[Event]:
+    """The sound lines of a journal: its events, and its marks of what was switched off."""
+    return _records(lines, "host", "session", "kind")
+
+
+def events_in(lines: Iterable[bytes]) -> Iterator[Event]:
+    for record in records_in(lines):
+        if record["kind"] != journal.CAPTURE_MARK:
+            del record["v"]
+            yield record
+
+
+def time_of(record: Event) -> datetime:
+    return datetime.fromisoformat(record["time"].removesuffix("Z") + "+00:00")
+
+
+def time_text(time: datetime) -> str:
+    """A time as a journal spells it."""
+    return time.astimezone(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def subject_of(event: Event) -> str:
+    """What an event is about: a path, a name or an outcome. Empty if it has none."""
+    subject = event.get("path") or event.get("name") or event.get("outcome")
+    return subject if isinstance(subject, str) else ""
+
+
 def last_fired(data: Path) -> dict[str, datetime]:
     """When a hook last recorded something, by host label."""
     folder = data / health.FOLDER
     return {
-        name.removesuffix(health.FIRED_SUFFIX): _time(record)
+        name.removesuffix(health.FIRED_SUFFIX): time_of(record)
         for name in system.names_in(str(folder))
         if name.endswith(health.FIRED_SUFFIX)
         for record in _records(_tail(folder / name, _INSPECTED_BYTES))
@@ -82,18 +151,18 @@ def session_recorded(data: Path, host: str, session: str) -> bool:
 def recent_failures(data: Path) -> list[Failure]:
     """The failures that hooks have noted, oldest first. The log is cleared by size, so they can be of any age."""
     lines = _tail(data / health.FOLDER / health.FAILURES, 2 * health.MAX_FAILURE_BYTES)
-    return [Failure(_time(record), record["host"], record["reason"]) for record in _records(lines, "host", "reason")]
+    return [Failure(time_of(record), record["host"], record["reason"]) for record in _records(lines, "host", "reason")]
 
 
 def inspect(data: Path, project: Project) -> Integrity:
     """Samples a project's history for damage, and lists the paths that a hook would refuse or fail to write."""
-    folder = data / journal.FOLDER / project.key
+    folder = journal_folder(data, project)
     names = _journal_names(folder)
     # Codex's session ids sort by time, so where there are too many to date, the last are the likeliest to be new.
     latest = heapq.nlargest(_INSPECTED_JOURNALS, (folder / name for name in names[-_LISTED_JOURNALS:]), key=_modified)
     lines = [line for path in latest for line in _tail(path, _INSPECTED_BYTES)]
     newer = sum(_is_newer(_decode(line)) for line in lines)
-    sound = sum(1 for _ in _records(lines, "host", "session", "kind"))
+    sound = sum(1 for _ in records_in(lines))
 
     health_folder = data / health.FOLDER
     files = [*latest, *(health_folder / name for name in system.names_in(str(health_folder)))]
@@ -106,17 +175,6 @@ def _journal_names(folder: Path) -> list[str]:
     if system.is_link(str(folder)) or system.is_link(str(folder.parent)):
         return []
     return [name for name in system.names_in(str(folder)) if name.endswith(journal.SUFFIX)]
-
-
-def _journals(folder: Path) -> list[Path]:
-    return [path for name in _journal_names(folder) if _is_plain_file(path := folder / name)]
-
-
-def _events(path: Path, batch_bytes: int) -> Iterator[Event]:
-    for record in _records(_lines(path, batch_bytes), "host", "session", "kind"):
-        if record["kind"] != journal.CAPTURE_MARK:
-            del record["v"]
-            yield record
 
 
 def _lines(path: Path, batch_bytes: int) -> Iterator[bytes]:
@@ -135,29 +193,31 @@ def _lines(path: Path, batch_bytes: int) -> Iterator[bytes]:
         yield from batch.splitlines()
 
 
-def _tail(path: Path, length: int) -> list[bytes]:
-    """The lines that start within the last `length` bytes."""
+def _tail(path: Path, length: int, end: int | None = None) -> list[bytes]:
+    """The lines that start within `length` bytes of the end."""
     if not _is_plain_file(path):
         return []
     try:
         with path.open("rb") as file:
-            start = file.seek(max(0, file.seek(0, os.SEEK_END) - length))
-            lines = file.read(length).splitlines()
+            end = file.seek(0, os.SEEK_END) if end is None else end
+            start = file.seek(max(0, end - length))
+            lines = file.read(end - start).splitlines()
     except OSError:
         return []
     return [line for line in lines[1 if start else 0 :] if line]
 
 
-def _records(lines: Iterator[bytes] | list[bytes], *text_keys: str) -> Iterator[Event]:
+def _records(lines: Iterable[bytes], *text_keys: str) -> Iterator[Event]:
     """The lines that are whole, in our format, and have a time and the given keys."""
     for line in lines:
         record = _decode(line)
         if record.get("v") == journal.FORMAT and all(isinstance(record.get(key), str) for key in ("time", *text_keys)):
             try:
-                _time(record)
+                is_plausible = time_of(record).year in PLAUSIBLE_YEARS
             except ValueError:
                 continue
-            yield record
+            if is_plausible:
+                yield record
 
 
 def _decode(line: bytes) -> Event:
@@ -171,10 +231,6 @@ def _decode(line: bytes) -> Event:
 
 def _is_newer(record: Event) -> bool:
     return isinstance(record.get("v"), int) and record["v"] > journal.FORMAT
-
-
-def _time(record: Event) -> datetime:
-    return datetime.fromisoformat(record["time"].removesuffix("Z") + "+00:00")
 
 
 def _modified(path: Path) -> float:

@@ -3,40 +3,49 @@
 import json
 from collections import deque
 from collections.abc import Iterable
-from datetime import datetime
 
 import click
 
-from tt_hooks.activity.journals import Event, read_events
+from tt_hooks.activity.journals import Event, read_events, subject_of, time_of
 from tt_hooks.cli.console import Console
+from tt_hooks.cli.filters import label_option, since_option
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.platform import Environment
 
 
 @tt_command("events")
 @click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the newest N events.")
+@since_option
+@label_option
 @json_option
-def command(environment: Environment, console: Console, last: int | None) -> bool:
+def command(
+    environment: Environment, console: Console, last: int | None, since: float | None, labels: set[str]
+) -> bool:
     """List what agents did in this repository, oldest first.
 
     \b
     Example:
       tt events --last 20
-      tt events --json
+      tt events --since 2h --json
     """
-    events: Iterable[Event] = read_events(environment.data_folder, environment.project)
+    events: Iterable[Event] = (
+        event
+        for event in read_events(environment.data_folder, environment.project)
+        if (not labels or event["host"] in labels) and (since is None or time_of(event).timestamp() >= since)
+    )
     event = None
     for event in deque(events, last) if last else events:
-        if console.as_json:
-            print(json.dumps(event))
-        else:
-            show_event(console, event)
+        show_event(console, event)
     if event is None and not console.as_json:
-        console.aside(f"Nothing has been recorded in {environment.root}. `tt doctor` tells whether hooks work.")
+        what = "No such event" if labels or since else "Nothing"
+        console.aside(f"{what} has been recorded in {environment.root}. `tt doctor` tells whether hooks work.")
     return True
 
 
 def show_event(console: Console, event: Event) -> None:
-    time = datetime.fromisoformat(event["time"].replace("Z", "+00:00")).astimezone()
-    detail = event.get("path") or event.get("name") or event.get("outcome") or ""
-    console.say((f"{time:%Y-%m-%d %H:%M:%S}  ", "dim"), f"{event['host']:<15}{event['kind']:<14}{detail}".rstrip())
+    if console.as_json:
+        print(json.dumps(event))
+        return
+    origin = next((f" ({mark})" for mark in ("imported", "demo") if mark in event), "")
+    line = f"{event['host']:<15}{event['kind']:<14}{subject_of(event)}".rstrip()
+    console.say((f"{time_of(event).astimezone():%Y-%m-%d %H:%M:%S}  ", "dim"), line, (origin, "dim"))

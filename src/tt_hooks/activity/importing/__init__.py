@@ -1,0 +1,120 @@
+"""Brings another tool's history in, as journals of their own.
+
+The events are first sorted on disk, and each session's are then merged with what earlier imports left. So memory does
+not grow with the history, no record of past imports is needed, and an interrupted import can simply be run again.
+"""
+
+import heapq
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from tt_hooks.activity.folders import private_folder, replacing, unlinked
+from tt_hooks.activity.importing.trigger_tree import Skip, Translator
+from tt_hooks.activity.index.folding import Progress
+from tt_hooks.activity.journals import IMPORTED_PREFIX, first_event, journal_folder, time_of, time_text
+from tt_hooks.runtime import adapters, journal
+from tt_hooks.runtime.project import Project
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
+# Every imported line starts with its format and time, so this part of it sorts by time.
+_TIME = slice(len('{"v":1,"time":"2026-01-01T00:00:00.000Z'))
+# The two tools stamp one action a moment apart, and the other drops the fraction of a second.
+_CLOCK_SLACK = timedelta(seconds=2)
+_EVENTS_PER_REPORT = 4096
+
+
+@dataclass
+class Outcome:
+    new: int = 0
+    known: int = 0
+    """Events that an earlier import brought, or that tt's own hooks recorded too."""
+
+
+class Staged:
+    """A history that has been read and sorted, but not yet stored."""
+
+    def __init__(self, database: sqlite3.Connection, skipped: Counter[Skip], data: Path, project: Project) -> None:
+        self.skipped = skipped
+        self._database, self._data, self._project = database, data, project
+        self._folder = journal_folder(data, project)
+        self._total: int = database.execute("SELECT count(*) FROM events").fetchone()[0]
+
+    def merge(self, progress: Progress, *, write: bool) -> Outcome:
+        """Raises OSError."""
+        outcome = Outcome()
+        counts = "SELECT host, session, count(*) FROM events GROUP BY 1, 2"
+        for host, session, total in self._database.execute(counts):
+            path = unlinked(self._folder / journal.file_name(IMPORTED_PREFIX + host, json.loads(session)))
+            new = sum(is_new for _, is_new in self._merged(path, host, session))
+            if new and write:
+                private_folder(self._data, journal.FOLDER, self._project.key)
+                with replacing(path) as file:
+                    file.writelines(line for line, _ in self._merged(path, host, session))
+            outcome.new, outcome.known = outcome.new + new, outcome.known + total - new
+            progress(outcome.new + outcome.known, self._total)
+        return outcome
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _merged(self, path: Path, host: str, session: str) -> Iterator[tuple[bytes, bool]]:
+        query = "SELECT line FROM events WHERE host = ? AND session = ? AND time < ? ORDER BY time, rowid"
+        rows = self._database.execute(query, (host, session, self._recorded_from(host, json.loads(session))))
+        with ExitStack() as stack:
+            stored = stack.enter_context(path.open("rb")) if path.is_file() else ()
+            yield from _union((line for line in stored if line.endswith(b"\n")), map(itemgetter(0), rows))
+
+    def _recorded_from(self, host: str, session: str) -> str:
+        """The time from which tt's own hooks were recording the session too. It sorts last if they never were."""
+        firsts = (first_event(self._folder / journal.file_name(label, session)) for label in adapters.labels(host))
+        return min((time_text(time_of(first) - _CLOCK_SLACK) for first in firsts if first), default="never")
+
+
+def stage(files: Sequence[Path], data: Path, project: Project, progress: Progress) -> Staged:
+    """Raises OSError for a file that cannot be read, and sqlite3.Error if there is no room to sort."""
+    translator = Translator(Path(project.root))
+    with ExitStack() as on_failure:
+        # A database without a name lies in a private temporary file, which goes when it is closed.
+        database = on_failure.enter_context(closing(sqlite3.connect("")))
+        database.execute("CREATE TABLE events (host, session, time, line)")
+        database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", _rows(files, translator, progress))
+        database.execute("CREATE INDEX by_session ON events (host, session, time)")
+        on_failure.pop_all()
+    return Staged(database, translator.skipped, data, project)
+
+
+def _rows(files: Sequence[Path], translator: Translator, progress: Progress) -> Iterator[tuple[str, str, str, bytes]]:
+    done, total = 0, sum(path.stat().st_size for path in files)
+    for path in files:
+        with path.open("rb") as file:
+            for number, event in enumerate(translator.events(file)):
+                line = f"{_ENCODER.encode(event)}\n".encode()
+                yield event["host"], _ENCODER.encode(event["session"]), event["time"], line
+                if number % _EVENTS_PER_REPORT == 0:
+                    progress(done + file.tell(), total)
+            done += file.tell()
+
+
+def _union(stored: Iterable[bytes], offered: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+    """Both sets of lines in order of time, each with whether it is new. A stored line cancels one equal offer."""
+    tagged = heapq.merge(
+        ((line[_TIME], False, line) for line in stored), ((line[_TIME], True, line) for line in offered)
+    )
+    for _, simultaneous in groupby(tagged, itemgetter(0)):
+        unmatched: dict[bytes, int] = {}
+        for _, is_offered, line in simultaneous:
+            if not is_offered:
+                unmatched[line] = unmatched.get(line, 0) + 1
+                yield line, False
+            elif unmatched.get(line):
+                unmatched[line] -= 1
+            else:
+                yield line, True

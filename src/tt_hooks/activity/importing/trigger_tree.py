@@ -1,0 +1,161 @@
+"""Turns trigger-tree's history into tt's events. Only the keys named here are taken, so prompt text never is."""
+
+import json
+import posixpath
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
+from enum import Enum
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tt_hooks.activity.journals import PLAUSIBLE_YEARS, UNKNOWN_HOST, Event, time_text
+from tt_hooks.hosts import HOST_NAMES
+from tt_hooks.runtime import journal
+from tt_hooks.runtime.paths import composed
+from tt_hooks.runtime.payload import named_event
+
+NAME = "trigger-tree"
+FOLDER = ".trigger-tree"
+
+_SCHEMA = 1
+_MAX_LINE_BYTES = 1 << 20
+_MAX_PATH = 4096
+_MAX_SESSION = 100
+_FILE_KINDS = {"read": "read", "scan": "search", "edit": "edit"}
+_NAME_KEYS = {"skill": "skill", "agent": "agent_type"}
+_SOURCES = ("startup", "resume", "clear", "fork")
+_LONGEST_COMMAND = timedelta(minutes=2)
+_REMEMBERED_COMMANDS = 32
+
+
+class Skip(Enum):
+    BAD = "bad"
+    NEWER = "newer_format"
+    NO_COUNTERPART = "no_counterpart"
+    OUTSIDE = "outside_project"
+    REPEAT = "repeat"
+
+
+class _SkippedError(Exception):
+    def __init__(self, reason: Skip) -> None:
+        self.reason = reason
+
+
+def history_files(folder: Path) -> list[Path]:
+    """Oldest first: the rotated files, whose names hold their times, and then the live one."""
+    files = (file for file in folder.glob("history*.jsonl") if file.is_file())
+    return sorted(files, key=lambda file: (file.stem == "history", file.stem))
+
+
+class Translator:
+    """Reads one history, in order. It remembers just enough to tell when two lines describe one action."""
+
+    def __init__(self, root: Path) -> None:
+        self.skipped: Counter[Skip] = Counter()
+        self._root = root.as_posix()
+        self._unpaired_reads: dict[str, tuple[datetime, str, bool]] = {}
+        self._commands: deque[tuple[object, ...]] = deque(maxlen=_REMEMBERED_COMMANDS)
+
+    def events(self, file: BinaryIO) -> Iterator[Event]:
+        while line := file.readline(_MAX_LINE_BYTES):
+            if len(line) == _MAX_LINE_BYTES:
+                while line and not line.endswith(b"\n"):
+                    line = file.readline(_MAX_LINE_BYTES)
+                self.skipped[Skip.BAD] += 1
+            elif line.strip():
+                try:
+                    yield self._event(_decoded(line))
+                except _SkippedError as skipped:
+                    self.skipped[skipped.reason] += 1
+
+    def _event(self, entry: dict[str, Any]) -> Event:
+        time = _time(_text(entry, "ts"))
+        session = str(entry.get("session") or "?")[:_MAX_SESSION]
+        host = HOST_NAMES.get(str(entry.get("client")), UNKNOWN_HOST)
+        common = {"v": journal.FORMAT, "time": time_text(time), "host": host, "session": session}
+        return common | self._details(entry, time, session) | {"imported": NAME}
+
+    def _details(self, entry: dict[str, Any], time: datetime, session: str) -> Event:
+        match kind := _text(entry, "t"):
+            case "session" if (source := entry.get("source")) != "compact":
+                return {"kind": "session-start", "source": source if source in _SOURCES else "other"}
+            case "prompt":
+                return {"kind": "prompt"}
+            case "read" | "scan" | "edit":
+                path = _project_path((entry.get("path") or ".") if kind == "scan" else entry.get("path"), self._root)
+                if kind == "read":
+                    self._refuse_second_report(entry, path, time, session)
+                return {"kind": _FILE_KINDS[kind], "path": path}
+            case "command" | "test":
+                return self._command(entry, session)
+            case "skill" | "agent":
+                return named_event(kind, _text(entry, _NAME_KEYS[kind]))[0]
+        raise _SkippedError(Skip.NO_COUNTERPART)
+
+    def _refuse_second_report(self, entry: dict[str, Any], path: str, time: datetime, session: str) -> None:
+        """A shell read can be logged twice: by a shim as it happens, and by the hook once the command ends."""
+        by_shim = entry.get("capture") == "expanded-argv"
+        if not by_shim and entry.get("tool") != "Bash":
+            return
+        then, its_session, was_by_shim = self._unpaired_reads.pop(path, (time, session, by_shim))
+        same_session = session == its_session or "?" in (session, its_session)
+        if was_by_shim != by_shim and same_session and abs(time - then) <= _LONGEST_COMMAND:
+            raise _SkippedError(Skip.REPEAT)
+        self._unpaired_reads[path] = (time, session, by_shim)
+
+    def _command(self, entry: dict[str, Any], session: str) -> Event:
+        """A test run has a `test` line, after a `command` line if those were being logged."""
+        status = entry.get("status")
+        call = (session, entry.get("tool_use_id") or entry["ts"], status)
+        if entry["t"] == "command":
+            self._commands.append(call)
+        elif call in self._commands:
+            self._commands.remove(call)
+            raise _SkippedError(Skip.REPEAT)
+        return {"kind": "command", "outcome": status if status in ("pass", "fail") else "unknown"}
+
+
+def _decoded(line: bytes) -> dict[str, Any]:
+    try:
+        entry = json.loads(line.decode().lstrip("\ufeff\0"))
+    except (ValueError, RecursionError):
+        raise _SkippedError(Skip.BAD) from None
+    if not isinstance(entry, dict) or not isinstance(version := entry.get("schema_version", _SCHEMA), int):
+        raise _SkippedError(Skip.BAD)
+    if version > _SCHEMA:
+        raise _SkippedError(Skip.NEWER)
+    return entry
+
+
+def _text(entry: dict[str, Any], key: str) -> str:
+    if isinstance(value := entry.get(key), str) and value:
+        return value
+    raise _SkippedError(Skip.BAD)
+
+
+def _time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text.replace("Z", "+00:00"))
+    except ValueError:
+        raise _SkippedError(Skip.BAD) from None
+    if time.year not in PLAUSIBLE_YEARS:
+        raise _SkippedError(Skip.BAD)
+    return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
+
+
+def _project_path(path: object, root: str) -> str:
+    if not isinstance(path, str) or not 0 < len(path) <= _MAX_PATH:
+        raise _SkippedError(Skip.BAD)
+    return _relative(path, root)
+
+
+@lru_cache(maxsize=4096)
+def _relative(path: str, root: str) -> str:
+    path = posixpath.normpath(path.replace("\\", "/"))
+    path = "." if path == root else path.removeprefix(f"{root}/")
+    if re.match(r"/|~/|[A-Za-z]:/", path) or not {"..", ".git"}.isdisjoint(path.split("/")):
+        raise _SkippedError(Skip.OUTSIDE)
+    return composed(path)

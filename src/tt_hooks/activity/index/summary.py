@@ -1,0 +1,87 @@
+"""Asks the index what happened in a period."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tt_hooks.activity.heat import DAY
+from tt_hooks.activity.journals import events_in, time_of, whole_lines
+from tt_hooks.activity.tally import CAPTURE_BITS, Origin, Tally, Use, storable
+from tt_hooks.runtime.switches import CAPTURE_KINDS
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The sessions that share a host, an origin, and the kinds that were switched off in them."""
+
+    host: str
+    origin: Origin
+    off: frozenset[str]
+    sessions: int
+    last: float
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Summary:
+    uses: dict[tuple[str, str, str], Use] = field(default_factory=dict)
+    """By host, kind and subject."""
+    days: dict[tuple[int, str], int] = field(default_factory=dict)
+    """The number of events, by day (UTC, counted from 1970) and host."""
+    cohorts: list[Cohort] = field(default_factory=list)
+    offsets: dict[str, int] = field(default_factory=dict)
+    """How many bytes of each journal this covers."""
+
+    def of_hosts(self, labels: Collection[str]) -> "Summary":
+        return replace(
+            self,
+            uses={key: use for key, use in self.uses.items() if key[0] in labels},
+            days={key: count for key, count in self.days.items() if key[1] in labels},
+            cohorts=[cohort for cohort in self.cohorts if cohort.host in labels],
+        )
+
+
+def read_summary(database: sqlite3.Connection, folder: Path, offsets: dict[str, int], since: float | None) -> Summary:
+    """The index counts whole days, so the rest of the day on which the period starts comes from the journals."""
+    uses: defaultdict[tuple[str, str, str], Use] = defaultdict(Use)
+    days: Counter[tuple[int, str]] = Counter()
+    split_day = -1 if since is None else int(since // DAY)
+    database.execute("BEGIN")
+    if since is None:
+        rows = database.execute("SELECT * FROM totals")
+    else:
+        sums = (
+            "SELECT host, kind, subject, sum(count), max(last), sum(weight) FROM daily WHERE day > ? GROUP BY 1, 2, 3"
+        )
+        rows = database.execute(sums, (split_day,))
+        for (day, host, kind, subject), use in _between(database, folder, since, (split_day + 1) * DAY).uses.items():
+            uses[storable(host), storable(kind), storable(subject)].add(use.count, use.last, use.weight)
+            days[day, storable(host)] += use.count
+    for host, kind, subject, count, last, weight in rows:
+        uses[host, kind, subject].add(count, last, weight)
+    for day, host, count in database.execute("SELECT * FROM days WHERE day > ?", (split_day,)):
+        days[day, host] = count
+    return Summary(dict(uses), days, _cohorts(database, since or 0), offsets)
+
+
+def _between(database: sqlite3.Connection, folder: Path, start: float, end: float) -> Tally:
+    tally = Tally()
+    for (name,) in database.execute("SELECT name FROM journals WHERE last >= ? AND first < ?", (start, end)):
+        for batch in whole_lines(folder / name, 0):
+            tally.add(event for event in events_in(batch.splitlines()) if start <= time_of(event).timestamp() < end)
+    return tally
+
+
+def _cohorts(database: sqlite3.Connection, since: float) -> list[Cohort]:
+    sums = ", ".join(f"sum({kind})" for kind in CAPTURE_KINDS)
+    query = f"SELECT host, origin, off, count(*), max(last), {sums} FROM sessions WHERE last >= ? GROUP BY 1, 2, 3"
+    return [
+        Cohort(host, Origin(origin), _kinds(off), sessions, last, dict(zip(CAPTURE_KINDS, counts, strict=True)))
+        for host, origin, off, sessions, last, *counts in database.execute(query, (since,))
+    ]
+
+
+def _kinds(bits: int) -> frozenset[str]:
+    return frozenset(kind for kind, bit in CAPTURE_BITS.items() if bits & bit)

@@ -1,0 +1,80 @@
+"""The watch view's glyphs and colours. It uses the terminal's own palette, which suits light and dark alike."""
+
+from dataclasses import astuple, dataclass
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from tt_hooks.findings import Status
+from tt_hooks.redaction import mask_secrets, show_controls
+
+KIND_STYLES = {
+    "read": "cyan",
+    "edit": "yellow",
+    "search": "blue",
+    "skill": "magenta",
+    "agent": "magenta",
+    "learning": "green",
+    "note": "green",
+    "ask": "green",
+    "prompt": "bold",
+}
+OUTCOME_STYLES = {"pass": "green", "fail": "bold red"}
+STATUS_STYLES = {Status.OK: "green", Status.WARN: "yellow", Status.FAIL: "red"}
+
+
+@dataclass(frozen=True)
+class Glyphs:
+    branch: str = "├ "
+    last_branch: str = "└ "
+    trunk: str = "│ "
+    rule: str = "─"
+    hot: str = "━"
+    cold: str = "─"
+    touched: str = "●"
+    separator: str = "·"
+    ellipsis: str = "…"
+    arrows: str = "↑↓"
+    ok: str = "✓"
+    fail: str = "✗"
+
+    def mark(self, status: Status) -> str:
+        return {Status.OK: self.ok, Status.FAIL: self.fail}.get(status, "!")
+
+
+_ASCII = Glyphs("|-", "`-", "| ", "-", "#", ".", "*", "|", "~", "j/k", "+", "x")
+
+
+class Look:
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding
+        fancy = "".join(astuple(Glyphs()))
+        self.glyphs = Glyphs() if self._printable(fancy) == fancy else _ASCII
+
+    def safe(self, text: str) -> str:
+        """Someone else's text, as it will appear, so that its width is known."""
+        return self._printable(show_controls(mask_secrets(text)))
+
+    def ending(self, text: str, width: int) -> str:
+        """As much of the end of a path as fits."""
+        if cell_len(text) <= width:
+            return text
+        text = text[-width:] if width > 0 else ""
+        while text and cell_len(text) >= width:
+            text = text[1:]
+        return self.glyphs.ellipsis + text
+
+    def line(self, left: Text, width: int, right: Text | None = None) -> Text:
+        """Exactly `width` cells. The left part gives way."""
+        right = right or Text()
+        room = max(width - right.cell_len, 1)
+        left = left.copy()
+        if left.cell_len > room:
+            left.truncate(room - 1, overflow="crop")
+            left.append(self.glyphs.ellipsis, "dim")
+        line = Text.assemble(left, " " * (room - left.cell_len), right)
+        line.truncate(width, overflow="crop")
+        return line
+
+    def _printable(self, text: str) -> str:
+        return text.encode(self._encoding, "backslashreplace").decode(self._encoding)

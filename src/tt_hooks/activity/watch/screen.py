@@ -1,0 +1,102 @@
+"""Runs the watch view. It draws only when something that it shows has changed."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from rich.console import Console, Group
+from rich.live import Live
+
+from tt_hooks.activity.health import Health
+from tt_hooks.activity.journals import Event
+from tt_hooks.activity.watch.board import Board, Order
+from tt_hooks.activity.watch.look import Look
+from tt_hooks.activity.watch.view import draw
+from tt_hooks.findings import Status
+from tt_hooks.platform.keyboard import DOWN, ESCAPE, HANG_UP, UP, keyboard
+
+POLL_SECONDS = 0.25
+
+_QUIT = ("q", ESCAPE, HANG_UP)
+_ORDERS = {order.value[0]: order for order in Order}
+_SCROLLS = {UP: -1, "k": -1, DOWN: 1, "j": 1}
+_IDLE_REDRAW_SECONDS = 30
+_ROUTINE_CHECKUP_SECONDS = 300
+_SOONEST_CHECKUP_SECONDS = 20
+_FALLBACK_SIZE = (80, 24)
+
+
+class _Checkups:
+    """Asks the doctor in the background: now and then, and sooner once an event casts doubt on its last answer."""
+
+    def __init__(self, board: Board, examine: Callable[[], Sequence[Health]]) -> None:
+        self._board, self._examine = board, examine
+        self._thread = threading.Thread()
+        self._last = self._due = 0.0
+
+    def start_if_due(self) -> None:
+        if (now := time.monotonic()) >= self._due and not self._thread.is_alive():
+            self._last, self._due = now, now + _ROUTINE_CHECKUP_SECONDS
+            self._thread = threading.Thread(target=self._run, daemon=True)
+            self._thread.start()
+
+    def ask_now(self) -> None:
+        self._board.health, self._due = None, 0
+
+    def consider(self, event: Event) -> None:
+        if any(one.status is not Status.OK and event["host"] in one.labels for one in self._board.health or ()):
+            self._due = min(self._due, self._last + _SOONEST_CHECKUP_SECONDS)
+
+    def _run(self) -> None:
+        try:
+            self._board.health = self._examine()
+        except Exception:
+            self._board.health = [Health("Hooks", (), Status.FAIL, "not checked; run tt doctor")]
+
+
+def run(board: Board, poll: Callable[[], Iterable[Event]], examine: Callable[[], Sequence[Health]]) -> None:
+    """Until the user quits."""
+    console, look, checkups = Console(), Look(sys.stdout.encoding), _Checkups(board, examine)
+    # Leave by way of the context managers, which give the terminal back.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    drawn = None
+    with keyboard() as pressed, Live(console=console, screen=True, auto_refresh=False) as live:
+        keys: list[str] = []
+        while not any(key in _QUIT for key in keys):
+            for key in keys:
+                _obey(key, board, checkups)
+            events = list(poll())
+            for event in events:
+                board.take(event)
+                checkups.consider(event)
+            checkups.start_if_due()
+            now, size = time.time(), _size()
+            board.fade(now)
+            state = (size, board.health, now // (1 if board.touches else _IDLE_REDRAW_SECONDS))
+            if events or keys or state != drawn:
+                drawn, console.size = state, size
+                live.update(Group(*draw(board, look, *size, now)), refresh=True)
+            keys = [key.lower() for key in pressed(POLL_SECONDS)]
+
+
+def _obey(key: str, board: Board, checkups: _Checkups) -> None:
+    if key == "s":
+        board.sort_differently()
+    elif key == "d":
+        checkups.ask_now()
+    elif key in _ORDERS:
+        board.sort_by(_ORDERS[key])
+    elif key in _SCROLLS:
+        board.scroll_by(_SCROLLS[key])
+
+
+def _size() -> tuple[int, int]:
+    """Asked of the terminal itself, since COLUMNS and LINES do not follow a resize."""
+    with suppress(OSError):
+        if all(size := os.get_terminal_size(sys.stdout.fileno())):
+            return size.columns, size.lines
+    return _FALLBACK_SIZE

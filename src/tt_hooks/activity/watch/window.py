@@ -1,0 +1,101 @@
+"""Opens the watch view beside the agent, once. A running view holds a lock, by which it is known to be there."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from filelock import FileLock
+
+from tt_hooks.activity.folders import private_file
+from tt_hooks.platform import Environment
+from tt_hooks.platform.terminals import Job, Launcher, launchers
+
+_START_SECONDS = 15
+_BLIND_START_SECONDS = 2
+_POLL_SECONDS = 0.05
+# Longer than another process holds the lock when it only looks.
+_CLAIM_SECONDS = 0.2
+
+
+class Opening(Enum):
+    OPENED = "opened"
+    ALREADY_OPEN = "already-open"
+    UNCONFIRMED = "unconfirmed"
+    NO_TERMINAL = "no-terminal"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    opening: Opening
+    terminal: str | None = None
+    failed: tuple[str, ...] = ()
+
+
+@contextmanager
+def announced(data: Path, name: str) -> Iterator[None]:
+    """Lets others know that this view is open, unless that would mean creating tt's data folder."""
+    with ExitStack() as stack:
+        if data.is_dir():
+            _hold(stack, data, f"{name}.watch", _CLAIM_SECONDS)
+        yield
+
+
+def open_window(environment: Environment, job: Job, name: str) -> Attempt:
+    data, available = environment.data_folder, launchers(environment, job)
+    with ExitStack() as stack:
+        if available:
+            # Of two calls at once, the second waits here until the first one's view is up.
+            _hold(stack, data, f"{name}.opening", 2 * _START_SECONDS)
+        if data.is_dir() and _is_open(data, name):
+            return Attempt(Opening.ALREADY_OPEN)
+        for number, launcher in enumerate(available):
+            if opening := _launch(environment, launcher, name):
+                return Attempt(opening, launcher.name, tuple(failed.name for failed in available[:number]))
+    return Attempt(Opening.NO_TERMINAL, None, tuple(failed.name for failed in available))
+
+
+def _launch(environment: Environment, launcher: Launcher, name: str) -> Opening | None:
+    """None if the launcher fails. Some end as soon as the window is open, and some only when it closes."""
+    data, silent = environment.data_folder, subprocess.DEVNULL
+    deadline = time.monotonic() + (_BLIND_START_SECONDS if _is_open(data, name) is None else _START_SECONDS)
+    try:
+        child = subprocess.Popen(
+            launcher.invocation,
+            cwd=environment.cwd,
+            env={**environment.variables, **launcher.variables},
+            stdin=silent,
+            stdout=silent,
+            stderr=silent,
+            **environment.platform.process_options(),
+        )
+    except OSError:
+        return None
+    while time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+        if _is_open(data, name):
+            return Opening.OPENED
+        if child.poll():
+            return None
+    return Opening.UNCONFIRMED
+
+
+def _is_open(data: Path, name: str) -> bool | None:
+    """None where that cannot be told, as in a sandbox with a read-only home."""
+    with ExitStack() as stack:
+        is_free = _hold(stack, data, f"{name}.watch", 0)
+    return None if is_free is None else not is_free
+
+
+def _hold(stack: ExitStack, data: Path, name: str, patience: float) -> bool | None:
+    """Whether the lock was taken. None if it cannot be."""
+    with suppress(OSError, NotImplementedError):
+        try:
+            stack.enter_context(FileLock(private_file(data, name), timeout=patience, mode=0o600))
+        except TimeoutError:
+            return False
+        return True
+    return None

@@ -1,0 +1,55 @@
+"""Words that the statistics, the report and the watch view share."""
+
+from datetime import datetime
+
+from tt_hooks.activity.evidence import Capture, Usage
+from tt_hooks.activity.heat import DAY
+from tt_hooks.activity.stats import HostStats, NamedStats, Stats
+
+_UNITS = (("y", 365 * DAY), ("d", DAY), ("h", 3600), ("m", 60))
+
+
+def age(time: float | None, now: float) -> str:
+    """Short enough for a column: `3m ago`."""
+    if time is None:
+        return "never"
+    return next((f"{int((now - time) // span)}{unit} ago" for unit, span in _UNITS if now - time >= span), "just now")
+
+
+def period(stats: Stats) -> str:
+    if stats.since is None:
+        return "all recorded history"
+    return f"since {datetime.fromtimestamp(stats.since):%Y-%m-%d %H:%M}"
+
+
+def last_use(entry: NamedStats, now: float, never: str = "never used") -> str:
+    silences = {Usage.UNUSED: never, Usage.CAPTURE_DISABLED: Usage.CAPTURE_DISABLED.value, Usage.NO_DATA: "no data"}
+    return silences.get(entry.usage) or age(entry.last_used, now)
+
+
+def counted(host: HostStats, kind: str) -> str:
+    """A host's number of events of one kind. A zero is only shown where something could have been counted."""
+    if host.kinds[kind]:
+        return f"{host.kinds[kind]:,}"
+    return {Usage.UNUSED: "0", Usage.CAPTURE_DISABLED: "off"}.get(host.capture[kind].silence, "-")
+
+
+def outcomes(host: HostStats) -> str:
+    """Such as `40 pass, 2 fail (95% pass)`."""
+    known = ", ".join(f"{number:,} {outcome}" for outcome, number in host.outcomes.most_common())
+    return known if host.pass_rate is None else f"{known} ({host.pass_rate:.0%} pass)"
+
+
+def why_unjudged(reads: Capture) -> str:
+    """Why no doc can be called unread."""
+    if reads.silence is Usage.NO_DATA:
+        return "No session was recorded, so no doc is called unread."
+    return "Reads are capture-disabled in every session, so no doc is called unread."
+
+
+def capture_gaps(stats: Stats) -> list[str]:
+    return [
+        f"{kind}: capture-disabled in {capture.sessions_off:,} of {stats.sessions:,} sessions"
+        for kind, capture in stats.capture.items()
+        if capture.sessions_off
+    ]

@@ -1,0 +1,57 @@
+"""What the commands that read the history share: choosing a part of it, its statistics, and the hosts' health."""
+
+import time
+from collections.abc import Collection
+
+from tt_hooks.activity.catalog import read_catalog
+from tt_hooks.activity.health import Health
+from tt_hooks.activity.index import summarise
+from tt_hooks.activity.index.summary import Summary
+from tt_hooks.activity.stats import Stats, compute
+from tt_hooks.cli.console import count
+from tt_hooks.cli.progress import progress_bar
+from tt_hooks.findings import Finding, Status
+from tt_hooks.platform import Environment
+from tt_hooks.runtime.switches import switched_off
+
+_PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
+
+
+def read_summary(environment: Environment, since: float | None = None) -> Summary:
+    with progress_bar("Indexing") as progress:
+        return summarise(environment.data_folder, environment.project, since, progress)
+
+
+def read_stats(environment: Environment, summary: Summary, since: float | None = None) -> Stats:
+    off_now = switched_off(str(environment.config_file), "capture")
+    return compute(summary, read_catalog(environment), off_now, time.time(), since)
+
+
+def chosen_stats(environment: Environment, since: float | None, labels: Collection[str]) -> Stats:
+    summary = read_summary(environment, since)
+    return read_stats(environment, summary.of_hosts(labels) if labels else summary, since)
+
+
+def read_health(environment: Environment) -> list[Health]:
+    """One entry for each host that is present, and one for the machine if something is wrong with it."""
+    from tt_hooks.doctor.examination import examine
+
+    report = examine(environment)
+    findings = report.sifted(())[0]
+    entries = [
+        _health(subject.host.title, subject.host.labels, [one for one in findings if one.host == subject.host.name])
+        for subject in report.subjects
+    ]
+    machine = _health("This machine", (), [found for found in findings if found.host is None])
+    return [*entries, machine] if machine.problems else entries
+
+
+def _health(title: str, labels: tuple[str, ...], findings: list[Finding]) -> Health:
+    problems = tuple(found for status in _PROBLEMS for found in findings if found.status is status)
+    if not problems:
+        return Health(title, labels, Status.OK, "healthy")
+    if failures := sum(found.status is not Status.WARN for found in problems):
+        return Health(title, labels, Status.FAIL, count(failures, "failure"), problems)
+    is_missing = any(found.id == "tt-not-installed" for found in problems)
+    verdict = "not installed" if is_missing else count(len(problems), "warning")
+    return Health(title, labels, Status.WARN, verdict, problems)

@@ -1,0 +1,109 @@
+"""tt watch"""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import click
+
+from tt_hooks.activity.journals import Event, journal_folder
+from tt_hooks.activity.watch import screen
+from tt_hooks.activity.watch.board import FEED_LENGTH, Board
+from tt_hooks.activity.watch.demo import Demo
+from tt_hooks.activity.watch.follower import Follower
+from tt_hooks.activity.watch.window import Opening, announced, open_window
+from tt_hooks.cli.activity import read_health, read_stats, read_summary
+from tt_hooks.cli.console import Console
+from tt_hooks.cli.events import show_event
+from tt_hooks.cli.options import json_option, tt_command
+from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.platform import Environment
+from tt_hooks.platform.terminals import Job, to_type
+
+_DEMO = "demo"
+_LINES_OF_BACKLOG = 10
+_CARRIED = ("HOME", "TT_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "NO_COLOR", *(h.folder_variable for h in HOST_TYPES))
+
+
+@tt_command("watch")
+@click.option("--window", is_flag=True, help="Open the view in a new pane or window, unless it is open already.")
+@click.option("--demo", is_flag=True, help="Show made-up activity.")
+@json_option
+def command(environment: Environment, console: Console, window: bool, demo: bool) -> bool:
+    """Watch agents read and edit this repository, live.
+
+    Press s to sort, the arrows to scroll, d to check the hooks again and q to quit. When piped, it prints a line for
+    each event until it is stopped.
+
+    \b
+    Example:
+      tt watch --window
+      tt watch --demo
+    """
+    name = _DEMO if demo else environment.project.key
+    if window:
+        _open_window(environment, console, name, demo)
+        return True
+    # Ctrl-C is one of the usual ways to leave.
+    with suppress(KeyboardInterrupt):
+        if console.as_json or not sys.stdout.isatty() or environment.variables.get("TERM") == "dumb":
+            _print_lines(environment, console, demo)
+        else:
+            with announced(environment.data_folder, name):
+                _show_view(environment, demo)
+    return True
+
+
+def _show_view(environment: Environment, demo: bool) -> None:
+    if demo:
+        story = Demo()
+        screen.run(story.board(), story.poll, story.health)
+        return
+    summary = read_summary(environment)
+    follower = Follower(journal_folder(environment.data_folder, environment.project), summary.offsets)
+    board = Board.starting_from(environment.root.name, read_stats(environment, summary), follower.recent(FEED_LENGTH))
+    screen.run(board, follower.poll, lambda: read_health(environment))
+
+
+def _print_lines(environment: Environment, console: Console, demo: bool) -> None:
+    if demo:
+        console.say("DEMO: made-up data")
+        _follow(console, [], Demo().poll)
+    else:
+        follower = Follower(journal_folder(environment.data_folder, environment.project))
+        _follow(console, follower.recent(_LINES_OF_BACKLOG), follower.poll)
+
+
+def _follow(console: Console, events: Iterable[Event], poll: Callable[[], Iterable[Event]]) -> None:
+    while True:
+        for event in events:
+            show_event(console, event)
+        sys.stdout.flush()
+        time.sleep(screen.POLL_SECONDS)
+        events = poll()
+
+
+def _open_window(environment: Environment, console: Console, name: str, demo: bool) -> None:
+    in_ascii = sys.stdout.encoding == "ascii"
+    job = Job("tt watch", [*_this_program(), "watch", *["--demo"] * demo, *["--ascii"] * in_ascii], _CARRIED)
+    attempt, lines = open_window(environment, job, name), to_type(environment, job)
+    failures = f" Tried: {', '.join(attempt.failed)}." if attempt.failed else ""
+    messages = {
+        Opening.OPENED: f"Opened tt watch in {attempt.terminal}. Press q there to close it.",
+        Opening.ALREADY_OPEN: "tt watch is already open.",
+        Opening.UNCONFIRMED: f"Asked {attempt.terminal} to open tt watch. If nothing appears, run this:",
+        Opening.NO_TERMINAL: f"No window could be opened from here.{failures} Run this in a terminal:",
+    }
+    console.say(messages[attempt.opening])
+    if attempt.opening in (Opening.UNCONFIRMED, Opening.NO_TERMINAL):
+        for line in lines:
+            console.say((f"  {line}", "bold"))
+    console.json(ok=True, window=attempt.opening.value, terminal=attempt.terminal, command=lines)
+
+
+def _this_program() -> list[str]:
+    """The way in which tt was started, since `tt` on the new terminal's PATH may be another tool."""
+    started = os.path.abspath(sys.argv[0])
+    return [sys.executable, "-m", "tt_hooks"] if started.endswith(".py") else [started]

@@ -1,0 +1,100 @@
+"""The files that a host loads by itself, where no hook sees it: standing instructions, personas and skills."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tt_hooks.hosts.claude import ClaudeCode
+from tt_hooks.hosts.codex import Codex
+from tt_hooks.platform import Environment
+from tt_hooks.runtime import system
+
+_MAX_BYTES = 64 * 1024
+_IMPORTING_NAMES = ("CLAUDE.md", "CLAUDE.local.md")
+_STANDING_NAMES = (*_IMPORTING_NAMES, "AGENTS.md", "AGENTS.override.md")
+_RULES = ".claude/rules"
+_COMMANDS = ".claude/commands"
+_SKILLS = {".claude/skills": ClaudeCode.labels, ".agents/skills": Codex.labels, ".codex/skills": Codex.labels}
+
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_NAME = re.compile(r"^name[ \t]*:(.*)", re.MULTILINE)
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_IMPORT = re.compile(r"(?<!\S)@(\S+)")
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A persona or a skill."""
+
+    name: str
+    file: Path
+    labels: tuple[str, ...]
+    """The hosts that can use it, as events name them."""
+
+
+def personas(environment: Environment) -> list[Definition]:
+    """The project's and the user's. A file without front matter is not one, and of two namesakes the project's wins."""
+    folders = (ClaudeCode(environment).folder / "agents", environment.root / ".claude" / "agents")
+    files = (file for folder in folders for file in _markdown_below(folder))
+    named = {name: file for file in files if (name := _declared_name(file, file.stem))}
+    return [Definition(name, file, ClaudeCode.labels) for name, file in sorted(named.items())]
+
+
+def project_skills(root: Path) -> list[Definition]:
+    """The project's own skills and slash commands."""
+    skills = [
+        Definition(_declared_name(file, folder) or folder, file, labels)
+        for shelf, labels in _SKILLS.items()
+        for folder in system.names_in(str(root / shelf))
+        if os.path.isfile(file := root / shelf / folder / "SKILL.md")
+    ]
+    for file in _markdown_below(root / _COMMANDS):
+        name = ":".join(file.relative_to(root / _COMMANDS).with_suffix("").parts)
+        skills.append(Definition(name, file, ClaudeCode.labels))
+    return skills
+
+
+def belongs_to_skill(path: str) -> bool:
+    return any(f"/{folder}/" in f"/{path}" for folder in (*_SKILLS, _COMMANDS))
+
+
+def always_loaded(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those of a project's paths that reach the model unasked, with the files that they import or link to."""
+    loaded = {path for path in paths if path.rpartition("/")[2] in _STANDING_NAMES or f"/{_RULES}/" in f"/{path}"}
+    pending = [(root / path, _follows_imports(path)) for path in loaded]
+    seen = set()
+    while pending:
+        file, follows_imports = pending.pop()
+        real = Path(os.path.realpath(file))
+        if (real, follows_imports) not in seen and real.is_relative_to(root) and os.path.isfile(real):
+            seen.add((real, follows_imports))
+            loaded.add(real.relative_to(root).as_posix())
+            pending += ((file.parent / name, True) for name in (_imports(real) if follows_imports else ()))
+    return loaded
+
+
+def _follows_imports(path: str) -> bool:
+    return path.rpartition("/")[2] in _IMPORTING_NAMES or f"/{_RULES}/" in f"/{path}"
+
+
+def _imports(file: Path) -> list[str]:
+    return [name for name in _IMPORT.findall(_CODE.sub("", _text(file))) if name.isprintable()]
+
+
+def _markdown_below(folder: Path) -> Iterator[Path]:
+    for parent, _, names in sorted(os.walk(folder)):
+        yield from (Path(parent, name) for name in sorted(names) if name.endswith(".md"))
+
+
+def _declared_name(file: Path, default: str) -> str | None:
+    """None for a file without front matter."""
+    if not (front_matter := _FRONT_MATTER.match(_text(file))):
+        return None
+    declared = _NAME.search(front_matter[1])
+    return (declared and declared[1].partition(" #")[0].strip("\"' \t")) or default
+
+
+def _text(file: Path) -> str:
+    return system.read(str(file), _MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
