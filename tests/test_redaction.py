@@ -24,6 +24,18 @@ from tt_hooks.redaction import mask_secrets, shorten_home, show_controls
         'experimental_bearer_token   = "{}"',
         "notify sk-ant-api03-{}",
         "notify ghp_{}",
+        "curl -H 'Authorization: {}' -H 'Cookie: session=x'",
+        "curl -H 'Authorization: ApiKey {}'",
+        "curl -H 'Cookie:  session={}'",
+        "TOKEN2={} notify",
+        "KEY={} notify",
+        "notify --secretKey {}",
+        "curl -uadmin:{}",
+        "mysql -h db -p{}",
+        "sshpass -p {} ssh x",
+        "git push https://{}@example.invalid",
+        "curl https://me:p@ss-{}@example.invalid",
+        '"--api-key",\n  "{}",',
     ],
 )
 def test_secrets_are_masked(template):
@@ -34,7 +46,12 @@ def test_secrets_are_masked(template):
 
 @pytest.mark.parametrize(
     "text",
-    ['TOKEN="$TOKEN" notify --token $TOKEN', "python3 ~/hooks/check_secrets.py --quiet", "about 2,500 tokens where"],
+    [
+        'TOKEN="$TOKEN" notify --token $TOKEN',
+        "python3 ~/hooks/check_secrets.py --quiet",
+        "about 2,500 tokens where",
+        "monkey=1 mkdir -p x",
+    ],
 )
 def test_what_only_mentions_a_secret_is_left_alone(text):
     assert mask_secrets(text) == text

@@ -7,8 +7,8 @@ from pathlib import Path
 MASK = "***"
 
 _NAME = (
-    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|auth)[_-]?key"
-    r"|[_-](?:key|pass|pwd|pat|auth|dsn))(?:[_-][\w-]{0,30})?"
+    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|cookie|(?:api|access|private|auth)[_-]?key"
+    r"|(?<![a-z])(?:key|pass|pat|auth|dsn)|[_-]pwd)(?:[_-][\w-]{0,30}|\d+|(?-i:[A-Z][a-z]+))?"
 )
 # A value that is only a reference, such as $TOKEN, is no secret, and is often the very fault being shown.
 _VALUE = r"""(?P<secret>(?<=")[^"$\n][^"\n]*?(?=\\?")|(?<=')[^'\n]+(?=')|[^\s"'\\$&;|<>(){\[,][^\s"'\\&;|<>]*)"""
@@ -19,18 +19,20 @@ _CREDENTIALS = (
     r"\b(?P<secret>(?:sk|pk|rk)[-_](?:[a-z]+[-_])?[A-Za-z0-9][\w-]{15,}|gh[pousr]_\w{16,}|github_pat_\w{16,}"
     r"|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
     r"|hf_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)",
-    r"://[^\s/:@]{0,200}:(?P<secret>[^\s/@$]{1,200})@",
+    r"://[^\s/:@]{0,200}:(?P<secret>[^\s/$]{1,200})@",
+    r"https?://(?P<secret>[\w-]{16,200})@",
     r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
     r"api\.telegram\.org/bot(?P<secret>\d+:[\w-]+)",
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[^-]+)",
 )
 # Values that their surroundings call a secret.
 _LABELLED = (
-    r"(?i)\b(?:bearer|authorization: *(?:basic|token))\s+(?P<secret>[\w.~+/=-]{6,})",
-    rf"(?i){_NAME}{_QUOTE}(?: ?= ?|: ?|\s+=\s+){_QUOTE}{_VALUE}",
+    r"(?i)\b(?:bearer\s+|authorization: *(?:[a-z]{1,12} +)?)(?!bearer\b)(?P<secret>[\w.~+/=-]{6,})",
+    rf"(?i){_NAME}{_QUOTE}[ \t]{{0,40}}[=:][ \t]{{0,40}}{_QUOTE}{_VALUE}",
     rf"""(?i)(?<![\w-])-[\w-]{{0,30}}?{_NAME}(?:\s+|",\s*){_QUOTE}(?!-){_VALUE}""",
-    rf"(?i)[?&](?:key|sig|auth|code)={_VALUE}",
-    rf"(?:\s-u|--user)[ =]{_QUOTE}[\w.@-]+:{_VALUE}",
+    rf"(?i)[?&](?:sig|code)={_VALUE}",
+    rf"(?:\s-u|--user)[ =]?{_QUOTE}[\w.@-]{{0,100}}:{_VALUE}",
+    rf"\b(?:sshpass +-p *|(?:mysql|mariadb)\w*\b[^|;&\n]{{0,200}}? -p){_QUOTE}{_VALUE}",
 )
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

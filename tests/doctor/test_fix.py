@@ -97,3 +97,17 @@ def test_our_own_install_is_mended_but_never_begun(machine):
     install(machine, "--trust")
     shutil.rmtree(machine.path("data/runtime"))
     assert statuses(machine.doctor("--fix", "--yes"), "runtime") == ["ok", "ok"]
+
+
+def test_two_misspellings_of_one_event_do_not_become_a_duplicate_key(machine):
+    machine.write(CLAUDE_SETTINGS, {"hooks": {"preToolUse": [group("echo a")], "pre_tool_use": [group("echo b")]}})
+    assert problems(machine.doctor("--fix", "--yes")) == {"event-unknown"}
+    assert len(load(machine, CLAUDE_SETTINGS)["hooks"]) == 2
+
+
+@posix_only
+def test_a_hook_that_may_not_be_dead_stays(machine):
+    machine.write("project/.claude/settings.json", {"hooks": {"Stop": [group('sh "$CLAUDE_PROJECT_DIR/x/gone.sh"')]}})
+    machine.git("add", ".")
+    machine.write(CLAUDE_SETTINGS, {"hooks": {"Stop": [group("sh /mnt/share/hook.sh")]}})
+    assert statuses(machine.doctor("--fix", "--yes"), "script-missing") == ["fail", "fail"]

@@ -55,10 +55,23 @@ KINDS = [
     ("run-blocks", BOTH, "PreToolUse", prints({"hookSpecificOutput": DENIAL}), prints({})),
     ("stop-loops", BOTH, "Stop", CONTINUE, f"grep -q 'active\":true' || {CONTINUE}"),
     ("output-invalid", BOTH, "SessionStart", prints({"additionalContext": "x"}), prints(context("SessionStart", "x"))),
-    ("output-invalid", BOTH, "PostToolUse", prints(context("Stop", "x")), "echo plain"),
+    ("output-invalid", BOTH, "PostToolUse", prints(context(None, "x")), "echo plain"),
     ("output-invalid", BOTH, "PostToolUse", f"echo hi; {prints(context('PostToolUse', 'x'))}", "echo hi >&2"),
     ("output-invalid", ["codex"], "Stop", "echo plain", prints({"suppressOutput": True})),
     ("output-invalid", ["claude"], "Stop", prints({"decision": "allow"}), "echo plain"),
+    ("output-invalid", BOTH, "PreToolUse", python("print({'decision': 'block'})"), prints({"continue": True})),
+    (
+        "output-invalid",
+        BOTH,
+        "PreToolUse",
+        prints({"hookSpecificOutput": DENIAL | {"permissionDecision": "block"}}),
+        "true",
+    ),
+    ("output-invalid", BOTH, "UserPromptSubmit", prints({"continue": "true"}), prints({"systemMessage": "hi"})),
+    ("output-invalid", ["claude"], "SessionStart", CONTINUE, prints({"unknown": 1})),
+    ("output-invalid", ["codex"], "PostToolUse", prints({"reason": "x"}), prints(context("SessionStart", None))),
+    ("run-blocks", ["claude"], "UserPromptSubmit", f"{CONTINUE}; exit 1", "true"),
+    ("run-blocks", BOTH, "UserPromptSubmit", handler("exit 1", onFailure="block"), handler("true", onFailure="block")),
     ("output-too-long", BOTH, "SessionStart", python("print('x' * 11000)"), python("print('x' * 9000)")),
     ("run-encoding", BOTH, "UserPromptSubmit", python("raw.decode('ascii')"), python("raw.decode()")),
     ("run-times-out", BOTH, "SessionStart", handler("sleep 30", timeout=1), handler("true", timeout=30)),
@@ -85,7 +98,9 @@ def test_a_child_that_keeps_the_output_open_slows_codex(machine):
 
 
 def test_what_a_hook_leaves_behind_is_ended(machine):
-    register(machine, "claude", "Stop", "sleep 300 & echo $! >> ~/children; yes | head -c 30000000")
+    register(
+        machine, "claude", "Stop", "$(command -v setsid) sleep 300 & echo $! >> ~/children; yes | head -c 30000000"
+    )
     machine.doctor("--run", "--yes")
     children = [int(pid) for pid in machine.path("home/children").read_text().split()]
     assert children
@@ -100,6 +115,7 @@ def test_a_formatter_gets_a_file_that_is_not_the_users(machine):
         python("open(json.loads(raw)['tool_input']['file_path'], 'r+')"),
         matcher="Edit",
     )
+    machine.trust_project("claude")
     before = machine.snapshot()
     assert statuses(machine.doctor("--run", "--yes"), "run") == ["ok"]
     assert machine.snapshot() == before
@@ -120,6 +136,21 @@ MARK = {"hooks": {"Stop": [group("touch ~/ran")]}}
 def test_what_the_host_would_not_run_is_never_run(machine, name, content):
     machine.write(name, content)
     assert statuses(machine.doctor("--run", "--yes"), "run") == ["skip"]
+    assert not machine.path("home/ran").exists()
+
+
+def test_a_users_hook_does_not_reach_into_an_untrusted_project(machine):
+    machine.write("project/lint.sh", "touch ~/ran\n")
+    register(
+        machine, "claude", "Stop", 'sh "$CLAUDE_PROJECT_DIR/lint.sh"', python("import os; os.system('sh lint.sh 2>&-')")
+    )
+    assert statuses(machine.doctor("--run", "--yes"), "run") == ["skip", "ok"]
+    assert not machine.path("home/ran").exists()
+
+
+def test_it_refuses_inside_a_sandbox(machine):
+    machine.write(CLAUDE_SETTINGS, MARK)
+    assert machine.tt("doctor", "--run", "--yes", env={"CODEX_SANDBOX_NETWORK_DISABLED": "1"}).returncode == 1
     assert not machine.path("home/ran").exists()
 
 

@@ -50,6 +50,7 @@ TOML_LAYOUTS = {
     "table": '[hooks.state."other"]\ntrusted_hash = "h"\n\n# about tui\n[tui]\na = 1\n',
     "parent table": '[hooks.state]\nother = { trusted_hash = "h" }\n[tui]\n',
     "inline": 'hooks = { state = { other = { trusted_hash = "h" } } }\nmodel = "x"\n',
+    "inline over lines": 'hooks = {\n  state = {\n    other = { trusted_hash = "h" },  # why\n  },\n}\n',
     "inline state": "[hooks]\nstate = { }\n",
     "inline without state": "hooks = {}\n",
     "dotted": 'hooks.state.other.trusted_hash = "h"\nmodel = "x"\n[tui]\n',

@@ -13,7 +13,7 @@ from tt_hooks.cli.console import Console
 from tt_hooks.errors import TtError
 from tt_hooks.platform import Environment
 
-FAILED, BUG, INTERRUPTED = 1, 3, 130
+FAILED, BUG, INTERRUPTED, CUT_SHORT = 1, 3, 130, 141
 
 
 def _set_encoding(_context: click.Context, _option: click.Parameter, ascii_only: bool) -> None:
@@ -71,7 +71,7 @@ def _exit_status(function: Callable[..., bool], console: Console, options: dict[
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return CUT_SHORT
     except click.ClickException:
         raise
     except Exception:

@@ -5,10 +5,16 @@ from tt_hooks.doctor.examination import Report
 from tt_hooks.doctor.trial.runner import SAMPLE_FILE_PREFIX
 from tt_hooks.doctor.trial.selection import Candidate, select
 from tt_hooks.doctor.trial.verdicts import totals, try_hook
+from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding
+from tt_hooks.installer.transaction import interruptible
 
 
 def try_hooks(console: Console, report: Report, *, dry_run: bool, yes: bool) -> list[Finding]:
+    if any(host.confines_us() for subject in report.subjects for host in subject.hosts):
+        raise TtError(
+            "Hooks run outside this sandbox, and would fail inside it.", hint="Run this in your own terminal."
+        )
     selected = [entry for subject in report.subjects for entry in select(subject)]
     candidates = [entry for entry in selected if isinstance(entry, Candidate)]
     findings = [entry for entry in selected if isinstance(entry, Finding)]
@@ -25,7 +31,8 @@ def try_hooks(console: Console, report: Report, *, dry_run: bool, yes: bool) -> 
     outcomes = []
     for number, candidate in enumerate(candidates, 1):
         console.aside((f"[{number}/{len(candidates)}] {candidate.subject.host.title} {candidate.hook.event}", "dim"))
-        outcomes.append(try_hook(candidate))
+        with interruptible():
+            outcomes.append(try_hook(candidate))
     console.say()
     findings += (found for outcome in outcomes for found in outcome.findings)
     return findings + [total for subject in report.subjects for total in totals(subject, outcomes)]

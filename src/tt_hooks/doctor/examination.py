@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tt_hooks.config import Config, load_config
 from tt_hooks.doctor.subject import Machine, Subject
@@ -60,7 +61,15 @@ def examine(environment: Environment, host_names: Collection[str] = ()) -> Repor
 
 
 def subject_for(environment: Environment, host: Host) -> Subject:
-    return Subject(environment, host, host.survey(), all_hosts(environment), _receipt(environment))
+    try:
+        survey = host.survey()
+    except PermissionError as error:
+        message = (
+            f"A folder on this path cannot be read, so {host.title} may load no hook from it, and none was checked."
+        )
+        fix, file = Fix("Check its owner and permissions."), Path(error.filename or host.folder)
+        survey = Survey(findings=[Finding("config-unparseable", Status.FAIL, message, fix, host.name, file, 1)])
+    return Subject(environment, host, survey, all_hosts(environment), _receipt(environment))
 
 
 def run_checks(names: Iterable[str], target: Subject | Machine) -> list[Finding]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tt_hooks.doctor.subject import Subject
-from tt_hooks.documents import parse_json, parse_toml
+from tt_hooks.documents import parse_json, parse_toml, table_at
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.errors import TtError, place
@@ -16,6 +16,7 @@ from tt_hooks.installer import trust_file
 from tt_hooks.installer.hooks_file import Shifts, remove_handler
 from tt_hooks.installer.install import Choices, plan_install
 from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.transaction import is_read_only
 from tt_hooks.platform import Environment
 
 
@@ -60,6 +61,8 @@ def _plan_repair(repairs: Repairs, subject: Subject, found: Finding, repair: Rep
         return
     if _is_off_limits(subject, path) or (found.file and _is_off_limits(subject, found.file)):
         repairs.notes.append(f"Left alone, since it belongs to a policy or a plugin: {path} ({found.id}).")
+    elif is_read_only(path):
+        repairs.notes.append(f"Left alone, since it is read-only: {path} ({found.id}).")
     elif isinstance(repair, MakeExecutable):
         mode = stat.S_IMODE(path.stat().st_mode)
         plan.put(path, content, Owner.USER, mode | (mode & 0o444) >> 2)
@@ -77,6 +80,8 @@ def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, r
     if isinstance(repair, SetValue):
         editor.set(repair.keys, repair.value)
     elif isinstance(repair, RenameKey):
+        if repair.name in table_at(editor.data, *repair.keys[:-1]):
+            return  # An earlier repair took the name.
         editor.rename(repair.keys, repair.name)
     else:
         _, event, group, _, index = found.keys

@@ -5,20 +5,16 @@ import json
 import os
 import re
 import stat
-import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
+import tomli
+
 from tt_hooks.documents.positions import KeyPath as KeyPath
 from tt_hooks.documents.positions import json_lines, toml_lines
 from tt_hooks.errors import TtError
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 SIZE_LIMIT = 4 << 20
 DEPTH_LIMIT = 64
@@ -120,7 +116,7 @@ def parse_toml(path: Path, raw: bytes) -> Document:
     saved = _decode(path, raw, "utf-8", "strict")
     text = saved.removeprefix(BOM)
     try:
-        data = tomllib.loads(text)
+        data = tomli.loads(text)
     except ValueError as error:
         reason, _, position = str(error).partition(" (at ")
         number = re.match(r"line (\d+)", position)

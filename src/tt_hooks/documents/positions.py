@@ -98,7 +98,7 @@ def toml_statements(text: str) -> list[Statement]:
 
 
 class _TomlWalk:
-    """Neither tomllib nor tomlkit tells positions, so the tokens are walked once more."""
+    """Neither tomli nor tomlkit tells positions, so the tokens are walked once more."""
 
     def __init__(self, text: str) -> None:
         self.statements: list[Statement] = []

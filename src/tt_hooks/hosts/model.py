@@ -77,6 +77,11 @@ class RegisteredHook:
         return not (self.dropped_by or self.distrusted_by)
 
     @property
+    def fails_closed(self) -> bool:
+        """Whether any failure blocks, and not only exit status 2."""
+        return self.handler.get("onFailure") == "block"
+
+    @property
     def line(self) -> int:
         return self.source.document.line(*self.keys)
 

@@ -2,13 +2,21 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from packaging.version import Version
+
+from tt_hooks.documents import dig, table_at
 from tt_hooks.hosts.model import RegisteredHook
 
-_ENVELOPE_KEYS = re.compile(r'^\s*\{\s*"(hookSpecificOutput|decision|continue|systemMessage)"', re.MULTILINE)
+_ENVELOPE_KEYS = re.compile(r"""^\s*\{\s*["'](hookSpecificOutput|decision|continue|systemMessage)["']""", re.MULTILINE)
+_TYPES = {
+    **dict.fromkeys(("continue", "suppressOutput"), bool),
+    **dict.fromkeys(("stopReason", "reason", "systemMessage", "additionalContext", "permissionDecisionReason"), str),
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Reading:
-    """What the host makes of a hook's output after exit status 0."""
+    """What the host makes of a hook's output."""
 
     objection: str | None = None
     """The hook's reason for blocking, denying or asking to continue."""
@@ -42,11 +50,15 @@ class Wire(Protocol):
     """Whether a child that keeps the hook's output open holds up the host."""
     blocks_without_reason: bool
     """Whether exit status 2 blocks even with nothing on stderr."""
+    reads_failed_hooks: bool
+    """Whether it acts on the output of a hook that exits with another error."""
+    runs_in_untrusted_folders: bool
+    """Whether the user's own hooks run in a folder that they have not trusted."""
 
     def payload(self, event: str, subject: str, scene: Scene) -> dict[str, Any] | None:
         """`subject` is what the matcher was tried on. None where no harmless sample exists."""
 
-    def read(self, hook: RegisteredHook, stdout: str) -> Reading: ...
+    def read(self, hook: RegisteredHook, stdout: str, version: Version) -> Reading: ...
 
 
 def as_object(stdout: str) -> dict[str, Any] | None:
@@ -63,8 +75,7 @@ def hides_an_answer(stdout: str) -> bool:
 
 
 def objection_in(answer: dict[str, Any]) -> str | None:
-    specific = answer.get("hookSpecificOutput")
-    specific = specific if isinstance(specific, dict) else {}
+    specific = table_at(answer, "hookSpecificOutput")
     verdict = specific.get("decision")
     if answer.get("decision") == "block":
         return str(answer.get("reason", ""))
@@ -75,14 +86,18 @@ def objection_in(answer: dict[str, Any]) -> str | None:
     return None
 
 
-def envelope_defect(answer: dict[str, Any], event: str) -> str | None:
-    misplaced = ("additionalContext", "permissionDecision", "updatedInput", "hookEventName")
-    specific = answer.get("hookSpecificOutput")
-    if specific is None:
+def envelope_defect(answer: dict[str, Any], event: str, accepted: Collection[str]) -> str | None:
+    """`accepted` holds the values of `hookEventName` that the host takes for this event."""
+    if "hookSpecificOutput" not in answer:
+        misplaced = ("additionalContext", "permissionDecision", "updatedInput", "hookEventName")
         key = next((key for key in misplaced if key in answer), None)
         return key and f"`{key}` stands at the top level, not inside `hookSpecificOutput`"
-    if not isinstance(specific, dict) or specific.get("hookEventName") != event:
+    if str(dig(answer, "hookSpecificOutput", "hookEventName")) not in accepted:
         return f'`hookSpecificOutput` needs "hookEventName": "{event}"'
-    if not isinstance(specific.get("additionalContext", ""), str):
-        return "`additionalContext` is not text"
     return None
+
+
+def type_defect(answer: dict[str, Any]) -> str | None:
+    fields = answer | table_at(answer, "hookSpecificOutput")
+    wrong = next((key for key, kind in _TYPES.items() if key in fields and not isinstance(fields[key], kind)), None)
+    return wrong and f"`{wrong}` has the wrong type"

@@ -52,7 +52,7 @@ class Change:
         if not lines:
             note = "line ends or encoding only" if self.mode is None else f"mode becomes {self.mode:o}"
             return [f"--- {names[0]}", f"+++ {names[1]}", f"@@ {note} @@"]
-        return [mask_secrets(line) for line in lines]
+        return lines
 
 
 @dataclass
@@ -61,6 +61,8 @@ class Plan:
     """In the order of writing, so that nothing points at a file that is not there yet."""
     spare_folders: set[Path] = field(default_factory=set)
     """Removed afterwards if they are empty."""
+    obsolete_folders: set[Path] = field(default_factory=set)
+    """Removed afterwards with all that they hold, but for files that are in use."""
 
     def __bool__(self) -> bool:
         return bool(self.changes)
@@ -95,4 +97,5 @@ def content_of(path: Path, owner: Owner) -> Content:
 def _lines(content: Content) -> list[str]:
     if isinstance(content, Link):
         return [f"link to {content.target}"]
-    return content.decode(json.detect_encoding(content), "replace").splitlines() if content else []
+    # Masked as a whole, since what marks a value as a secret may stand on the line above.
+    return mask_secrets(content.decode(json.detect_encoding(content), "replace")).splitlines() if content else []

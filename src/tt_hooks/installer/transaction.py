@@ -4,8 +4,8 @@ import os
 import shutil
 import signal
 import stat
-import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from tt_hooks.errors import TtError
 from tt_hooks.installer.plan import Change, Content, Link, Owner, Plan, content_of
+from tt_hooks.platform import current_platform
 from tt_hooks.runtime.system import is_link
 
 BACKUPS = "backups"
@@ -20,6 +21,10 @@ LOCK = "install.lock"
 BACKUPS_KEPT = 10
 _LOCK_SECONDS = 60
 _UNCHANGED = "Nothing was changed."
+_PRIVATE_FOLDER = current_platform().private_folder_mode
+# Windows will not replace or delete a file that is open. It says "access denied" or "sharing violation".
+_IN_USE = (5, 32)
+_PAUSES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 @contextmanager
@@ -28,7 +33,7 @@ def locked(data: Path) -> Iterator[None]:
 
     with ExitStack() as stack:
         try:
-            data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            data.mkdir(_PRIVATE_FOLDER, parents=True, exist_ok=True)
             stack.enter_context(filelock.FileLock(data / LOCK, timeout=_LOCK_SECONDS, mode=0o600))
         except filelock.Timeout:
             raise TtError("Another tt is changing files.", hint="Try again when it has finished.") from None
@@ -38,13 +43,15 @@ def locked(data: Path) -> Iterator[None]:
         yield
 
 
-def check_writable(plan: Plan) -> None:
+def is_read_only(path: Path) -> bool:
     """Replacing a file would get around its mode, and root ignores the mode, but read-only means hands off."""
+    return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+
+
+def check_writable(plan: Plan) -> None:
     for change in plan.changes.values():
-        is_theirs = change.owner is Owner.USER and change.old is not None
-        if is_theirs and not (change.path.stat().st_mode & 0o222 and os.access(change.path, os.W_OK)):
-            hint = f"Make it writable, or copy the change from --dry-run to where it is generated. {_UNCHANGED}"
-            raise TtError("it is read-only", file=change.path, line=1, hint=hint)
+        if change.owner is Owner.USER and change.old is not None and is_read_only(change.path):
+            raise TtError("it is read-only", file=change.path, line=1, hint=f"Make it writable. {_UNCHANGED}")
 
 
 @contextmanager
@@ -58,12 +65,14 @@ def applied(plan: Plan, data: Path) -> Iterator[None]:
                 _apply(change, data, undo)
         except OSError as error:
             file = Path(error.filename2 or error.filename or data)
-            raise TtError(f"it cannot be written ({error.strerror})", file=file, hint=_UNCHANGED) from None
+            hint = f"If a program has it open, close that. {_UNCHANGED}" if _is_in_use(error) else _UNCHANGED
+            raise TtError(f"it cannot be written ({error.strerror})", file=file, hint=hint) from None
         yield
         undo.pop_all()
+    for folder in plan.obsolete_folders:
+        shutil.rmtree(folder, ignore_errors=True)
     for folder in sorted(plan.spare_folders, reverse=True):
-        with suppress(OSError):
-            folder.rmdir()
+        _quietly_remove(folder)
 
 
 def missing_folders(path: Path) -> list[Path]:
@@ -81,7 +90,7 @@ def _apply(change: Change, data: Path, undo: ExitStack) -> None:
         raise TtError("it is a link, and tt follows none in its own folder", file=link, hint="Remove the link.")
     for folder in missing_folders(change.path):
         undo.callback(_quietly_remove, folder)
-        folder.mkdir(0o700 if is_private else 0o777)
+        folder.mkdir(_PRIVATE_FOLDER if is_private else 0o777)
     path = change.path.resolve() if change.owner is Owner.USER and change.new is not None else change.path
     old_mode = stat.S_IMODE(path.stat().st_mode) if isinstance(change.old, bytes) else None
     undo.callback(_restore, path, change, old_mode)
@@ -95,25 +104,44 @@ def _restore(path: Path, change: Change, mode: int | None) -> None:
 
 def _write(path: Path, content: Content, mode: int | None) -> None:
     if content is None:
-        path.unlink(missing_ok=True)
+        _patiently(lambda: path.unlink(missing_ok=True))
         return
     existing = path.lstat() if path.is_file() and not path.is_symlink() else None
-    if existing and existing.st_nlink > 1 and isinstance(content, bytes):
-        # A new file would part this one from its hard links.
-        path.write_bytes(content)
-        path.chmod(mode or existing.st_mode)
+    if not existing or isinstance(content, Link):
+        _replace(path, content, mode, existing)
         return
-    with tempfile.TemporaryDirectory(prefix=".tt-", dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
+    # A new file would part this one from its hard links.
+    if existing.st_nlink <= 1:
+        try:
+            _replace(path, content, mode, existing)
+            return
+        except OSError as error:
+            if not _is_in_use(error):
+                raise
+    path.write_bytes(content)
+    path.chmod(mode or existing.st_mode)
+
+
+def _replace(path: Path, content: bytes | Link, mode: int | None, existing: os.stat_result | None) -> None:
+    # Beside the target, since a file keeps the ACL of the folder in which it was made.
+    draft = path.with_name(f".tt-{_random_name()}")
+    try:
         if isinstance(content, Link):
             draft.symlink_to(content.target)
         else:
             _write_draft(draft, content, mode, existing)
-        os.replace(draft, path)
+        _patiently(lambda: os.replace(draft, path))
+    except OSError as error:
+        error.filename, error.filename2 = str(path), None
+        raise
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _write_draft(draft: Path, content: bytes, mode: int | None, existing: os.stat_result | None) -> None:
-    with draft.open("wb") as file:
+    first_mode = 0o666 if mode is None else 0o600
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
@@ -124,16 +152,37 @@ def _write_draft(draft: Path, content: bytes, mode: int | None, existing: os.sta
         draft.chmod(mode)
 
 
+def _patiently(action: Callable[[], None]) -> None:
+    """Hooks, hosts and virus scanners hold a file for a moment only."""
+    for pause in _PAUSES:
+        try:
+            return action()
+        except OSError as error:
+            if not _is_in_use(error):
+                raise
+            time.sleep(pause)
+    return action()
+
+
+def _is_in_use(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in _IN_USE
+
+
+def _random_name() -> str:
+    return os.urandom(6).hex()
+
+
 def _back_up(plan: Plan, backups: Path) -> None:
     originals = {change.path: change.old for change in plan.visible if isinstance(change.old, bytes)}
     if not originals:
         return
     if is_link(str(backups)):
         raise TtError("it is a link, and tt follows none in its own folder", file=backups, hint="Remove the link.")
-    backups.mkdir(0o700, exist_ok=True)
+    backups.mkdir(_PRIVATE_FOLDER, exist_ok=True)
     # A home folder may itself be a repository of dotfiles.
     _write(backups / ".gitignore", b"*\n", 0o600)
-    folder = Path(tempfile.mkdtemp(prefix=f"{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%fZ}-", dir=backups))
+    folder = backups / f"{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%fZ}-{_random_name()}"
+    folder.mkdir(_PRIVATE_FOLDER)
     for number, (path, content) in enumerate(originals.items(), 1):
         _write(folder / f"{number}-{path.parent.name}-{path.name}", content, 0o600)
     for stale in sorted(backups.glob("2*"))[:-BACKUPS_KEPT]:

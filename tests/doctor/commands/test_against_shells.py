@@ -56,12 +56,16 @@ python3 -c 'import sys' && python3 -m json.tool && ~/hooks/ok.sh
 if uname | grep -q Plan9; then no-such-player; else ~/hooks/ok.sh; fi
 S="$CLAUDE_PLUGIN_ROOT/ok.sh"; [ -f "$S" ] || S=~/hooks/ok.sh; sh "$S"
 env -S 'sh -e' ~/hooks/plain.sh
+mkdir -p ~/logs/a && ~/hooks/ok.sh >> ~/logs/a/log 2> ~/hooks/log
+flock ~/lock -c ~/hooks/ok.sh
 """
 
 BROKEN = r"""
 script-missing python3 ~/gone.py
 script-missing python3 -u -W ignore "$HOME/gone.py" --flag
 script-missing sh ~/gone.sh
+script-missing ~/hooks/ok.sh >> ~/gone/log
+script-missing flock -w 1 ~/lock python3 ~/gone.py
 script-missing bash ~/gone.sh
 script-missing perl -w ~/gone.pl
 script-missing ~/gone.sh

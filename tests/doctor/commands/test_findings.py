@@ -261,3 +261,14 @@ def test_any_text_gives_findings_with_a_next_step(desk, fragments):
     subject = desk.subject()
     for module in (commands, duplicates, windows):
         assert all(finding.fix.text for finding in module.check(subject))
+
+
+@pytest.mark.parametrize("text", ["import os\n", "\ufeff#!/usr/bin/env python3\n"])
+def test_a_script_whose_first_line_names_no_interpreter(desk, text):
+    desk.machine.write("home/hooks/direct.py", text, 0o755)
+    assert summary(desk.findings("~/hooks/direct.py")) == ["fail program-missing"]
+
+
+def test_a_hook_that_fails_closed_blocks_on_any_failure(desk):
+    [found] = desk.findings({"command": "no-such-program", "onFailure": "block"})
+    assert "every matching tool call is blocked" in found.message

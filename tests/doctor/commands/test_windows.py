@@ -88,7 +88,7 @@ def test_elsewhere_only_a_tracked_hook_is_mentioned(desk):
 
 
 def test_on_windows_the_stub_is_told_from_the_real_store_python(desk):
-    apps = desk.machine.write("home/WindowsApps/python3", "", 0o755).parent
+    apps = desk.machine.write("home/WindowsApps/python3.exe", "", 0o755).parent
     desk.machine.env["PATH"] = str(apps)
     desk.register('python3 "@HOME@/hooks/job.py"', host="codex")
     subject = desk.subject("codex", platform=Windows())
@@ -100,6 +100,7 @@ def test_on_windows_the_stub_is_told_from_the_real_store_python(desk):
 
 
 def test_on_windows_a_plain_command_is_followed_and_the_rest_skipped(desk):
+    desk.machine.env["PATH"] = str(desk.machine.write("home/perl/perl.exe", "").parent)
     desk.register('perl "@HOME@/gone.pl"', "if exist a echo b", host="codex")
     subject = desk.subject("codex", platform=Windows())
     assert summary(commands.check(subject)) == ["fail script-missing", "skip command-not-analysed"]

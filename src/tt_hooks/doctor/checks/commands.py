@@ -94,7 +94,11 @@ def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tup
 
 def _blocking(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:
     rules = subject.host.events.get(hook.event)
-    if trace.status != 2 or problem.tolerated or hook.handler.get("async") or not (rules and rules.exit_2):
+    if problem.tolerated or hook.handler.get("async") or not (rules and rules.exit_2):
+        return None
+    if trace.status and hook.fails_closed:
+        return f"fails with `onFailure` set to `block`, so {rules.exit_2}"
+    if trace.status != 2:
         return None
     if problem.muted and not subject.host.wire.blocks_without_reason:
         return None

@@ -20,7 +20,7 @@ def check(machine: Machine) -> Iterator[Finding]:
         return
     data = machine.environment.data_folder
     integrity = inspect(data, machine.environment.project)
-    is_confined = any(subject.host.confines_us() for subject in machine.subjects)
+    is_confined = any(host.confines_us() for subject in machine.subjects for host in subject.hosts)
     findings = [*_access(data, integrity, is_confined), *_losses(data, integrity)]
     evidence = (f"{data}: {integrity.journals} journals for this project, {integrity.lines} recent lines read",)
     yield from findings or [

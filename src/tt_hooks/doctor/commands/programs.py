@@ -69,6 +69,7 @@ _USAGES = {
     "nice": Usage(Role.WRAPPER, valued="-n --adjustment"),
     "stdbuf": Usage(Role.WRAPPER, valued="-i -o -e"),
     "timeout": Usage(Role.WRAPPER, valued="-s --signal -k --kill-after", leading_operands=1),
+    "flock": Usage(Role.WRAPPER, valued="-w --wait --timeout -E --conflict-exit-code", leading_operands=1),
     "xargs": Usage(Role.WRAPPER, valued="-I -J -n -P -L -d -s -E -a"),
     "uv": Usage(Role.RUNNER, _UV_VALUED, "-m --module", "--directory", "run", needs_subcommand=True, missing_status=2),
     "uvx": Usage(Role.RUNNER, _UV_VALUED, moves="--directory"),

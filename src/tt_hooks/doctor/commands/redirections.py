@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tt_hooks.doctor.commands import dash
 from tt_hooks.doctor.commands.files import Files
 from tt_hooks.doctor.commands.grammar import group_words, text_of
-from tt_hooks.doctor.commands.model import State, Word, joined, record
+from tt_hooks.doctor.commands.model import UNKNOWN, Problem, State, Word, joined, record
 from tt_hooks.doctor.commands.words import Expander
+from tt_hooks.findings import Fix
 from tt_hooks.platform.shells import Dialect
 
 if TYPE_CHECKING:
@@ -54,7 +57,18 @@ def _open(operator: str, target: Sequence[Word], files: Files, state: State) -> 
         files.trace.settings.append(operator + path)
         files.trace.paths.append(path)
         if ">" in operator:
+            _check_folder(target, files, state)
             files.touch(target, state)
+
+
+def _check_folder(target: Sequence[Word], files: Files, state: State) -> None:
+    place = files.locate(target[0], state) if len(target) == 1 else UNKNOWN
+    folder = os.path.dirname(place.text)
+    is_certain = place.known and not (place.unset or place.floating or state.opaque or files.trace.scripts)
+    is_special = folder.startswith("/dev") or (files.around.data_folder and str(files.around.data_folder) in folder)
+    if is_certain and folder and not (is_special or files.system.exists(folder) or state.may_have_changed(folder)):
+        fix = Fix("Create the folder, or start the command with `mkdir -p` for it.", f"mkdir -p {shlex.quote(folder)}")
+        record(files.trace, state, Problem("script-missing", f"Its output goes to {folder}, which does not exist", fix))
 
 
 def _destinations(redirection: Node) -> list[list[Node]]:

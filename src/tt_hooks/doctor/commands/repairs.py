@@ -18,6 +18,7 @@ _MOST_PATHS_TO_QUOTE = 8
 _MOST_NEIGHBOURS = 100
 _SAME_INSIDE_QUOTES = re.compile(r"(~/)?([^\"'\\`*?\[~]+)")
 _BUILT = re.compile(r"[/\\](node_modules|dist|build|target|out|\.?venv)[/\\]")
+_MOUNTED = re.compile(r"/(mnt|media|run/media|net|nfs|Volumes)/|\\\\|[D-Zd-z]:")
 
 
 def best_fix(analyst: Analyst, hook: RegisteredHook, problem: Problem) -> Fix:
@@ -86,10 +87,11 @@ def _is_dead(analyst: Analyst, hook: RegisteredHook, path: str) -> bool:
     [problem, *others] = trace.problems
     if others or trace.calls or trace.doubts or problem.tolerated or problem.reach is not Reach.CERTAIN:
         return False
-    if _BUILT.search(path) or pinned_folder(path) or hook.source.plugin:
+    if _BUILT.search(path) or _MOUNTED.match(path) or pinned_folder(path) or hook.source.plugin:
+        return False
+    # A committed hook is the team's, and its script may only be missing from this checkout.
+    if hook.source.from_project and system.tracks(hook.source.path):
         return False
     environment = system.environment
     is_in_project = path.startswith(system.root + os.sep) and environment.root != environment.home
-    if is_in_project:
-        return hook.source.from_project and environment.cwd == environment.root
-    return not (hook.source.from_project and system.tracks(hook.source.path))
+    return not is_in_project or (hook.source.from_project and environment.cwd == environment.root)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SHELL_SHEBANG = re.compile(rb"#!.*[/ ](ba|da|z)?sh\b")
 _CODE_ENDING_IN_CR = re.compile(rb"^(?![ \t]*#).*\r$", re.MULTILINE)
 _MAKES_FILES = re.compile(r"(cp|mv|ln|install|tar|unzip|wget|make|tsc|gcc|cc) .*|curl .*(-\w*[oO]|--output)\b.*")
+_NOT_SHELL = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _TOUCHES_FILES = ("chmod", "mkdir", "touch", "tee")
 _MAKING_ARGUMENTS = frozenset({"install", "ci", "build", "sync", "venv", "clone", "pull", "checkout", "submodule"})
 _TAKES_PATTERNS = frozenset({"grep", "egrep", "rg", "sed", "awk", "jq"})
@@ -154,7 +156,7 @@ class Starter:
             self.files.trace.settings.append(rest[0].text)
             self.files.trace.paths.append(assignment[2])
             rest = rest[1:]
-        if not rest or not reading.sure:
+        if not rest or not reading.sure or rest[0].text.startswith("-"):
             return self.call(program, reading.rest, state)
         if program == "xargs":
             self.files.trace.branches = True
@@ -192,6 +194,13 @@ class Starter:
         if not system.is_posix or b"\0" in line:
             return True
         if not line.startswith(b"#!"):
+            if line.startswith(BOM_UTF8 + b"#!") and not _SHELL_SHEBANG.search(line):
+                self._missing(f"A byte order mark hides the first line of {path}", "Save it without one.", state)
+                return False
+            if line and path.endswith(_NOT_SHELL):
+                advice = "Add one, or name the interpreter in the command."
+                self._missing(f"{path} has no #! line, so it is taken for a shell script", advice, state)
+                return False
             self._check_line_ends(path, state)
             return True
         if line.endswith(b"\r") and b" -S" not in line:

@@ -273,7 +273,10 @@ class _Walker:
         for assignment in assignments:
             self._assign(assignment)
             self.trace.settings.append(text_of(assignment))
+        known = len(self.trace.problems)
         streams = redirect(redirects, self.expander, self.files)
+        if any(problem.id == "script-missing" for problem in self.trace.problems[known:]):
+            return 2 if state.dialect is Dialect.DASH else 1
         muted, state.muted = state.muted, state.muted or "2" in streams
         result = Builtins(starter_for(self.files), state, previous).run(words or [Word(":")])
         state.muted = muted

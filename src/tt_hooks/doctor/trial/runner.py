@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tt_hooks.doctor.trial.selection import Candidate
+from tt_hooks.doctor.trial.selection import Candidate, may_run_here
 from tt_hooks.hosts.wire import Scene
 from tt_hooks.platform.processes import Finished, run_bounded
+from tt_hooks.platform.scratch import empty_repository, strays_ended
 
 LONGEST_SECONDS = 20
 PLAIN_TEXT = "Notes on the project layout"
@@ -20,7 +21,7 @@ SAMPLE_FILE_PREFIX = "tt-doctor-sample-"
 
 
 @contextmanager
-def new_scene(cwd: Path, text: str) -> Iterator[Scene]:
+def new_scene(candidate: Candidate, text: str) -> Iterator[Scene]:
     session = str(uuid.uuid4())
     with tempfile.TemporaryDirectory(prefix="tt-", ignore_cleanup_errors=True) as scratch:
         transcript = Path(scratch, f"{session}.jsonl")
@@ -29,15 +30,18 @@ def new_scene(cwd: Path, text: str) -> Iterator[Scene]:
             for role in ("user", "assistant")
         )
         transcript.write_text("".join(json.dumps(turn, ensure_ascii=False) + "\n" for turn in turns), encoding="utf-8")
+        cwd = candidate.subject.environment.cwd
+        if not may_run_here(candidate.subject):
+            cwd = empty_repository(Path(scratch, "project"))
         yield Scene(session, cwd, transcript, cwd / f"{SAMPLE_FILE_PREFIX}{session[:8]}.md", text)
 
 
 def run_once(candidate: Candidate, payload: dict[str, Any], scene: Scene) -> Finished:
     subject, hook = candidate.subject, candidate.hook
-    survey = subject.survey
-    launch = subject.host.launch(
-        hook, survey if survey.project_trusted else replace(survey, variables=survey.own_variables)
-    )
+    host, survey = subject.host, subject.survey
+    if not may_run_here(subject):
+        host = type(host)(replace(subject.environment, cwd=scene.cwd))
+    launch = host.launch(hook, survey if survey.project_trusted else replace(survey, variables=survey.own_variables))
     stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
     with ExitStack() as stack:
         # A formatter needs a real file that is none of the user's, and a guard wants it inside the project.
@@ -49,7 +53,7 @@ def run_once(candidate: Candidate, payload: dict[str, Any], scene: Scene) -> Fin
             return run_bounded(
                 subject.environment.platform,
                 launch.invocation,
-                variables=launch.variables,
+                variables={**launch.variables, **stack.enter_context(strays_ended("TT_DOCTOR_RUN"))},
                 cwd=launch.cwd,
                 stdin=stdin,
                 timeout=min(hook.timeout, LONGEST_SECONDS),

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from tt_hooks.doctor.checks.commands import can_start
+from tt_hooks.doctor.commands.analysis import analyst_of
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Status
 from tt_hooks.hosts.matching import InvalidMatcherError
@@ -34,6 +36,11 @@ def select(subject: Subject) -> Iterator[Candidate | Finding]:
             yield not_run(hook, reason or "tt has no harmless sample that its matcher takes")
 
 
+def may_run_here(subject: Subject) -> bool:
+    """A user's hook can start a project's code, as `npm run lint` does. Elsewhere it is run in an empty project."""
+    return subject.survey.project_trusted or subject.host.wire.runs_in_untrusted_folders
+
+
 def not_run(hook: RegisteredHook, reason: str) -> Finding:
     return hook.finding("run", Status.SKIP, f"This {hook.event} hook was not run: {reason}.")
 
@@ -47,9 +54,19 @@ def _reason_not_to_run(subject: Subject, hook: RegisteredHook) -> str | None:
         return "it poses as tt's own"
     if hook.merged_into and hook.merged_into.matcher == hook.matcher:
         return f"{subject.host.title} runs an equal hook in its place"
+    if not may_run_here(subject) and _uses_the_project(subject, hook):
+        return f"it uses this folder, which {subject.host.title} has not been told to trust"
     if "(" in str(hook.handler.get("if", "")):
         return "its `if` picks out calls that may not be harmless"
     return "its command cannot start" if can_start(subject, hook) is False else None
+
+
+def _uses_the_project(subject: Subject, hook: RegisteredHook) -> bool:
+    environment = subject.environment
+    scripts = map(Path, analyst_of(subject).analyse(hook).trace.scripts)
+    return not environment.home.is_relative_to(environment.root) and any(
+        script.is_relative_to(environment.root) for script in scripts
+    )
 
 
 def _occasions(subject: Subject, hook: RegisteredHook) -> tuple[str, ...]:

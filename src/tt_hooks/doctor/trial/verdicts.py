@@ -11,6 +11,7 @@ from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.hosts.wire import Reading
 from tt_hooks.platform.processes import Finished
+from tt_hooks.redaction import mask_secrets
 
 SLOW_SECONDS = 1
 _HIDDEN_CRASH = re.compile(r"^Traceback \(most recent call last\)|: (command )?not found$", re.MULTILINE)
@@ -64,7 +65,7 @@ def totals(subject: Subject, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
 def _try_occasion(outcome: Outcome, occasion: str, text: str) -> Finding | None:
     candidate = outcome.candidate
     hook, wire = candidate.hook, candidate.subject.host.wire
-    with new_scene(candidate.subject.environment.cwd, text) as scene:
+    with new_scene(candidate, text) as scene:
         payload = wire.payload(hook.event, occasion, scene)
         if payload is None:
             return None
@@ -84,19 +85,22 @@ def _try_occasion(outcome: Outcome, occasion: str, text: str) -> Finding | None:
 
 
 def _read(candidate: Candidate, finished: Finished) -> Reading:
-    hook, wire = candidate.hook, candidate.subject.host.wire
+    hook, host = candidate.hook, candidate.subject.host
+    wire = host.wire
     if finished.status == 2 and (wire.blocks_without_reason or finished.stderr.strip()):
         return Reading(objection=_last_line(finished.stderr) if _is_awaited(hook) else None)
-    if finished.status != 0:
+    if finished.status != 0 and hook.fails_closed:
+        return Reading(objection=f"it fails, and `onFailure` is `block`. {_last_line(finished.stderr)}")
+    if finished.status is None or (finished.status and not wire.reads_failed_hooks):
         return Reading()
-    reading = wire.read(hook, finished.stdout.decode(errors="replace"))
+    reading = wire.read(hook, finished.stdout.decode(errors="replace"), host.version or host.newest_tested)
     return reading if _is_awaited(hook) else Reading(excess=reading.excess)
 
 
 def _fault(candidate: Candidate, finished: Finished, reading: Reading, event: str) -> Finding | None:
     hook, host = candidate.hook, candidate.subject.host.title
     stderr = finished.stderr.decode(errors="replace")
-    evidence = tuple(line[:200] for line in stderr.splitlines()[-10:])
+    evidence = tuple(map(_excerpt, stderr.splitlines()[-10:]))
     if finished.status is None:
         return _unfinished(candidate)
     wakes_the_agent = finished.status == 2 and hook.handler.get("asyncRewake")
@@ -106,7 +110,7 @@ def _fault(candidate: Candidate, finished: Finished, reading: Reading, event: st
         return hook.finding("run-crashes", Status.FAIL if finished.status else Status.WARN, message, fix, evidence)
     if reading.defect:
         message = f"{host} does not act on what this {hook.event} hook prints: {reading.defect}."
-        printed = (finished.stdout.decode(errors="replace").strip()[:300],)
+        printed = (_excerpt(finished.stdout.decode(errors="replace")),)
         return hook.finding("output-invalid", Status.WARN, message, Fix("Correct it; send notes to stderr."), printed)
     if reading.excess:
         message = f"The model gets only part of this {hook.event} hook's context: {reading.excess}."
@@ -129,7 +133,7 @@ def _blocks(candidate: Candidate, reason: str, occasion: str) -> Finding:
     message = f"This hook objects to a harmless {hook.event} {occasion}".rstrip() + (
         f", so {effect}." if effect else "."
     )
-    fix = Fix(f"Narrow what it refuses. It said: {reason[:200] or 'nothing'}")
+    fix = Fix(f"Narrow what it refuses. It said: {_excerpt(reason) or 'nothing'}")
     return hook.finding("run-blocks", Status.FAIL if effect else Status.WARN, message, fix)
 
 
@@ -152,7 +156,12 @@ def _is_awaited(hook: RegisteredHook) -> bool:
 
 def _last_line(stream: bytes) -> str:
     lines = stream.decode(errors="replace").strip().splitlines() or [""]
-    return next((line for line in reversed(lines) if "Error" in line), lines[-1]).strip()[:200]
+    return _excerpt(next((line for line in reversed(lines) if "Error" in line), lines[-1]))
+
+
+def _excerpt(text: str) -> str:
+    """Masked before it is cut, since half a secret is no longer recognised."""
+    return mask_secrets(text.strip())[:200]
 
 
 def _duration(seconds: float) -> str:

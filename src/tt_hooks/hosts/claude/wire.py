@@ -2,17 +2,21 @@
 
 from typing import Any
 
+from packaging.version import Version
+
 from tt_hooks.documents import table_at
+from tt_hooks.documents.document import BOM
 from tt_hooks.hosts.claude.rules import EVENTS
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.hosts.wire import Reading, Scene, as_object, envelope_defect, hides_an_answer, objection_in
+from tt_hooks.hosts.wire import Reading, Scene, as_object, envelope_defect, hides_an_answer, objection_in, type_defect
 
 CONTEXT_CHARACTERS = 10_000
 
 _STOPS = ("Stop", "SubagentStop")
 _TEXT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit", "UserPromptExpansion")
 _WITHOUT_ENVELOPE = ("SessionEnd", "PreCompact", "PostCompact", "StopFailure")
-_TYPES = {"continue": bool, "suppressOutput": bool, "stopReason": str, "reason": str, "systemMessage": str}
+_UNBLOCKABLE = ("SessionStart", "SessionEnd", "SubagentStart", "Notification", "PostCompact", "StopFailure")
+_STOP_CONTEXT_SINCE = Version("2.1.163")
 
 
 class ClaudeWire:
@@ -30,6 +34,8 @@ class ClaudeWire:
     )
     waits_for_output = False
     blocks_without_reason = True
+    reads_failed_hooks = True
+    runs_in_untrusted_folders = False
 
     def payload(self, event: str, subject: str, scene: Scene) -> dict[str, Any] | None:
         agent = {"agent_id": "a0123456789abcdef", "agent_type": subject}
@@ -50,14 +56,14 @@ class ClaudeWire:
         common = {"session_id": scene.session, "transcript_path": str(scene.transcript), "cwd": str(scene.cwd)}
         return None if fields is None else {**common, "permission_mode": "default", "hook_event_name": event, **fields}
 
-    def read(self, hook: RegisteredHook, stdout: str) -> Reading:
-        event, text = hook.event, stdout.strip()
+    def read(self, hook: RegisteredHook, stdout: str, version: Version) -> Reading:
+        event, text = hook.event, stdout.removeprefix(BOM).strip()
         answer = as_object(text)
         if answer is None:
             if hides_an_answer(text):
                 return Reading(defect="it holds JSON, but is not one JSON object and nothing else")
             return Reading(excess=_excess(text) if event in _TEXT_IS_CONTEXT else None)
-        if defect := _defect(answer, event):
+        if defect := _defect(answer, event, version):
             return Reading(defect=defect)
         if answer.get("continue") is False:
             return Reading(objection=None if event in _STOPS else answer.get("stopReason", ""))
@@ -103,17 +109,20 @@ def _tool_call(event: str, tool: str, scene: Scene) -> dict[str, Any] | None:
     return {"tool_name": tool, "tool_input": given, "tool_use_id": "toolu_01", **outcomes.get(event, {})}
 
 
-def _defect(answer: dict[str, Any], event: str) -> str | None:
+def _defect(answer: dict[str, Any], event: str, version: Version) -> str | None:
     specific = table_at(answer, "hookSpecificOutput")
-    if wrong := next((key for key, kind in _TYPES.items() if not isinstance(answer.get(key, kind()), kind)), None):
-        return f"`{wrong}` has the wrong type"
-    if answer.get("decision", "block") not in ("approve", "block"):
-        return "`decision` must be approve or block"
-    if specific.get("permissionDecision", "allow") not in ("allow", "deny", "ask", "defer"):
-        return "`permissionDecision` must be allow, deny, ask or defer"
-    if specific and event in _WITHOUT_ENVELOPE:
-        return f"{event} takes no `hookSpecificOutput`"
-    return envelope_defect(answer, event)
+    lacks_envelope = event in _WITHOUT_ENVELOPE or (event in _STOPS and version < _STOP_CONTEXT_SINCE)
+    rules = {
+        "`decision` must be approve or block": answer.get("decision", "block") not in ("approve", "block"),
+        f"{event} cannot be blocked": answer.get("decision") == "block" and event in _UNBLOCKABLE,
+        "only PreToolUse takes a `permissionDecision`": "permissionDecision" in specific and event != "PreToolUse",
+        "`permissionDecision` must be allow, deny, ask or defer": specific.get("permissionDecision", "allow")
+        not in ("allow", "deny", "ask", "defer"),
+        "`updatedInput` is not an object": not isinstance(specific.get("updatedInput", {}), dict),
+        f"{event} takes no `hookSpecificOutput`": specific and lacks_envelope,
+    }
+    broken = next((defect for defect, is_broken in rules.items() if is_broken), None)
+    return type_defect(answer) or broken or envelope_defect(answer, event, [event])
 
 
 def _excess(context: str) -> str | None:

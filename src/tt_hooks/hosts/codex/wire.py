@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from packaging.version import Version
+
 from tt_hooks.documents import table_at
 from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.hosts.wire import Reading, Scene, as_object, envelope_defect, hides_an_answer, objection_in
+from tt_hooks.hosts.wire import Reading, Scene, as_object, envelope_defect, hides_an_answer, objection_in, type_defect
 
 _BYTES_PER_TOKEN = 4
 _STOPS = ("Stop", "SubagentStop")
@@ -24,6 +26,7 @@ _ANSWER_KEYS = {
     "PreCompact": _COMMON_KEYS,
     "PostCompact": _COMMON_KEYS,
 }
+_CONTEXT = {"additionalContext"}
 _SPECIFIC_KEYS = {
     "PreToolUse": {"additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"},
     "PermissionRequest": {"decision"},
@@ -34,6 +37,8 @@ class CodexWire:
     tools: tuple[str, ...] = ("Bash", "apply_patch")
     waits_for_output = True
     blocks_without_reason = False
+    reads_failed_hooks = False
+    runs_in_untrusted_folders = True
 
     def payload(self, event: str, subject: str, scene: Scene) -> dict[str, Any] | None:
         common = {
@@ -61,7 +66,7 @@ class CodexWire:
         fields = _tool_call(event, subject, scene) if EVENTS[event].on_tools else particular.get(event)
         return None if fields is None else {**common, "turn_id": scene.session, **fields}
 
-    def read(self, hook: RegisteredHook, stdout: str) -> Reading:
+    def read(self, hook: RegisteredHook, stdout: str, version: Version) -> Reading:
         event, text = hook.event, stdout.strip()
         if not text or event not in _ANSWER_KEYS:
             return Reading()
@@ -76,7 +81,7 @@ class CodexWire:
             return Reading(defect=defect)
         if answer.get("continue") is False:
             return Reading(objection=None if event in _STOPS else str(answer.get("stopReason", "")))
-        context = table_at(answer, "hookSpecificOutput").get("additionalContext", "")
+        context = table_at(answer, "hookSpecificOutput").get("additionalContext") or ""
         return Reading(objection_in(answer), excess=_excess(hook, context))
 
 
@@ -95,26 +100,42 @@ def _tool_call(event: str, tool: str, scene: Scene) -> dict[str, Any]:
     return call | {"tool_response": response} if event == "PostToolUse" else call
 
 
-def _defect(answer: dict[str, Any], event: str) -> str | None:
-    specific = table_at(answer, "hookSpecificOutput")
-    unknown = answer.keys() - _ANSWER_KEYS[event]
-    unknown |= specific.keys() - {"hookEventName"} - _SPECIFIC_KEYS.get(event, {"additionalContext"})
-    decision = specific.get("permissionDecision")
-    if "hookSpecificOutput" in _ANSWER_KEYS[event] and (defect := envelope_defect(answer, event)):
+def _defect(given: dict[str, Any], event: str) -> str | None:
+    unknown = given.keys() - _ANSWER_KEYS[event]
+    unknown |= table_at(given, "hookSpecificOutput").keys() - {"hookEventName"} - _SPECIFIC_KEYS.get(event, _CONTEXT)
+    answer = _without_nulls(given)
+    if "hookSpecificOutput" in _ANSWER_KEYS[event] and (defect := envelope_defect(answer, event, EVENTS)):
         return defect
     if unknown:
         return f"{event} does not take the key `{min(unknown)}`"
-    if EVENTS[event].on_tools and answer.get("suppressOutput"):
-        return f"{event} does not take `suppressOutput`"
-    if event in ("PreToolUse", "PermissionRequest") and answer.get("continue") is False:
-        return f"{event} does not take `continue: false`"
-    if decision == "ask" or (decision == "allow" and "updatedInput" not in specific):
-        return f"it does not take the `permissionDecision` {decision}"
-    if answer.get("decision") not in (None, "block"):
-        return "the only `decision` that it takes is block"
-    if objection_in(answer) == "" and event != "PermissionRequest":
-        return "a block or denial needs a reason"
-    return None
+    return type_defect(answer) or _unsupported(answer, event)
+
+
+def _without_nulls(answer: dict[str, Any]) -> dict[str, Any]:
+    """To Codex null is the same as absent, except in a switch."""
+    kept = ((key, value) for key, value in answer.items() if value is not None or key in ("continue", "suppressOutput"))
+    return {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in kept}
+
+
+def _unsupported(answer: dict[str, Any], event: str) -> str | None:
+    """Much that Claude Code takes parses here too, and then fails the hook."""
+    specific, on_tools = table_at(answer, "hookSpecificOutput"), EVENTS[event].on_tools
+    verdict, objection = specific.get("permissionDecision"), objection_in(answer)
+    is_guard = event in ("PreToolUse", "PermissionRequest")
+    rewrites = verdict == "allow" and "updatedInput" in specific
+    rules = {
+        f"{event} does not take `suppressOutput`": on_tools and answer.get("suppressOutput"),
+        f"{event} cannot stop the turn": is_guard and (answer.get("continue") is False or "stopReason" in answer),
+        "`permissionDecision` must be deny, or allow with `updatedInput`": verdict != "deny"
+        and not rewrites
+        and specific.keys() & (_SPECIFIC_KEYS["PreToolUse"] - _CONTEXT),
+        "the only `decision` that it takes is block": answer.get("decision", "block") != "block",
+        "`reason` needs a `decision`": on_tools and "reason" in answer and "decision" not in answer,
+        "a block or denial needs a reason": objection is not None
+        and not objection.strip()
+        and event != "PermissionRequest",
+    }
+    return next((defect for defect, is_broken in rules.items() if is_broken), None)
 
 
 def _excess(hook: RegisteredHook, context: str) -> str | None:
