@@ -5,8 +5,13 @@ import re
 from tt_hooks.redaction import holds_credential, mask_secrets
 
 _WORD = re.compile(r"""[^\s"'`=:,;()]{6,}""")
-# A variable's name, a path or member, a placeholder, or a duration or size.
-_HARMLESS = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[a-z_~.]*[./][\w./-]*[a-z]|[$<{%].*|\d+-?[a-z]+\.?")
+_HARMLESS = re.compile(
+    r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+"  # a variable's name
+    r"|[a-z_~.]*[./][\w./-]*[a-z]"  # a path or a member
+    r"|[$<{%].*"  # a placeholder
+    r"|\d+-?[a-z]+\.?"  # a duration or a size
+    r"|(?i:(sha|base|utf|oauth|argon|pbkdf|aes|rsa|ed|uuid|u?int)-?v?\d+[a-z-]*\.?)"  # an algorithm or a type
+)
 _LONG_PASSWORD = re.compile(r"(?i)(?:passw(?:or)?d|secret|api[_-]?key)(?:=| ?[=:] ?[\"'])[a-z]{12,}")
 
 

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
         def is_attended(self, payload: Payload) -> bool:
             """Whether a person, and no script, surely reads this turn's answer."""
 
+        def takes_context_at_stop(self) -> bool:
+            """Whether context makes the agent go on. A block always does, but is shown as a fault."""
+
         def spent_tokens(self, transcript: Iterable[bytes]) -> int: ...
 
 

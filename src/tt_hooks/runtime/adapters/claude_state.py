@@ -29,6 +29,11 @@ def is_attended(payload: Payload) -> bool:
     return system.variable("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED and not is_script
 
 
+def takes_context_at_stop() -> bool:
+    # It does from 2.1.163 on. A hook is told no version, but the older ones lack this variable.
+    return bool(system.variable("CLAUDE_CODE_SESSION_ATTENDED"))
+
+
 def spent_tokens(transcript: "Iterable[bytes]") -> int:
     """Tokens read from the cache were counted when they were written to it."""
     by_reply = {}  # A reply takes a line for each of its blocks.

@@ -48,6 +48,10 @@ def is_attended(payload: Payload) -> bool:
     return not trigger.lstrip().startswith(b'"exec"') if found else len(end) < _MAX_TURN_BYTES
 
 
+def takes_context_at_stop() -> bool:
+    return False
+
+
 def spent_tokens(transcript: "Iterable[bytes]") -> int:
     """Both kinds of record hold running totals. Cached input was counted when it was new."""
     spent = 0.0

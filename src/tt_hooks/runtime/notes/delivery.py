@@ -95,7 +95,17 @@ class Delivery:
             with self._ledger() as ledger:
                 if not (ledger.nudged or ledger.written) and self._team_is_welcome():
                     ledger.add("nudged")
-                    system.say(jsontext.encode({"decision": "block", "reason": wording.NUDGE}))
+                    self._continue_with(wording.NUDGE)
+
+    def _continue_with(self, text: str) -> None:
+        if adapters.state_of(self._host).takes_context_at_stop():
+            self._add_context(text)
+        else:
+            system.say(jsontext.encode({"decision": "block", "reason": text}))
+
+    def _add_context(self, text: str) -> None:
+        context = jsontext.encode({"hookEventName": self._payload.event, "additionalContext": text})
+        system.say(f'{{"hookSpecificOutput":{context}}}')
 
     def _give(self, ledger: "Ledger", entries: list[Entry], route: str, guide: str = "") -> None:
         from . import wording
@@ -108,8 +118,7 @@ class Delivery:
         remark = wording.standing_left_out(left) if is_start else wording.left_out(left)
         events = ledger.give(given, route)
         if text := wording.passage(given, remark if left else "", guide):
-            context = jsontext.encode({"hookEventName": self._payload.event, "additionalContext": text})
-            system.say(f'{{"hookSpecificOutput":{context}}}')
+            self._add_context(text)
         self._record(events)
 
     def _welcome(self, entries: list[Entry]) -> list[Entry]:

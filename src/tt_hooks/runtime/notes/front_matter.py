@@ -61,7 +61,7 @@ def _is_fence(line: str) -> bool:
 
 def _fields(lines: list[str], first_number: int) -> dict[str, Field]:
     fields: dict[str, Field] = {}
-    field, margin = None, 0
+    field, margin, above = None, 0, 0
     for number, line in enumerate(lines, first_number):
         content = line.strip().replace("\t", " ").replace("\xa0", " ")
         if not content or content.startswith("#"):
@@ -70,14 +70,15 @@ def _fields(lines: list[str], first_number: int) -> dict[str, Field]:
         key, colon, value = content.partition(":")
         key = key.strip("\"' ").lower()
         is_key = colon and key.replace("-", "_").replace(" ", "_").isidentifier() and not key.startswith("-")
-        # One stray space before a key is a slip, unless the key above is waiting for its members.
-        if is_key and (field is None or indent <= margin + bool(field.parts and field.line == number - 1)):
+        # One stray space before a key is a slip, unless it lines the key up with the members of the one above.
+        if is_key and (field is None or indent <= margin + bool(field.parts and indent != above)):
             if key in fields:
                 raise NoteError(f"it gives `{key}` twice", number)
-            margin = min(margin, indent) if field else indent
+            margin = above = min(margin, indent) if field else indent
             field = fields[key] = Field("" if value.lstrip().startswith("# ") else value.strip(), number)
         elif field and (indent > margin or not field.parts or content[0] in "-*]}" or field.parts[0][0] in "[{"):
             field.parts.append(content)
+            above = indent
         else:
             raise NoteError("this line of its front matter is not `key: value`", number)
     return fields

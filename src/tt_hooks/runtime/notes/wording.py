@@ -18,7 +18,8 @@ GUIDE = (
 )
 NUDGE = (
     "tt: that took some digging. If you found something that the code does not show and a teammate would need, save it"
-    " with `tt note --title TITLE --touches PATH` (a few lines on stdin). If not, just finish. This is asked only once."
+    " with `tt note --title TITLE --touches PATH` (a few lines on stdin). Either way, end by restating your answer"
+    " briefly, since the user may see only your last message. This is asked only once."
 )
 
 _MAX_TITLE = 200

@@ -1,0 +1,214 @@
+import asyncio
+import json
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests.learnings.exams import note_text
+from tests.learnings.support import saved, saved_tokens
+from tests.runtime.bench import posix_only
+from tt_hooks.activity.journals import session_recorded
+from tt_hooks.learnings.instructions import START, Instructions
+
+IN_CLAUDE = {"CLAUDE_CODE_SESSION_ID": "s"}
+
+
+def asked(machine, *words, **options):
+    return [note["title"] for note in json.loads(machine.tt("ask", *words, "--json", **options).stdout)["notes"]]
+
+
+def flagged(machine, *options):
+    flags = json.loads(machine.tt("check", "--json", *options).stdout)["flags"]
+    return sorted((flag["kind"], flag["title"], flag["path"], flag["line"]) for flag in flags)
+
+
+def warnings(machine):
+    return [
+        found["id"] for found in machine.doctor() if found["id"].startswith("learning") and found["status"] == "warn"
+    ]
+
+
+def project_files(machine):
+    return {name: state for name, state in machine.snapshot().items() if name.startswith("project/")}
+
+
+@pytest.mark.parametrize("text", [None, "", "# A\n", "# A", "# A\r\n\r\n", "a\r\nb", "a\nb\r\n", "a\r\nb\n", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_the_part_comes_out_as_it_went_in(tmp_path, text, encoding):
+    def reread(content):
+        return Instructions(tmp_path, content.decode(encoding), encoding)
+
+    added = Instructions(tmp_path, text, encoding).with_part()
+    assert reread(added).is_current
+    assert reread(added).with_part() == added
+    assert reread(added).without_part() == (None if text is None else text.encode(encoding))
+
+
+def test_init_tells_every_agent_and_can_be_undone(machine):
+    machine.write("project/CLAUDE.md", b"caf\xe9, and `@AGENTS.md` is only mentioned\r\n")
+    machine.write("project/.github/copilot-instructions.md", "Be brief.")
+    before = project_files(machine)
+    assert "+## Learnings" in machine.tt("init", "--dry-run").stdout
+    assert (machine.tt("init").returncode, project_files(machine)) == (1, before)
+    machine.tt("init", "--yes", cwd=machine.project / "docs")
+    told = [name for name, state in project_files(machine).items() if START in str(state)]
+    assert told == ["project/.github/copilot-instructions.md", "project/AGENTS.md", "project/CLAUDE.md"]
+    assert "already in place" in machine.tt("init").stdout
+    assert warnings(machine) == []
+    gemini = machine.write("project/GEMINI.md", "Hello\n")
+    assert warnings(machine) == ["learnings-instructions"]
+    gemini.unlink()
+    machine.tt("init", "--undo", "--yes")
+    assert project_files(machine) == before
+
+
+def test_init_leaves_an_import_alone_and_refuses_a_broken_fence(machine):
+    importing = machine.write("project/CLAUDE.md", "See @AGENTS.md\n")
+    machine.tt("init", "--yes")
+    assert importing.read_text() == "See @AGENTS.md\n"
+    machine.write("project/AGENTS.md", f"Mine\n{START}\nAlso mine\n")
+    assert "AGENTS.md:2: the fence" in machine.tt("init", "--yes").stderr
+
+
+@posix_only
+def test_links_inside_the_project_are_kept_and_others_refused(machine):
+    machine.path("project/CLAUDE.md").symlink_to("AGENTS.md")
+    shared = machine.write("project/AGENTS.md", "Mine\n")
+    machine.tt("init", "--yes")
+    assert (shared.read_text().count(START), machine.path("project/CLAUDE.md").is_symlink()) == (1, True)
+    machine.path("project/GEMINI.md").symlink_to(machine.write("home/.profile", "mine"))
+    assert "leads out of the project" in machine.tt("init", "--yes").stderr
+    machine.path("project/.tt").rename(machine.home / "elsewhere")
+    machine.path("project/.tt").symlink_to(machine.home / "elsewhere")
+    assert "behind a link" in machine.tt("note", "--title", "T", stdin="x").stderr
+
+
+def test_a_note_is_found_by_words_path_and_id_until_it_is_replaced(machine):
+    title = 'Yes: "Kafka" # is keyed, [always]'
+    old = saved(machine, title, "--touches", "a.md", "--standing", cwd=machine.project / "docs")
+    saved(machine, "Unrelated")
+    machine.write("project/.tt/learnings/bad.md", "no front matter")
+    for question in ("kafka keys", "docs/a.md", old, "--standing"):
+        assert asked(machine, question) == [title]
+    assert "bad.md:1: it does not start" in machine.tt("ask", "kafka").stderr
+    assert "learning-invalid" in warnings(machine)
+    saved(machine, "Topics are gone", "--replaces", old)
+    assert (asked(machine, "kafka"), asked(machine, "docs/a.md")) == ([], ["Topics are gone"])
+    assert {(event["host"], event["kind"]) for event in machine.events()} == {("cli", "note"), ("cli", "ask")}
+
+
+@pytest.mark.parametrize(
+    ("options", "body", "cause"),
+    [
+        ([], "", "no text"),
+        ([], "fine\nkey: AKIA" + "A1" * 8, "Line 2 of the note seems to hold a secret"),
+        ([], b"caf\xe9", "not UTF-8"),
+        ([], "x" * 70_000, "64 KiB"),
+        (["--touches", "../elsewhere"], "x", "not inside the project"),
+        (["--replaces", "l-0"], "x", "no note l-0"),
+    ],
+    ids=range(6),
+)
+def test_a_refused_note_leaves_nothing(machine, options, body, cause):
+    before = machine.snapshot()
+    done = machine.tt("note", "--title", "T", *options, stdin=body)
+    assert (done.returncode, machine.snapshot()) == (1, before)
+    assert cause in done.stderr
+
+
+@posix_only
+def test_a_person_writes_in_the_editor(machine):
+    import pty
+
+    editor = machine.write("home/editor", '#!/bin/sh\necho "Typed by hand." > "$1"\n', 0o755)
+    with open(pty.openpty()[0], "rb") as terminal:
+        assert (
+            machine.start(*machine.tt_argv, "note", "--title", "Kafka", stdin=terminal, env={"EDITOR": editor}).wait()
+            == 0
+        )
+    assert "> Typed by hand." in machine.tt("ask", "kafka").stdout
+
+
+def test_a_personal_note_stays_out_of_the_repository_and_outlives_a_purge(machine):
+    before = project_files(machine)
+    saved(machine, "Kafka runs locally", "--personal")
+    machine.tt("uninstall", "--purge", "--yes")
+    assert (project_files(machine), asked(machine, "kafka")) == (before, ["Kafka runs locally"])
+
+
+def test_a_sessions_tokens_are_the_cost_of_one_note_only(machine):
+    for title, spent in (("Kafka first", 5000), ("Kafka second", 7000), ("Kafka third", 7000)):
+        machine.write("home/.claude/projects/p/s.jsonl", json.dumps({"message": {"usage": {"input_tokens": spent}}}))
+        saved(machine, title, env=IN_CLAUDE)
+    for session in ("s", "reader", "reader"):
+        asked(machine, "kafka", env={"CLAUDE_CODE_SESSION_ID": session})
+    assert (saved_tokens(machine, "s"), saved_tokens(machine, "reader")) == (None, 7000 - 5 - 5)
+    assert not session_recorded(machine.data, "claude-code", "reader")
+
+
+def test_check(machine):
+    notes = [
+        ("About a", "Text.", ["docs/a.md"]),
+        ("Money is integer cents", "Never call parseFloat.", []),
+        ("Coupons do not stack", "One a cart.", []),
+        ("Update the order in one request", "The user data must be valid; call useState first.", []),
+        ("Lost", "Text.", ["src/gone.ts#run", "docs/*.md"]),
+    ]
+    for number, note in enumerate(notes):
+        machine.write(f"project/.tt/learnings/{number}.md", note_text(*note))
+    for number in range(11):
+        machine.write(f"project/src/view{number}.ts", "useState()\n")
+    machine.sh("git add . && git commit -qm Notes && git branch start")
+    lost = ("gone", "Lost", "src/gone.ts", None)
+    assert flagged(machine) == [lost]
+    machine.write("project/src/view0.ts", "useState()\nuseState(update(order, request, user.data))\nparseFloat(x)\n")
+    machine.write("project/src/new file.ts", "// coupons\nstackCoupons(cart)\n")
+    machine.git("mv", "docs/a.md", "a.txt")
+    machine.write("project/docs/a.md", "new\n")
+    expected = [
+        lost,
+        ("may-contradict", "Coupons do not stack", "src/new file.ts", 2),
+        ("may-contradict", "Money is integer cents", "src/view0.ts", 3),
+        ("touched", "About a", "docs/a.md", None),
+        ("touched", "Lost", "docs/a.md", None),
+    ]
+    assert flagged(machine) == expected
+    assert [machine.tt("check", *options).returncode for options in ([], ["--strict"], ["--base", "nope"])] == [0, 1, 1]
+    machine.sh("git add . && git commit -qm Change")
+    assert flagged(machine, "--base", "start") == expected
+
+
+def over_mcp(machine, options, *calls):
+    async def converse():
+        program, *arguments = (*machine.tt_argv, "mcp", *options)
+        server = StdioServerParameters(command=program, args=arguments, env=machine.env, cwd=machine.home)
+        async with Client(server) as client:
+            assert [tool.name for tool in (await client.list_tools()).tools] == ["ask", "note", "doctor"]
+            return [await client.call_tool(*call) for call in calls]
+
+    return [(result.is_error, result.content[0].text) for result in asyncio.run(converse())]
+
+
+def test_an_mcp_client_saves_asks_and_diagnoses(machine):
+    note = {"title": "Kafka is keyed", "body": "By vehicle.", "touches": ["docs/a.md"]}
+    calls = [
+        ("note", note),
+        ("ask", {"query": "kafka"}),
+        ("doctor", {}),
+        ("note", note | {"body": "password: hunter22"}),
+    ]
+    saving, answer, diagnosis, refusal = over_mcp(machine, ["--project", str(machine.project)], *calls)
+    assert [result[0] for result in (saving, answer, diagnosis, refusal)] == [False, False, False, True]
+    assert "Kafka is keyed (docs/a.md)\n> By vehicle." in answer[1]
+    assert "warn [tt-not-installed]" in diagnosis[1]
+    assert "secret" in refusal[1]
+    assert len(list(machine.path("project/.tt/learnings").iterdir())) == 1
+    assert [(event["host"], event["kind"]) for event in machine.events()] == [
+        ("mcp", kind) for kind in ("note", "ask", "learning")
+    ]
+
+
+def test_a_server_outside_any_repository_saves_nothing(machine):
+    [(is_error, text)] = over_mcp(machine, [], ("note", {"title": "T", "body": "B"}))
+    assert (is_error, machine.path("home/.tt").exists()) == (True, False)
+    assert "--project" in text
