@@ -1,6 +1,7 @@
 """tt doctor"""
 
 import difflib
+from pathlib import Path
 from typing import Any
 
 import click
@@ -26,6 +27,8 @@ def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[s
 @host_option
 @click.option("--run", is_flag=True, help="Also start other tools' trusted hooks on harmless events. Asks first.")
 @click.option("--fix", is_flag=True, help="Repair what has one safe answer. Shows a diff and asks first.")
+@click.option("--plugin", type=click.Path(path_type=Path), help="Instead, check this plugin folder or archive.")
+@click.option("--sarif", is_flag=True, help="Print SARIF, and nothing else, for code scanning.")
 @click.option("--only", multiple=True, metavar="ID", callback=_known_ids, help="Only this finding. May be repeated.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @click.option("--verbose", "-v", is_flag=True, help="Show the evidence behind each line.")
@@ -38,6 +41,8 @@ def command(
     host_names: set[str],
     run: bool,
     fix: bool,
+    plugin: Path | None,
+    sarif: bool,
     only: set[str],
     strict: bool,
     verbose: bool,
@@ -52,9 +57,16 @@ def command(
     Example:
       tt doctor
       tt doctor --run --fix
+      tt doctor --plugin dist/team-hooks --sarif
     """
+    if ((plugin or sarif) and (run or fix)) or (sarif and console.as_json):
+        raise click.UsageError("--plugin and --sarif take neither --run nor --fix, and --sarif is instead of --json.")
     extra: dict[str, Any] = {}
-    if fix:
+    if plugin:
+        from tt_hooks.doctor.plugin import examine_plugin
+
+        report = examine_plugin(environment, plugin, host_names)
+    elif fix:
         from tt_hooks.cli.repairs import repair
 
         report, extra = repair(
@@ -71,9 +83,13 @@ def command(
     is_well = not any(found.status in failing for found in findings)
     hosts = (subject.host for subject in report.subjects)
     headings: dict[str | None, str] = {host.name: f"{host.title} {host.version or ''}".rstrip() for host in hosts}
-    if console.as_json:
+    if sarif:
+        from tt_hooks.cli.sarif import show_sarif
+
+        show_sarif(console, findings, environment.root, plugin.resolve() if plugin else environment.cwd)
+    elif console.as_json:
         console.json(ok=is_well, findings=[finding_as_json(found) for found in findings], ignored=ignored, **extra)
     else:
-        show_findings(console, findings, headings | {None: "This machine"}, verbose)
+        show_findings(console, findings, headings | {None: "The plugin" if plugin else "This machine"}, verbose)
         show_verdict(console, findings, ignored, is_well)
     return is_well

@@ -5,8 +5,10 @@ from typing import Any
 import click
 
 from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.notes import notes_as_json, show_notes
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.cli.project import check_project, install_project, named_hosts
 from tt_hooks.errors import TtError, place
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
@@ -18,8 +20,13 @@ from tt_hooks.platform import Environment
 
 @tt_command("install")
 @host_option
-@click.option("--trust", is_flag=True, help="Also mark tt's own hooks as reviewed in Codex. --yes does not imply it.")
+@click.option(
+    "--trust", is_flag=True, help="Also mark your and tt's hooks as reviewed in Codex. --yes does not imply it."
+)
 @click.option("--statusline", is_flag=True, help="Also add tt to Claude Code's status line, below any that you have.")
+@click.option("--project", is_flag=True, help="Instead, write the hooks in tt.toml to this project's host files.")
+@click.option("--check", is_flag=True, help="With --project: write nothing, and exit 1 if those files are out of step.")
+@click.option("--local", is_flag=True, help="With --project: add a form for this machine where a hook needs one.")
 @dry_run_option
 @yes_option
 @json_option
@@ -29,22 +36,36 @@ def command(
     host_names: set[str],
     trust: bool,
     statusline: bool,
+    project: bool,
+    check: bool,
+    local: bool,
     dry_run: bool,
     yes: bool,
 ) -> bool:
-    """Install tt's hooks and skill into each host, or mend them.
+    """Install tt's hooks and skill, and the hooks in your config, into each host, or mend them.
 
     \b
     Example:
       tt install --dry-run
       tt install --host codex --yes --trust
+      tt install --project
     """
+    if project or check or local:
+        if statusline or (check and local):
+            raise click.UsageError("--statusline is not for a project, and --check looks only at committed files.")
+        if trust:
+            console.aside("--trust does not cover a repository's hooks; review them in the host.")
+        hosts = named_hosts(environment, host_names)
+        if check:
+            return check_project(environment, console, hosts)
+        return install_project(environment, console, hosts, local=local, dry_run=dry_run, yes=yes)
     hosts = _chosen_hosts(environment, host_names)
     if statusline and not any(host.status_line_file for host in hosts):
         raise TtError("None of these hosts takes a command for its status line.", hint="Leave out --statusline.")
     result = plan_install(environment, hosts, Choices(trust, statusline))
     console.say("Found ", " and ".join(f"{host.title} {host.version or '(version unknown)'}" for host in hosts), ".")
     show_plan(console, result.plan, environment.data_folder)
+    _show_declared(console, result)
     if dry_run:
         show_diff(console, result.plan)
         console.say("Dry run: nothing was changed." if result.plan else "Everything is already in place.")
@@ -68,11 +89,18 @@ def _chosen_hosts(environment: Environment, names: set[str]) -> list[Host]:
     return hosts
 
 
+def _show_declared(console: Console, planned: Install) -> None:
+    """--trust covers these too, so they are shown on every run."""
+    for each in dict.fromkeys(each for target in planned.hosts for each in target.declared.hooks):
+        console.say(f"From your config, {each.name} on {each.event}: ", (each.text, "bold"))
+    show_notes(console, planned.notes)
+
+
 def _ask_for_trust(console: Console, planned: Install) -> bool:
     waiting = [target for target in planned.hosts if target.unreviewed]
     for target in waiting:
         console.say()
-        console.say(f"{target.host.title} runs a hook, outside its sandbox, only once you trust it. tt's hooks are:")
+        console.say(f"{target.host.title} runs a hook, outside its sandbox, only once you trust it. tt wrote these:")
         for shown in dict.fromkeys(hook.command.posix for hook in target.unreviewed):
             console.say("  ", (shown, "bold"))
             console.say("  on ", ", ".join(hook.event for hook in target.unreviewed if hook.command.posix == shown))
@@ -98,6 +126,8 @@ def _report(console: Console, result: Install) -> bool:
 
 def _outcomes(target: HostInstall) -> list[tuple[Status, str]]:
     lines = [(Status.OK, f"{count(len(target.hooks), 'hook')} installed; the command was started and answered.")]
+    if declared := target.declared.hooks:
+        lines.append((Status.OK, f"{count(len(declared), 'hook')} from your config installed, but not started."))
     if target.unreviewed:
         lines.append((Status.WARN, f"{count(len(target.unreviewed), 'hook')} will not run until you trust them."))
     elif target.host.trust:
@@ -129,6 +159,8 @@ def _hosts_as_json(result: Install) -> list[dict[str, Any]]:
             "version": target.host.version and str(target.host.version),
             "file": target.placement.hooks_file,
             "events": [hook.event for hook in target.hooks],
+            "declared": [each.name for each in target.declared.hooks],
+            "notes": notes_as_json(target.declared.notes),
             "answered": target.answer and target.answer.python is not None,
             "trusted": not target.unreviewed if target.host.trust else None,
             "trust_confirmed": target.trust_confirmed,

@@ -5,6 +5,7 @@ import click
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.cli.project import named_hosts, uninstall_project
 from tt_hooks.hosts import HOST_NAMES
 from tt_hooks.installer.transaction import check_writable
 from tt_hooks.installer.uninstall import history, plan_uninstall, uninstall
@@ -14,11 +15,18 @@ from tt_hooks.platform import Environment
 @tt_command("uninstall")
 @host_option
 @click.option("--purge", is_flag=True, help="Also delete the recorded history and the backups, for every host.")
+@click.option("--project", is_flag=True, help="Instead, remove the declared hooks from this project's host files.")
 @dry_run_option
 @yes_option
 @json_option
 def command(
-    environment: Environment, console: Console, host_names: set[str], purge: bool, dry_run: bool, yes: bool
+    environment: Environment,
+    console: Console,
+    host_names: set[str],
+    purge: bool,
+    project: bool,
+    dry_run: bool,
+    yes: bool,
 ) -> bool:
     """Remove tt's hooks and skill, and give your files back as they were.
 
@@ -26,6 +34,10 @@ def command(
     Example:
       tt uninstall --purge
     """
+    if project and purge:
+        raise click.UsageError("--purge is about your own data, not a project.")
+    if project:
+        return uninstall_project(environment, console, named_hosts(environment, host_names), dry_run=dry_run, yes=yes)
     names = host_names or set(HOST_NAMES.values())
     plan, purged = plan_uninstall(environment, names), history(environment) if purge else []
     show_plan(console, plan, environment.data_folder)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 from packaging.version import Version
 
 from tt_hooks.documents import KeyPath
+from tt_hooks.hosts.layout import Layout
 from tt_hooks.hosts.matching import MatcherRules
-from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
+from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
 from tt_hooks.hosts.wire import Wire
 from tt_hooks.platform import Environment
 
@@ -48,6 +49,7 @@ class Host(Protocol):
     invisible_activity: str
     has_exec_form: bool
     windows_command_field: str | None
+    layout: Layout
 
     def __init__(self, environment: Environment) -> None: ...
 
@@ -83,6 +85,9 @@ class Host(Protocol):
 
     def survey(self) -> Survey:
         """Reads files only: asking the host itself would have side effects."""
+
+    def survey_plugin(self, plugin: Plugin) -> Survey:
+        """What it would load from this plugin alone, installed or not."""
 
     def launch(self, hook: RegisteredHook, survey: Survey) -> Launch: ...
 

@@ -1,12 +1,15 @@
 """Recognises tt's files and entries on a host, with or without a receipt."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from tt_hooks.documents import DocumentError, read_bytes
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import Placement, RegisteredHook, Scope
 from tt_hooks.installer.receipt import Receipt
+from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.recorder import STUB_NAME, owner_of
 from tt_hooks.manifests.skill import MARK
 from tt_hooks.platform import Environment
@@ -38,13 +41,18 @@ def is_taken(host: Host, folder: Path, receipt: Receipt) -> bool:
 
 def bears_our_mark(file: Path) -> bool:
     text = _text(file)
-    return MARK in text or STUB_NAME in text
+    return MARK in text or STUB_NAME in text or f' {Origin.USER.value}"' in text
 
 
 def is_own(hook: RegisteredHook) -> bool:
     """Only the user's own files count. A repository or a policy can hold no more than a look-alike."""
     source = hook.source
     return not source.from_project and source.scope is not Scope.MANAGED and owner_of(hook.handler) is not None
+
+
+def installed_name(handler: Mapping[str, Any]) -> str | None:
+    """For all that a plain install writes: tt's own hook, and those that the user's config declares."""
+    return Origin.USER.owner_of(handler) or owner_of(handler)
 
 
 def has_traces(host: Host, environment: Environment, receipt: Receipt) -> bool:

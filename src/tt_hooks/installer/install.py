@@ -9,21 +9,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tt_hooks import __version__
-from tt_hooks.documents import dig, read_json
+from tt_hooks.config import load_config
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding
 from tt_hooks.hosts.base import Host, Position
 from tt_hooks.hosts.model import Placement, Survey
-from tt_hooks.installer import footprint, runtime_copy
+from tt_hooks.installer import declared, footprint, runtime_copy
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.probe import Answer, probe
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
-from tt_hooks.installer.shared_files import SharedFiles
+from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
 from tt_hooks.installer.transaction import applied, locked, missing_folders
 from tt_hooks.installer.uninstall import plan_withdrawal
 from tt_hooks.manifests import Hook, hooks_document, json_bytes, plugin_manifest
-from tt_hooks.manifests.recorder import Recorder, owner_of
+from tt_hooks.manifests.declaration import Declaration
+from tt_hooks.manifests.recorder import Recorder
 from tt_hooks.manifests.skill import MARK, skill_text
+from tt_hooks.manifests.translation import Note, Translation
 from tt_hooks.platform import Environment
 
 _SWITCHES = ("hooks-disabled", "policy-blocks-hooks")
@@ -40,6 +42,8 @@ class HostInstall:
     host: Host
     placement: Placement
     hooks: list[Hook]
+    declared: Translation
+    """The hooks in the user's config."""
     positions: list[Position] = field(default_factory=list)
     unreviewed: list[Hook] = field(default_factory=list)
     """What the host will skip until someone trusts it."""
@@ -53,6 +57,7 @@ class HostInstall:
 class Install:
     plan: Plan
     hosts: list[HostInstall]
+    notes: list[Note]
 
 
 def plan_install(
@@ -62,12 +67,14 @@ def plan_install(
     interpreter = runtime_copy.choose_interpreter(environment, receipt)
     recorder = runtime_copy.recorder_for(environment, interpreter)
     runtime_copy.plan_copy(plan, environment, interpreter)
-    installs = [_plan_host(plan, receipt, environment, host, recorder, choices) for host in hosts]
+    declarations = load_config(environment.config_file).hooks
+    installs = [_plan_host(plan, receipt, environment, host, recorder, declarations, choices) for host in hosts]
     created = (str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path))
     receipt.folders = sorted({*receipt.folders, *created})
     receipt.interpreter = str(interpreter)
     plan.put(environment.data_folder / FILE_NAME, receipt.to_bytes(), Owner.PRIVATE)
-    return Install(plan, installs)
+    notes = [note for target in installs for note in target.declared.notes]
+    return Install(plan, installs, [*declared.missing_scripts(declarations), *notes])
 
 
 def install(environment: Environment, hosts: Sequence[Host], choices: Choices) -> Install:
@@ -81,30 +88,38 @@ def install(environment: Environment, hosts: Sequence[Host], choices: Choices) -
 
 
 def _plan_host(
-    plan: Plan, receipt: Receipt, environment: Environment, host: Host, recorder: Recorder, choices: Choices
+    plan: Plan,
+    receipt: Receipt,
+    environment: Environment,
+    host: Host,
+    recorder: Recorder,
+    declarations: Sequence[Declaration],
+    choices: Choices,
 ) -> HostInstall:
     survey = host.survey()
     placement = _choose_placement(host, survey, receipt)
     if host.windows_command_field and not environment.platform.is_posix and (path := recorder.unquotable_on_windows):
         hint = "Set TT_HOME to a folder, and install with a Python, whose path has no % in it."
         raise TtError(f"{host.title} cannot be given {path}: cmd would expand the % in it.", hint=hint)
-    target = HostInstall(host, placement, recorder.hooks(host))
+    users = declared.user_hooks(environment, declarations, host, is_plugin=placement.plugin_manifest is not None)
+    target = HostInstall(host, placement, recorder.hooks(host), users)
+    hooks, owner_of = [*target.hooks, *users.hooks.values()], footprint.installed_name
     plan_withdrawal(plan, receipt, host, keep=placement)
     name = placement.folder.name
     if placement.plugin_manifest:
         manifest = plugin_manifest(name, __version__, f"Records what agents read. {MARK}.", "tt-hooks")
-        plan.put(placement.hooks_file, json_bytes(hooks_document(host, target.hooks)), Owner.TT)
+        plan.put(placement.hooks_file, json_bytes(hooks_document(host, hooks)), Owner.TT)
         plan.put(placement.plugin_manifest, json_bytes(manifest), Owner.TT)
     else:
-        _refuse_broken_files(host, survey, placement.hooks_file)
+        refuse_broken_files(survey, [placement.hooks_file, *([host.trust.file] if host.trust else [])], owner_of)
         shared = SharedFiles(plan, receipt, host, placement.hooks_file, owner_of)
-        registered = shared.register(target.hooks)
+        registered = shared.register(hooks)
         if choices.trust and (waiting := shared.untrusted(registered)):
             shared.trust(waiting)
         target.positions, target.unreviewed = list(registered), list(shared.untrusted(registered).values())
     plan.put(placement.skill_file, skill_text(name, _own_command(environment)).encode(), Owner.TT)
     if choices.status_line and host.status_line_file:
-        _refuse_broken_files(host, survey, host.status_line_file)
+        refuse_broken_files(survey, [host.status_line_file], owner_of)
         SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(recorder)
     if (key := footprint.install_key(host, environment)) not in receipt.installs:
         receipt.installs.append(key)
@@ -120,19 +135,6 @@ def _choose_placement(host: Host, survey: Survey, receipt: Receipt) -> Placement
         if not (placement.plugin_manifest and has_namesake) and not footprint.is_taken(host, placement.folder, receipt):
             return placement
     raise TtError("another skill or plugin has this name", file=placement.folder, hint="Rename it.")
-
-
-def _refuse_broken_files(host: Host, survey: Survey, hooks_file: Path) -> None:
-    """Hooks added to a file that the host throws away would never run."""
-    needed = (hooks_file, host.trust and host.trust.file)
-    for found in survey.findings:
-        if found.id == "config-rejected" and found.file == hooks_file and (document := read_json(hooks_file)):
-            entry = dig(document.data, *found.keys[:5])
-            if isinstance(entry, dict) and owner_of(entry):
-                continue
-        if found.id in ("config-unparseable", "config-rejected") and found.file in needed:
-            advice = found.fix.text if found.fix else ""
-            raise TtError(found.message, file=found.file, line=found.line, hint=f"{advice} Nothing was changed.")
 
 
 def _prove(target: HostInstall, environment: Environment) -> None:

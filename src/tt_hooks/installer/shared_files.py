@@ -1,13 +1,15 @@
 """Plans the edits to a host's own files, in a way that can be taken back byte for byte."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
-from tt_hooks.documents import KeyPath, dig, parse_json, parse_toml
+from tt_hooks.documents import Document, KeyPath, dig, parse_json, parse_toml, read_json
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
+from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host, Position
+from tt_hooks.hosts.model import Survey
 from tt_hooks.installer import status_line, trust_file
 from tt_hooks.installer.hooks_file import OwnerOf, Shifts, entries_of, sync
 from tt_hooks.installer.plan import Owner, Plan
@@ -19,15 +21,20 @@ from tt_hooks.manifests.recorder import Recorder
 class SharedFiles:
     """One hooks file, and the file that holds its trust records if the host keeps any."""
 
-    def __init__(self, plan: Plan, receipt: Receipt, host: Host, path: Path, owner_of: OwnerOf) -> None:
+    def __init__(
+        self, plan: Plan, receipt: Receipt, host: Host, path: Path, owner_of: OwnerOf, *, minds_trust: bool = True
+    ) -> None:
         self._plan = plan
         self._receipt = receipt
         self._host = host
         self._path = path
         self._owner_of = owner_of
+        self._store = host.trust if minds_trust else None
 
     def register(self, hooks: Sequence[Hook]) -> dict[Position, Hook]:
-        editor = self._editor(self._plan.read(self._path))
+        document = parse_json(self._path, self._plan.read(self._path) or b"")
+        _require_shape(document, (hook.event for hook in hooks))
+        editor = JsonEditor(document)
         containers: list[KeyPath] = [("hooks",), *(("hooks", hook.event) for hook in hooks)]
         had = (
             []
@@ -50,7 +57,7 @@ class SharedFiles:
         return status_line.is_wired(self._editor(self._plan.read(self._path)).data)
 
     def untrusted(self, hooks: dict[Position, Hook]) -> dict[Position, Hook]:
-        store = self._host.trust
+        store = self._store
         if store is None:
             return {}
         data = parse_toml(store.file, self._plan.read(store.file) or b"").data
@@ -61,7 +68,7 @@ class SharedFiles:
         }
 
     def trust(self, hooks: dict[Position, Hook]) -> None:
-        if store := self._host.trust:
+        if store := self._store:
             editor = TomlEditor(parse_toml(store.file, self._plan.read(store.file) or b""))
             for position, hook in hooks.items():
                 trust_file.grant(editor, store, self._path, position, self._record(hook))
@@ -77,7 +84,7 @@ class SharedFiles:
         if sync(editor, self._host, [], self._owner_of, entry.had).removed or had_status_line:
             original = editor.to_bytes() if editor.data or entry.existed else None
         self._give_back(self._path, original)
-        if store := self._host.trust:
+        if store := self._store:
             self._give_back(store.file, self._entry(store.file).rewound(self._plan.read(store.file)))
             existed = self._entry(store.file).existed
             self._follow(shifts, lambda path, new: self._give_back(path, new if new.strip() or existed else None))
@@ -85,7 +92,7 @@ class SharedFiles:
         self._receipt.files.pop(str(self._path), None)
 
     def _follow(self, shifts: Shifts, put: Callable[[Path, bytes], None]) -> None:
-        store = self._host.trust
+        store = self._store
         if store and shifts.removed and (current := self._plan.read(store.file)):
             editor = TomlEditor(parse_toml(store.file, current))
             trust_file.follow(editor, store, self._path, shifts)
@@ -112,5 +119,28 @@ class SharedFiles:
         return JsonEditor(parse_json(self._path, content or b""))
 
     def _record(self, hook: Hook) -> dict[str, object]:
-        assert self._host.trust
-        return self._host.trust.record(hook.event, hook.matcher, handler_for(self._host, hook))
+        assert self._store
+        return self._store.record(hook.event, hook.matcher, handler_for(self._host, hook))
+
+
+def refuse_broken_files(survey: Survey, needed: Collection[Path], owner_of: OwnerOf) -> None:
+    """Hooks added to a file that the host throws away would never run."""
+    for found in survey.findings:
+        if found.id not in ("config-unparseable", "config-rejected") or not found.file or found.file not in needed:
+            continue
+        if found.id == "config-rejected" and found.file.suffix == ".json" and (document := read_json(found.file)):
+            entry = dig(document.data, *found.keys[:5])
+            if isinstance(entry, dict) and owner_of(entry):
+                continue
+        advice = found.fix.text if found.fix else ""
+        raise TtError(found.message, file=found.file, line=found.line, hint=f"{advice} Nothing was changed.")
+
+
+def _require_shape(document: Document, events: Iterable[str]) -> None:
+    """A host may pass over a wrong shape, but tt could add to it only by overwriting it."""
+    shapes: dict[KeyPath, type] = {(): dict, ("hooks",): dict, **{("hooks", event): list for event in events}}
+    for keys, shape in shapes.items():
+        found = dig(document.data, *keys)
+        if not isinstance(found, shape) and (found is not None or not keys):
+            reason = f"{f'`{keys[-1]}`' if keys else 'it'} is not {'a list' if shape is list else 'an object'}"
+            raise TtError(reason, file=document.path, line=document.line(*keys), hint="Nothing was changed.")

@@ -16,7 +16,6 @@ from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles
 from tt_hooks.installer.transaction import BACKUPS, LOCK, applied, locked
-from tt_hooks.manifests.recorder import owner_of
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import health, journal
 
@@ -69,7 +68,7 @@ def plan_withdrawal(plan: Plan, receipt: Receipt, host: Host, keep: Placement | 
     placements = footprint.all_placements(host)
     for path in {placement.hooks_file for placement in placements if not placement.plugin_manifest}.difference(kept):
         if footprint.bears_our_mark(path) or (not keep and str(path) in receipt.files and not os.path.lexists(path)):
-            shared = SharedFiles(plan, receipt, host, path, owner_of)
+            shared = SharedFiles(plan, receipt, host, path, footprint.installed_name)
             # A status line may share the file, and stays when only the hooks move elsewhere.
             shared.register([]) if keep and shared.has_status_line() else shared.unregister()
     for placement in placements:

@@ -9,7 +9,7 @@ class Command:
 
     posix: str
     windows: str
-    """Valid in both PowerShell and cmd, since a host may use either."""
+    """For PowerShell. tt's own is valid in cmd as well, which a host uses where it finds no PowerShell."""
     argv: tuple[str, ...] | None = None
     """For hosts with exec form; None where the work needs a shell."""
 
@@ -22,3 +22,5 @@ class Hook:
     matcher: str | None
     command: Command
     timeout: int
+    is_labelled: bool = False
+    """Whether the entry carries the name, for a command whose text does not give it away."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tt_hooks.hosts.base import Host
+from tt_hooks.manifests.labels import LABEL_FIELD
 from tt_hooks.manifests.model import Hook
 
 
@@ -15,7 +16,7 @@ def handler_for(host: Host, hook: Hook) -> dict[str, Any]:
         handler |= {"command": command.argv[0], "args": list(command.argv[1:])}
     elif host.windows_command_field:
         handler[host.windows_command_field] = command.windows
-    return handler | {"timeout": hook.timeout}
+    return handler | {"timeout": hook.timeout} | ({LABEL_FIELD: hook.name} if hook.is_labelled else {})
 
 
 def group_for(host: Host, hook: Hook) -> dict[str, Any]:

@@ -2,9 +2,25 @@
 
 from collections.abc import Iterator
 
+from tt_hooks.config import load_config
 from tt_hooks.doctor.subject import Subject
+from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding
+from tt_hooks.installer.project_files import find_project_file
+from tt_hooks.manifests.labels import Origin
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    yield from ()
+    environment, hooks = subject.environment, subject.foreign_hooks
+    if find_project_file(environment) or any(map(Origin.PROJECT.claims, hooks)):
+        from tt_hooks.doctor.declarations import project_findings
+
+        yield from project_findings(subject)
+    try:
+        declarations = load_config(environment.config_file).hooks
+    except TtError:
+        return  # Reported once, as tt-config.
+    if declarations or any(map(Origin.USER.claims, hooks)):
+        from tt_hooks.doctor.declarations import user_findings
+
+        yield from user_findings(subject, declarations)

@@ -10,13 +10,24 @@ from packaging.version import Version
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.claude import plugins, rules
 from tt_hooks.hosts.claude.layers import policy_files
+from tt_hooks.hosts.claude.layout import LAYOUT
 from tt_hooks.hosts.claude.sessions import running_sessions
 from tt_hooks.hosts.claude.survey import ClaudeLoader
 from tt_hooks.hosts.claude.switches import forbids_folder_plugins
 from tt_hooks.hosts.claude.wire import ClaudeWire
 from tt_hooks.hosts.discovery import installed_version
 from tt_hooks.hosts.matching import MatcherRules
-from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Scope, Survey
+from tt_hooks.hosts.model import (
+    EventRules,
+    Launch,
+    Placement,
+    Plugin,
+    RegisteredHook,
+    Route,
+    RunningSession,
+    Scope,
+    Survey,
+)
 from tt_hooks.platform import Environment
 from tt_hooks.platform.shells import Dialect, Shell
 
@@ -38,6 +49,7 @@ class ClaudeCode:
     reload_advice = "Start a new session."
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
     wire = ClaudeWire()
+    layout = LAYOUT
     has_exec_form = True
     windows_command_field: str | None = None
     trust = None
@@ -76,6 +88,12 @@ class ClaudeCode:
 
     def survey(self) -> Survey:
         return self._loader().load()
+
+    def survey_plugin(self, plugin: Plugin) -> Survey:
+        loader = self._loader()
+        for hook in loader.load_plugin(plugin):
+            hook.timeout = min(hook.timeout, LAYOUT.plugin_timeout_caps.get(hook.event, hook.timeout))
+        return loader.survey
 
     def launch(self, hook: RegisteredHook, survey: Survey) -> Launch:
         environment, plugin = self._environment, hook.source.plugin

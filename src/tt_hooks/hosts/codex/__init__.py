@@ -10,13 +10,14 @@ from packaging.version import Version
 
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.codex import rules
+from tt_hooks.hosts.codex.layout import LAYOUT
 from tt_hooks.hosts.codex.sessions import running_sessions
 from tt_hooks.hosts.codex.survey import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.trust import CodexTrust
 from tt_hooks.hosts.codex.wire import CodexWire
 from tt_hooks.hosts.discovery import installed_version
 from tt_hooks.hosts.matching import MatcherRules
-from tt_hooks.hosts.model import EventRules, Launch, Placement, RegisteredHook, Route, RunningSession, Survey
+from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
 from tt_hooks.platform import Environment
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Codex:
     invisible_activity = "hosted tools such as web search, failed patches, and the exit status of shell commands"
     wire = CodexWire()
     status_line_file = None
+    layout = LAYOUT
     has_exec_form = False
     windows_command_field: str | None = "commandWindows"
 
@@ -75,7 +77,12 @@ class Codex:
         return CodexTrust(self._environment, self.folder, self.binary, self._assumed_version)
 
     def survey(self) -> Survey:
-        return CodexLoader(self._environment, self.folder, self._assumed_version, self.events).load(self.trust)
+        return self._loader().load(self.trust)
+
+    def survey_plugin(self, plugin: Plugin) -> Survey:
+        loader = self._loader()
+        loader.load_plugin(plugin)
+        return loader.survey
 
     def launch(self, hook: RegisteredHook, survey: Survey) -> Launch:
         environment, command = self._environment, hook.command or ""
@@ -114,6 +121,9 @@ class Codex:
             return True
         # With the network allowed, nothing but the read-only home gives the sandbox away.
         return bool(self.current_session()) and not os.access(self.folder, os.W_OK)
+
+    def _loader(self) -> CodexLoader:
+        return CodexLoader(self._environment, self.folder, self._assumed_version, self.events)
 
     @property
     def _assumed_version(self) -> Version:

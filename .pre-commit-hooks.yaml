@@ -1,0 +1,6 @@
+- id: tt-check
+  name: hook files are in step with tt.toml
+  entry: tt-hooks install --project --check
+  language: python
+  pass_filenames: false
+  files: (^|/)(tt\.toml|\.codex/hooks\.json|\.claude/settings\.json)$

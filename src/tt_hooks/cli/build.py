@@ -1,0 +1,75 @@
+"""tt build"""
+
+from pathlib import Path
+
+import click
+
+from tt_hooks.cli.consent import carry_out
+from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.notes import notes_as_json, show_notes
+from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
+from tt_hooks.cli.plans import show_plan
+from tt_hooks.cli.project import named_hosts
+from tt_hooks.findings import Status
+from tt_hooks.installer.build import assemble, plan_archive, plan_folder
+from tt_hooks.installer.declared import load_project
+from tt_hooks.platform import Environment
+from tt_hooks.platform.quoting import posix_word
+
+
+@tt_command("build")
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="The plugin's root. [default: dist/NAME]")
+@click.option("--zip", "as_zip", is_flag=True, help="Write a reproducible archive into DIR, or dist, instead.")
+@host_option
+@dry_run_option
+@yes_option
+@json_option
+def command(
+    environment: Environment,
+    console: Console,
+    out: Path | None,
+    as_zip: bool,
+    host_names: set[str],
+    dry_run: bool,
+    yes: bool,
+) -> bool:
+    """Build a plugin for each host from this project's tt.toml.
+
+    It asks only before it replaces or removes a file.
+
+    \b
+    Example:
+      tt build --out dist/team-hooks
+      tt build --host codex --zip
+    """
+    project = load_project(environment)
+    about, hosts = project.plugin, named_hosts(environment, host_names)
+    target = (out or project.path.parent / "dist" / ("" if as_zip else about.name)).resolve()
+    members, notes = assemble(project, hosts, target)
+    if as_zip and target.suffix.lower() != ".zip":
+        target /= "-".join([about.name, about.version, *sorted(host_names)]) + ".zip"
+    plan = plan_archive(members, target) if as_zip else plan_folder(members, target)
+    show_plan(console, plan, environment.data_folder)
+    for name in members if as_zip else ():
+        console.say((f"{'':<11}{name}", "dim"))
+    show_notes(console, notes)
+    only_adds = all(change.old is None for change in plan.visible)
+    if as_zip and dry_run:
+        console.say("Dry run: nothing was changed.")
+    elif carry_out(console, plan, environment.data_folder, dry_run=dry_run, yes=yes or only_adds):
+        console.say(console.mark(Status.OK), f" Built {about.name} {about.version}: {count(len(members), 'file')}.")
+        console.say("To install it, from the unpacked folder:" if as_zip else "To install it:")
+        for host in hosts:
+            console.say(f"  {host.program} plugin marketplace add {'./' if as_zip else posix_word(str(target))}")
+            console.say(f"  {host.program} plugin {host.layout.plugin_install_verb} {about.name}@{about.name}")
+    console.json(
+        ok=True,
+        dry_run=dry_run,
+        name=about.name,
+        version=about.version,
+        path=target,
+        files=list(members),
+        changes=[{"path": change.path, "action": change.action} for change in plan.visible],
+        notes=notes_as_json(notes),
+    )
+    return True

@@ -1,0 +1,77 @@
+"""The conversations of `tt install --project` and `tt uninstall --project`."""
+
+from collections.abc import Collection, Sequence
+
+from tt_hooks.cli.consent import carry_out
+from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.notes import notes_as_json, show_notes
+from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.findings import Status
+from tt_hooks.hosts import all_hosts
+from tt_hooks.hosts.base import Host
+from tt_hooks.installer.project import ProjectInstall, plan_project, plan_project_removal
+from tt_hooks.platform import Environment
+
+
+def named_hosts(environment: Environment, names: Collection[str]) -> list[Host]:
+    """Present here or not: teammates may use the others."""
+    return [host for host in all_hosts(environment) if not names or host.name in names]
+
+
+def install_project(
+    environment: Environment, console: Console, hosts: Sequence[Host], *, local: bool, dry_run: bool, yes: bool
+) -> bool:
+    result = plan_project(environment, hosts, local=local or None)
+    show_plan(console, result.plan, environment.data_folder)
+    show_notes(console, result.notes)
+    if not local and any(note.has_local_remedy for note in result.notes):
+        console.say("  Where that is lacking, `tt install --project --local` adds a form for that machine alone.")
+    if local and not any(result.local.values()):
+        console.say("No hook needs a form of its own on this machine.")
+    steps = []
+    if carry_out(console, result.plan, environment.data_folder, dry_run=dry_run, yes=yes):
+        steps = _next_steps(result)
+        console.say()
+        for host, hooks in result.committed.items():
+            console.say(console.mark(Status.OK), f" {host.title}: {count(len(hooks), 'hook')} declared.")
+        console.say()
+        console.say(("Next", "bold"))
+        for number, step in enumerate(steps, 1):
+            console.say(f"  {number}. {step}")
+    console.json(
+        ok=True, dry_run=dry_run, changes=plan_as_json(result.plan), notes=notes_as_json(result.notes), next=steps
+    )
+    return True
+
+
+def check_project(environment: Environment, console: Console, hosts: Sequence[Host]) -> bool:
+    result = plan_project(environment, hosts, local=False)
+    if result.plan:
+        show_diff(console, result.plan)
+        console.say()
+        console.say(console.mark(Status.FAIL), " These files are out of step with tt.toml. Run `tt install --project`.")
+    else:
+        console.say(console.mark(Status.OK), " The hosts' files are in step with tt.toml.")
+    console.json(ok=not result.plan, changes=plan_as_json(result.plan), notes=notes_as_json(result.notes))
+    return not result.plan
+
+
+def uninstall_project(
+    environment: Environment, console: Console, hosts: Sequence[Host], *, dry_run: bool, yes: bool
+) -> bool:
+    plan = plan_project_removal(environment, hosts)
+    show_plan(console, plan, environment.data_folder)
+    if not plan:
+        console.say("This project's files hold no declared hook.")
+    elif carry_out(console, plan, environment.data_folder, dry_run=dry_run, yes=yes):
+        console.say("Removed. tt.toml and the scripts stay.")
+    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan))
+    return True
+
+
+def _next_steps(result: ProjectInstall) -> list[str]:
+    steps = ["Commit tt.toml, the scripts and the hosts' files. Teammates do not need tt."]
+    steps += (
+        f"Keep {path} out of git: it names this machine's paths." for path, hooks in result.local.items() if hooks
+    )
+    return steps + [f"{host.title}: {host.layout.project_review}" for host, hooks in result.committed.items() if hooks]

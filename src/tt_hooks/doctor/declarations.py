@@ -1,0 +1,111 @@
+"""Holds what is declared against what a host has and what this machine can run."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.documents import DocumentError, read_json
+from tt_hooks.errors import TtError
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.entries import hooks_of
+from tt_hooks.hosts.model import RegisteredHook, Scope, Source
+from tt_hooks.installer import declared, footprint
+from tt_hooks.installer.project_files import find_project_file
+from tt_hooks.manifests import Hook, handler_for
+from tt_hooks.manifests.declaration import Declaration
+from tt_hooks.manifests.labels import Origin
+
+
+def project_findings(subject: Subject) -> Iterator[Finding]:
+    environment, host = subject.environment, subject.host
+    if find_project_file(environment) is None:
+        fix = Fix("Restore tt.toml, or remove its hooks.", "tt uninstall --project")
+        yield from _differences(subject, {}, _labelled(subject.survey.hooks, Origin.PROJECT), Origin.PROJECT, fix)
+        return
+    try:
+        project = declared.load_project(environment)
+    except TtError as error:
+        message, fix = f"tt.toml has a mistake: {error.reason}.", Fix(error.hint or "Correct it.")
+        yield Finding("declaration-invalid", Status.FAIL, message, fix, host.name, error.file, error.line)
+        return
+    wanted = declared.project_hooks(environment, project, host).hooks
+    written = _labelled(_hooks_in(subject, project.path.parent / host.layout.project_file), Origin.PROJECT)
+    # A plugin's author may well not want its hooks in the project that holds them.
+    if written or not project.is_plugin:
+        fix = Fix("Write the hosts' files again.", "tt install --project")
+        yield from _differences(subject, wanted, written, Origin.PROJECT, fix)
+    yield from _absences(subject, wanted)
+
+
+def user_findings(subject: Subject, declarations: Sequence[Declaration]) -> Iterator[Finding]:
+    try:
+        is_plugin = subject.host.choose_placement(footprint.NAMES[0]).plugin_manifest is not None
+    except TtError:
+        return  # tt installs nothing into a host this old.
+    wanted = declared.user_hooks(subject.environment, declarations, subject.host, is_plugin).hooks
+    written, fix = _labelled(subject.survey.hooks, Origin.USER), Fix("Install your hooks again.", "tt install")
+    yield from _differences(subject, wanted, written, Origin.USER, fix)
+    yield from _absences(subject, wanted)
+
+
+def _hooks_in(subject: Subject, path: Path) -> list[RegisteredHook]:
+    """Whether or not the host reads that file from here."""
+    try:
+        document = read_json(path)
+    except DocumentError:
+        return []
+    return hooks_of(Source(subject.host.name, Scope.PROJECT, document)) if document else []
+
+
+def _labelled(hooks: Sequence[RegisteredHook], origin: Origin) -> list[RegisteredHook]:
+    return [hook for hook in hooks if origin.claims(hook)]
+
+
+def _differences(
+    subject: Subject, wanted: Mapping[Declaration, Hook], written: list[RegisteredHook], origin: Origin, fix: Fix
+) -> Iterator[Finding]:
+    host, left = subject.host, list(written)
+    for declaration, hook in wanted.items():
+        entry = next((entry for entry in left if origin.owner_of(entry.handler) == hook.name), None)
+        if entry:
+            left.remove(entry)
+            if (entry.event, entry.matcher, entry.handler) == (hook.event, hook.matcher, handler_for(host, hook)):
+                continue
+        state = "has another definition of" if entry else "does not have"
+        message = f"{host.title} {state} the declared hook {declaration.name}."
+        yield _about(subject, declaration, "declaration-out-of-step", Status.WARN, message, fix)
+    for entry in left:
+        message = f"{host.title} still has {origin.owner_of(entry.handler)}, which is no longer declared."
+        yield entry.finding("declaration-out-of-step", Status.WARN, message, fix)
+
+
+def _absences(subject: Subject, wanted: Mapping[Declaration, Hook]) -> Iterator[Finding]:
+    """A guard hides these from the host, and from anyone who reads only the command."""
+    for declaration, hook in wanted.items():
+        if absence := _absence(subject, declaration, hook):
+            id, cause, advice = absence
+            effect = subject.host.layout.events[hook.event].exit_2 if declaration.blocks_if_missing else None
+            message = (
+                f"{cause}, so hook {declaration.name} {f'refuses: {effect}' if effect else 'is silently skipped'}."
+            )
+            yield _about(subject, declaration, id, Status.FAIL, message, Fix(advice))
+
+
+def _absence(subject: Subject, declaration: Declaration, hook: Hook) -> tuple[str, str, str] | None:
+    script, environment = declaration.script_path, subject.environment
+    if script and not os.path.isfile(script):
+        return "script-missing", f"{script} does not exist", "Restore it, or correct the declaration."
+    if script and not declaration.runner and not os.access(script, os.X_OK):
+        return "script-not-executable", f"{script} lacks the run bit", "Set it with `chmod +x`, and commit that."
+    # Exec form has no guard for its program, so the check of all commands reports that.
+    is_guarded = not (subject.host.has_exec_form and hook.command.argv)
+    if is_guarded and (program := declared.missing_program(environment, declaration)):
+        return "program-missing", f"The program {program} is not on PATH", "Install it."
+    return None
+
+
+def _about(subject: Subject, declaration: Declaration, id: str, status: Status, message: str, fix: Fix) -> Finding:
+    return Finding(
+        id, status, message, fix, subject.host.name, declaration.file, declaration.line, hook=declaration.text
+    )

@@ -1,0 +1,117 @@
+"""`tt doctor --plugin`: the static checks, on a plugin that is not installed. None of its code is started."""
+
+import os
+import tempfile
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tt_hooks.config import Config
+from tt_hooks.doctor.archive import unpack
+from tt_hooks.doctor.checks.windows import findings_on_windows
+from tt_hooks.doctor.commands.analysis import loaded_commands
+from tt_hooks.doctor.examination import OTHER_HOOKS_CHECKS, Report, run_checks
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.documents import Document, DocumentError, dig, read_json
+from tt_hooks.errors import TtError
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts import HOST_TYPES, all_hosts
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.model import Plugin, RegisteredHook
+from tt_hooks.manifests.labels import Origin
+from tt_hooks.platform import Environment
+
+
+def examine_plugin(environment: Environment, path: Path, host_names: Collection[str]) -> Report:
+    path = path.resolve()
+    if not (path.is_dir() or path.is_file()):
+        raise TtError("there is no such folder or archive", file=path)
+    with tempfile.TemporaryDirectory(prefix="tt-plugin-") as name:
+        scratch = Path(name).resolve()
+        if path.is_dir():
+            return _examine(environment, path, scratch / "data", host_names)
+        unpack(path, unpacked := scratch / "archive")
+        report = _examine(environment, _root_in(unpacked), scratch / "data", host_names)
+        return replace(report, findings=[_as_if_in(path, unpacked, found) for found in report.findings])
+
+
+def _root_in(folder: Path) -> Path:
+    """Many archives wrap everything in one folder."""
+    wrapped = (
+        manifest.parent.parent for kind in HOST_TYPES for manifest in folder.glob(f"*/{kind.layout.plugin_manifest}")
+    )
+    return (
+        folder
+        if any((folder / kind.layout.plugin_manifest).exists() for kind in HOST_TYPES)
+        else min(wrapped, default=folder)
+    )
+
+
+def _examine(environment: Environment, root: Path, data: Path, host_names: Collection[str]) -> Report:
+    known = all_hosts(environment)
+    asked = [host for host in known if not host_names or host.name in host_names]
+    hosts = [host for host in asked if os.path.lexists(root / host.layout.plugin_manifest)]
+    if not hosts:
+        wanted = " or ".join(host.layout.plugin_manifest for host in asked)
+        fix = Fix("Name the plugin's own folder, or add a manifest.")
+        return Report(
+            [], [Finding("plugin-manifest-invalid", Status.FAIL, f"It has no {wanted}.", fix, file=root)], Config()
+        )
+    manifests = list(filter(None, (_manifest(host, root) for host in hosts)))
+    name = next((str(name) for manifest in manifests if (name := dig(manifest.data, "name"))), root.name)
+    subjects = [Subject(environment, host, host.survey_plugin(Plugin(name, root, data)), known) for host in hosts]
+    findings = [found for subject in subjects for found in _findings(subject, root)]
+    return Report(subjects, [*findings, *_versions(name, manifests)], Config())
+
+
+def _manifest(host: Host, root: Path) -> Document | None:
+    try:
+        return read_json(root / host.layout.plugin_manifest)
+    except DocumentError:
+        return None  # The host's loader reports it.
+
+
+def _findings(subject: Subject, root: Path) -> Iterator[Finding]:
+    yield from subject.survey.findings
+    for found in run_checks((name for name in OTHER_HOOKS_CHECKS if name != "windows"), subject):
+        # A guard excuses a script that a user may lack, but not one that the plugin should carry.
+        is_not_shipped = found.id == "script-missing" and found.status is Status.INFO and str(root) in found.message
+        yield replace(found, status=Status.WARN) if is_not_shipped else found
+    for hook in loaded_commands(subject):
+        yield from _unshipped_script(subject, hook, root)
+        yield from findings_on_windows(subject, hook, Status.WARN)
+    loaded = [hook for hook in subject.survey.hooks if not hook.dropped_by]
+    routes = dict.fromkeys(hook.event + (f" ({hook.matcher})" if hook.matcher else "") for hook in loaded)
+    message = f"{subject.host.title} loads {'hooks for ' + ', '.join(routes) if routes else 'no hook from it'}."
+    found = subject.finding("routes", Status.OK if routes else Status.INFO, message)
+    yield replace(found, file=loaded[0].source.path if loaded else root / subject.host.layout.plugin_manifest)
+
+
+def _unshipped_script(subject: Subject, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
+    """In the exec form that tt builds, the guard is Python or JavaScript, which no other check reads."""
+    arguments = subject.host.launch(hook, subject.survey).args or ()
+    script = next((argument for argument in arguments if argument.startswith(str(root))), None)
+    if script and Origin.PROJECT.owner_of(hook.handler) and not os.path.isfile(script):
+        message = f"{script} does not exist, so this {hook.event} hook is silently skipped."
+        yield hook.finding("script-missing", Status.WARN, message, Fix("Build the plugin again.", "tt build"))
+
+
+def _versions(name: str, manifests: list[Document]) -> Iterator[Finding]:
+    stated = {str(version): manifest for manifest in manifests if (version := dig(manifest.data, "version"))}
+    for version, manifest in list(stated.items())[-1:]:
+        found = Finding(
+            "plugin-version", Status.OK, f"{name} {version}.", None, None, manifest.path, manifest.line("version")
+        )
+        message, fix = f"Its manifests disagree on the version: {' and '.join(stated)}.", Fix("Give both the same.")
+        yield found if len(stated) == 1 else replace(found, status=Status.WARN, message=message, fix=fix)
+    if manifests and not stated:
+        yield Finding("plugin-version", Status.INFO, f"{name} states no version.", file=manifests[0].path)
+
+
+def _as_if_in(archive: Path, scratch: Path, found: Finding) -> Finding:
+    def moved(text: str) -> str:
+        return text.replace(str(scratch), str(archive))
+
+    fix = found.fix and Fix(moved(found.fix.text))
+    file = found.file and Path(moved(str(found.file)))
+    return replace(found, message=moved(found.message), fix=fix, file=file, evidence=tuple(map(moved, found.evidence)))

@@ -1,0 +1,112 @@
+"""Finds the declarations of a project and of the user, and works out what each host should hold for them."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from tt_hooks.documents import read_toml
+from tt_hooks.errors import TtError
+from tt_hooks.hosts.base import Host
+from tt_hooks.installer.project_files import FILE_NAME, find_project_file
+from tt_hooks.installer.runtime_copy import base_interpreter
+from tt_hooks.manifests import Hook
+from tt_hooks.manifests.declaration import PYTHON, Declaration
+from tt_hooks.manifests.guards import Anchor, program_names, windows_program_names
+from tt_hooks.manifests.labels import Origin
+from tt_hooks.manifests.project_file import ProjectFile, project_file
+from tt_hooks.manifests.tables import nearest
+from tt_hooks.manifests.translation import Destination, Note, Translation, translate
+from tt_hooks.platform import Environment
+from tt_hooks.platform.shells import Dialect
+
+_PATIENCE = 10
+
+
+def load_project(environment: Environment) -> ProjectFile:
+    path = find_project_file(environment)
+    document = path and read_toml(path)
+    if not document:
+        hint = 'Create it with a table such as [[hook]], name = "guard", event = "PreToolUse", script = "guard.py".'
+        raise TtError(f"There is no {FILE_NAME} in {environment.root}.", hint=hint)
+    return project_file(document)
+
+
+def project_hooks(environment: Environment, project: ProjectFile, host: Host) -> Translation:
+    variable, folder = host.layout.project_variable, project.path.parent
+    in_checkout = folder.relative_to(environment.root) if environment.project.is_repository else Path()
+    anchor = Anchor.in_variable(variable) if variable else Anchor.in_checkout(in_checkout)
+    return translate(project.hooks, Destination(host, Origin.PROJECT, anchor))
+
+
+def local_hooks(environment: Environment, project: ProjectFile, host: Host) -> list[Hook]:
+    """Stand-ins for the committed hooks that cannot start on this machine. The others would fire twice."""
+    # The host reads its local file from subfolders too, where its variable names the subfolder.
+    hooks = translate(project.hooks, Destination(host, Origin.PROJECT, Anchor.at(project.path.parent))).hooks
+    return [local for declared, hook in hooks.items() if (local := _stand_in(environment, host, declared, hook))]
+
+
+def user_hooks(
+    environment: Environment, declarations: Iterable[Declaration], host: Host, is_plugin: bool
+) -> Translation:
+    anchor = Anchor.at(environment.config_file.parent)
+    result = translate(declarations, Destination(host, Origin.USER, anchor, is_plugin))
+    result.hooks = {each: _stand_in(environment, host, each, hook) or hook for each, hook in result.hooks.items()}
+    return result
+
+
+def missing_scripts(declarations: Iterable[Declaration]) -> list[Note]:
+    """Not a refusal, since a build step may still make them."""
+    notes = []
+    for declared in declarations:
+        if (path := declared.script_path) and not os.path.isfile(path):
+            meant = nearest(path.name, [other.name for other in path.parent.glob("*")])
+            effect = "blocks" if declared.blocks_if_missing else "is skipped"
+            guess = f" Did you mean `{meant}`?" if meant and meant != path.name else ""
+            notes.append(Note(declared, None, f"There is no {declared.script}, so it {effect} for now.{guess}"))
+    return notes
+
+
+def missing_program(environment: Environment, declared: Declaration) -> str | None:
+    """What this system's guard would look for in vain."""
+    platform, variables = environment.platform, environment.variables
+    names = program_names(declared) if platform.is_posix else windows_program_names(declared)
+    if not platform.is_posix and "bash" in names:
+        return None if platform.script_shell(variables).dialect.is_posix else "Git Bash"
+    return None if not names or any(platform.find_program(name, variables) for name in names) else names[0]
+
+
+def _stand_in(environment: Environment, host: Host, declared: Declaration, hook: Hook) -> Hook | None:
+    """A form for this machine alone, where the portable one cannot start and another can."""
+    platform, command = environment.platform, hook.command
+    if host.windows_command_field or _starts_here(environment, declared, hook):
+        return None
+    if command.argv and declared.runner == PYTHON:
+        return replace(hook, command=replace(command, argv=(str(base_interpreter(environment)), *command.argv[1:])))
+    shell = platform.user_shell(environment.variables)
+    if shell.dialect is Dialect.POWERSHELL and not platform.is_posix:
+        return replace(hook, command=replace(command, argv=tuple(shell.invocation(command.windows))))
+    return None
+
+
+def _starts_here(environment: Environment, declared: Declaration, hook: Hook) -> bool:
+    platform, variables = environment.platform, environment.variables
+    if hook.command.argv is None and not platform.script_shell(variables).dialect.is_posix:
+        return False
+    program = next(filter(None, (platform.find_program(name, variables) for name in program_names(declared))), None)
+    if declared.runner == PYTHON:
+        return program is not None and not _is_store_stub(environment, program)
+    # A program that is absent has no stand-in either. A batch file needs the shell that exec form lacks.
+    return not (program and hook.command.argv and program.suffix.lower() in (".cmd", ".bat"))
+
+
+def _is_store_stub(environment: Environment, python: Path) -> bool:
+    """The Store's real Python lies in the same folder, so only starting it tells."""
+    if python.parent.name.lower() != "windowsapps":
+        return False
+    options = environment.platform.process_options()
+    try:
+        return subprocess.run([python, "-V"], capture_output=True, timeout=_PATIENCE, **options).returncode != 0
+    except (OSError, subprocess.TimeoutExpired):
+        return True

@@ -1,0 +1,96 @@
+"""Plans the host files that a project commits. It touches nothing of the user's, trust records included."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tt_hooks.documents import read_json
+from tt_hooks.errors import TtError
+from tt_hooks.hosts.base import Host
+from tt_hooks.installer import declared
+from tt_hooks.installer.hooks_file import entries_of
+from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.project_files import find_project_file
+from tt_hooks.installer.receipt import FILE_NAME, Receipt
+from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
+from tt_hooks.installer.transaction import missing_folders
+from tt_hooks.manifests import Hook
+from tt_hooks.manifests.labels import Origin
+from tt_hooks.manifests.translation import Note
+from tt_hooks.platform import Environment
+
+_owner_of = Origin.PROJECT.owner_of
+
+
+@dataclass
+class ProjectInstall:
+    plan: Plan = field(default_factory=Plan)
+    notes: list[Note] = field(default_factory=list)
+    committed: dict[Host, list[Hook]] = field(default_factory=dict)
+    local: dict[Path, list[Hook]] = field(default_factory=dict)
+
+
+def plan_project(environment: Environment, hosts: Sequence[Host], *, local: bool | None) -> ProjectInstall:
+    """With `local` left open, a machine-local file is kept up to date only if it already has tt's entries."""
+    project, receipt = declared.load_project(environment), Receipt.load(environment.data_folder)
+    folder, result = project.path.parent, ProjectInstall(notes=declared.missing_scripts(project.hooks))
+    for host in hosts:
+        translation = declared.project_hooks(environment, project, host)
+        result.notes += translation.notes
+        result.committed[host] = list(translation.hooks.values())
+        files = {folder / host.layout.project_file: result.committed[host]}
+        if host.layout.local_file and local is not False:
+            path = folder / host.layout.local_file
+            if local or _has_entries(path):
+                files[path] = result.local[path] = declared.local_hooks(environment, project, host)
+        for path, hooks in files.items():
+            _plan_file(result.plan, receipt, replace(environment, cwd=folder), host, path, hooks)
+    _keep_receipt(result.plan, receipt, environment)
+    return result
+
+
+def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> Plan:
+    plan, receipt, file = Plan(), Receipt.load(environment.data_folder), find_project_file(environment)
+    folder = file.parent if file else environment.root
+    for host in hosts:
+        for name in filter(None, (host.layout.project_file, host.layout.local_file)):
+            _plan_file(plan, receipt, replace(environment, cwd=folder), host, folder / name, [])
+    _keep_receipt(plan, receipt, environment)
+    return plan
+
+
+def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, path: Path, hooks: list[Hook]) -> None:
+    if not hooks and not _has_entries(path):
+        return
+    real = path.resolve()
+    if real.parent == host.folder.resolve():
+        hint = f"Declare hooks for all your projects in {there.config_file}."
+        raise TtError(f"it holds your own {host.title} settings, not a project's", file=path, hint=hint)
+    if not real.is_relative_to(there.root):
+        raise TtError(f"it leads out of the project, to {real}", file=path, hint="Replace the link with a real file.")
+    shared = SharedFiles(plan, receipt, host, path, _owner_of, minds_trust=False)
+    if hooks:
+        refuse_broken_files(type(host)(there).survey(), [path], _owner_of)
+        shared.register(hooks)
+    else:
+        shared.unregister()
+
+
+def _has_entries(path: Path) -> bool:
+    try:
+        document = read_json(path)
+    except TtError:
+        if path.is_file() and Origin.PROJECT.value.encode() in path.read_bytes():
+            raise
+        return False
+    return bool(document and entries_of(document.data, _owner_of))
+
+
+def _keep_receipt(plan: Plan, receipt: Receipt, environment: Environment) -> None:
+    if not plan:
+        return
+    created = {str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path)}
+    emptied = {str(change.path.parent) for change in plan.visible if change.new is None}
+    plan.spare_folders.update(map(Path, emptied.intersection(receipt.folders)))
+    receipt.folders = sorted({*receipt.folders, *created} - emptied)
+    plan.put(environment.data_folder / FILE_NAME, receipt.to_bytes(), Owner.PRIVATE)

@@ -1,0 +1,188 @@
+"""The `[[hook]]` tables of a project's tt.toml or of the user's config."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from tt_hooks.documents import Document
+from tt_hooks.hosts import HOST_NAMES, HOST_TYPES
+from tt_hooks.manifests import tools
+from tt_hooks.manifests.tables import Table, suggestion
+
+PYTHON = ("python3", "-X", "utf8")
+"""Hosts send UTF-8, which Python on Windows would otherwise read in the local code page."""
+NODE = ("node",)
+_RUNNERS = {
+    ".py": PYTHON,
+    **dict.fromkeys((".js", ".mjs", ".cjs"), NODE),
+    # dash exits 2 on bash's syntax, which would block.
+    **dict.fromkeys((".sh", ".bash"), ("bash",)),
+    ".zsh": ("zsh",),
+    ".ps1": ("pwsh", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"),
+}
+_INTERPRETER = re.compile(r"(python[\d.]*|py|uv|node|npx|tsx|deno|bun|(ba|z)?sh|pwsh|ruby|perl|php|lua)(\.exe)?")
+_SCRIPT = re.compile(r"(?!-)[\w ~./\\-]+\.(py|[mc]?[jt]s|(ba|z)?sh|ps1|rb|pl|php|lua)", re.IGNORECASE)
+
+_KEYS = ("name", "event", "tools", "script", "run", "args", "timeout", "hosts", "if_missing")
+_EVENTS = {name: rules for kind in HOST_TYPES for name, rules in kind.layout.events.items()}
+_MAY_BLOCK = ("PreToolUse", "PermissionRequest", "UserPromptSubmit")
+_DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?(ms|s|m|min|h)")
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
+_LONGEST_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    event: str
+    tools: tuple[str, ...]
+    runner: tuple[str, ...]
+    """The program and the words before the script; empty for a script that starts by itself."""
+    script: str | None
+    """With forward slashes, from the folder of `file`."""
+    args: tuple[str, ...]
+    timeout: float | None
+    hosts: frozenset[str]
+    blocks_if_missing: bool
+    file: Path
+    line: int
+
+    @property
+    def script_path(self) -> Path | None:
+        return None if self.script is None else self.file.parent / self.script
+
+    @property
+    def text(self) -> str:
+        """What it runs, on one line for people."""
+        return shlex.join([*self.runner, *filter(None, [self.script]), *self.args])
+
+
+def declarations_in(document: Document, *, is_shared: bool) -> tuple[Declaration, ...]:
+    """A shared file is read on other machines too, so its scripts must lie in its own folder."""
+    entries = document.data.get("hook", [])
+    if not isinstance(entries, list):
+        top = Table(document, (), document.data)
+        raise top.mistake(
+            "hook", "`hook` is not a list of tables", "Start each hook with [[hook]], in double brackets."
+        )
+    found: dict[str, Declaration] = {}
+    for index in range(len(entries)):
+        table = Table(document, ("hook", index), _KEYS)
+        declared = _declaration(table, is_shared)
+        if (first := found.setdefault(declared.name, declared)) is not declared:
+            raise table.mistake("name", f"the hook at line {first.line} is also called `{first.name}`", "Rename one.")
+    return tuple(found.values())
+
+
+def inner_path(table: Table, key: str, written: str) -> str:
+    path = posixpath.normpath(written.replace("\\", "/"))
+    if PureWindowsPath(path).anchor or path.split("/")[0] in ("..", "~"):
+        hint = f"Give a path inside the folder of {table.document.path.name}, relative to it."
+        raise table.mistake(key, f"`{written}` lies outside the project, so other machines would not have it", hint)
+    return path
+
+
+def _declaration(table: Table, is_shared: bool) -> Declaration:
+    name, event = _required(table, "name", "guard"), _required(table, "event", "PreToolUse")
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise table.mistake("name", f"`{name}` is not a name", "Use up to 64 letters, digits, dots and dashes.")
+    if event not in _EVENTS:
+        raise table.mistake("event", f"`{event}` is not an event", suggestion(event, _EVENTS, "The events"))
+    runner, script, args = _work(table, is_shared)
+    return Declaration(
+        name=name,
+        event=event,
+        tools=tuple(_tools(table, event)),
+        runner=runner,
+        script=script,
+        args=(*args, *table.texts("args", '"--strict"', may_be_empty=True)),
+        timeout=_timeout(table),
+        hosts=frozenset(_hosts(table)) or frozenset(HOST_NAMES.values()),
+        blocks_if_missing=_blocks_if_missing(table, event),
+        file=table.document.path,
+        line=table.document.line(*table.keys),
+    )
+
+
+def _required(table: Table, key: str, example: str) -> str:
+    if value := table.text(key, example):
+        return value
+    raise table.mistake(None, f"this hook has no `{key}`", f'Add a line such as {key} = "{example}".')
+
+
+def _work(table: Table, is_shared: bool) -> tuple[tuple[str, ...], str | None, tuple[str, ...]]:
+    script, run = table.text("script", "hooks/guard.py"), table.texts("run", '"ruff", "format"')
+    if bool(script) == bool(run):
+        hint = 'Give one: script = "hooks/guard.py", or run = ["ruff", "format"].'
+        raise table.mistake(
+            "run", f"this hook has {'both `script` and' if run else 'neither `script` nor'} `run`", hint
+        )
+    if script:
+        path = _script_path(table, "script", script, is_shared)
+        return _RUNNERS.get(posixpath.splitext(path)[1].lower(), ()), path, ()
+    *folders, program = parts = re.split(r"[/\\]", run[0])
+    if not program or re.search(r"^-|[\s*?\[]", parts[0]):
+        raise table.mistake("run", f"`{run[0]}` is not a program", 'Quote each word alone: run = ["ruff", "format"].')
+    if folders and not PureWindowsPath(run[0]).anchor:
+        return (), _script_path(table, "run", run[0], is_shared), run[1:]
+    for index, word in enumerate(run[1:] if _INTERPRETER.fullmatch(program) else (), 1):
+        if _SCRIPT.fullmatch(word) and "-c" not in run[:index]:
+            return run[:index], _script_path(table, "run", word, is_shared), run[index + 1 :]
+    return run[:1], None, run[1:]
+
+
+def _script_path(table: Table, key: str, written: str, is_shared: bool) -> str:
+    if not written.isprintable():
+        raise table.mistake(key, f"{written!r} holds a control character", "Write the path with forward slashes.")
+    if "$" in written:
+        hint = f"Give the path from the folder of {table.document.path.name}; tt finds that folder on each host."
+        raise table.mistake(key, f"`{written}` holds a variable, which nothing would expand", hint)
+    if is_shared:
+        return inner_path(table, key, written)
+    path = written.replace("\\", "/")
+    return (Path.home() / path[2:] if path.startswith("~/") else Path(path)).as_posix()
+
+
+def _tools(table: Table, event: str) -> Iterator[str]:
+    for index, name in enumerate(table.texts("tools", '"shell"')):
+        if not _EVENTS[event].on_tools:
+            events = ", ".join(name for name, rules in _EVENTS.items() if rules.on_tools)
+            raise table.mistake("tools", f"{event} is not about a tool", f"Remove `tools`, or use one of {events}.")
+        if hint := tools.objection(name):
+            raise table.mistake("tools", f"`{name}` is not a tool", hint, index)
+        yield name
+
+
+def _hosts(table: Table) -> Iterator[str]:
+    for index, name in enumerate(table.texts("hosts", f'"{HOST_TYPES[0].name}"')):
+        if name not in HOST_NAMES:
+            raise table.mistake("hosts", f"`{name}` is not a host", suggestion(name, HOST_NAMES, "The hosts"), index)
+        yield HOST_NAMES[name]
+
+
+def _timeout(table: Table) -> float | None:
+    given = table.data.get("timeout")
+    if given is None:
+        return None
+    # A bare number is in seconds, unless it is so large that milliseconds may have been meant.
+    is_seconds = type(given) in (int, float) and given < 1000
+    duration = _DURATION.fullmatch(f"{given}s" if is_seconds else str(given))
+    if not duration:
+        raise table.mistake("timeout", f"`{given}` is not a time with a unit", 'Write timeout = "10s", or "2m".')
+    seconds = float(duration[1]) * _SECONDS[duration[2]]
+    if not 0 < seconds <= _LONGEST_SECONDS:
+        raise table.mistake("timeout", "`timeout` must be above zero and at most a day", 'Write timeout = "10s".')
+    return round(seconds, 6)
+
+
+def _blocks_if_missing(table: Table, event: str) -> bool:
+    choices, choice = ("skip", "block"), table.text("if_missing", "skip") or "skip"
+    if choice not in choices:
+        raise table.mistake("if_missing", f"`{choice}` is not a choice", suggestion(choice, choices, "The choices"))
+    if choice == "block" and event not in _MAY_BLOCK:
+        effect = "would loop" if event.endswith("Stop") else "has nothing to stop"
+        raise table.mistake("if_missing", f"blocking on {event} {effect}", f"It works on {', '.join(_MAY_BLOCK)}.")
+    return choice == "block"

@@ -1,0 +1,194 @@
+"""The commands of a declared hook. Each checks that its work can start, then passes on its streams and its status.
+
+Trust records hash this text, and projects commit it. A change costs every teammate a new review.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import PurePath
+from subprocess import list2cmdline
+
+from tt_hooks.manifests.declaration import NODE, PYTHON, Declaration
+from tt_hooks.manifests.model import Command
+from tt_hooks.platform.quoting import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
+
+# Given a missing script, Python exits 2, which hosts take as "block". So the script is opened from inside.
+_EXEC_GUARDS = {
+    PYTHON: (
+        "-c",
+        "import os, sys; del sys.argv[0]; __file__ = sys.argv[0]; os.path.isfile(__file__) or sys.exit(); "
+        "sys.path[0] = os.path.dirname(os.path.realpath(__file__)); "
+        "exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))",
+    ),
+    NODE: ("-e", "if (require('fs').existsSync(process.argv[1])) require('module').runMain()", "--"),
+}
+
+_PYTHON_NAMES = ("python3", "python", "py")
+_BASH_NAMES = ("git", "bash")
+_NAMES_ON_WINDOWS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("python3", "python"), _PYTHON_NAMES),
+    **dict.fromkeys(("bash", "sh"), _BASH_NAMES),
+    "pwsh": ("pwsh", "powershell"),
+}
+_PREFERENCES: dict[tuple[str, ...], str] = {
+    # What lies in WindowsApps may be only the Microsoft Store's stub, so it comes last.
+    _PYTHON_NAMES: "($found -notlike '*WindowsApps*') + $found",
+    # Windows' own bash.exe starts WSL. Git's is not on PATH, but lies beside the folder that is.
+    _BASH_NAMES: (
+        r"$found -replace 'cmd\\git.exe$','bin\bash.exe' -match 'bash(.exe)?$' -notmatch 'System32|WindowsApps'"
+    ),
+}
+_STORE_STUB_STATUS = 9009
+_STARTS_ON_WINDOWS = (".exe", ".cmd", ".bat")
+_ITS_INTERPRETER = "a program that its script needs"
+_BY_ITS_FIRST_LINE = ("bash", "-c", 'exec "$0" "$@"')
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """How a command finds the folder from which scripts are named."""
+
+    posix: str = ""
+    powershell: str = ""
+    placeholder: str | None = ""
+    """For exec form; None where it takes a shell."""
+    folder: str = ""
+
+    @classmethod
+    def in_variable(cls, name: str) -> "Anchor":
+        return cls(f'"${name}"/', f"$env:{name} + '/' + ", f"${{{name}}}/")
+
+    @classmethod
+    def in_checkout(cls, folder: PurePath) -> "Anchor":
+        # PowerShell would decode git's answer in the console's code page, so it climbs by itself.
+        powershell = (
+            "$($here = $up = [Environment]::CurrentDirectory; while ($up -and "
+            "(Test-Path -LiteralPath ($up + '/.git'),($up + '/.git/HEAD') -PathType Leaf) -notcontains $true) "
+            "{ $up = Split-Path $up }; if ($up) { $up } else { $here }) + '/' + "
+        )
+        return cls('"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/', powershell, None, folder.as_posix())
+
+    @classmethod
+    def at(cls, folder: PurePath) -> "Anchor":
+        return cls(folder=folder.as_posix())
+
+    def path(self, script: str) -> str:
+        return PurePath(self.folder, script).as_posix()
+
+
+def guarded(declared: Declaration, anchor: Anchor, denial: str | None = None) -> Command:
+    """`denial` is what to print in place of exit 2 where the host ignores that, with %s for the reason."""
+    posix, windows = _posix(declared, anchor), _powershell(declared, anchor, denial)
+    if denial:
+        return Command(_printing_denial(posix, denial), windows)
+    return Command(posix, windows, _argv(declared, anchor))
+
+
+def program_names(declared: Declaration) -> tuple[str, ...]:
+    """What the POSIX and exec forms look for on PATH, in order.
+
+    Git Bash runs the POSIX form too, and there the lack of a `python3` must not lock anyone out.
+    """
+    return _PYTHON_NAMES if declared.runner == PYTHON and declared.blocks_if_missing else declared.runner[:1]
+
+
+def windows_program_names(declared: Declaration) -> tuple[str, ...]:
+    """What the PowerShell form looks for on PATH."""
+    program = _windows_runner(declared)[:1]
+    return _NAMES_ON_WINDOWS.get(program[0], program) if program else ()
+
+
+def _windows_runner(declared: Declaration) -> tuple[str, ...]:
+    """Windows goes by a file's suffix, so any other script that starts by itself is left to Git Bash."""
+    is_native = (declared.script or "").lower().endswith(_STARTS_ON_WINDOWS)
+    return declared.runner or (() if is_native else _BY_ITS_FIRST_LINE)
+
+
+def _argv(declared: Declaration, anchor: Anchor) -> tuple[str, ...] | None:
+    runner, args = declared.runner, declared.args
+    # A host lets everything through when it cannot start a program, and fills placeholders into any argument.
+    if declared.blocks_if_missing or any("${" in word for word in (*runner, *args)):
+        return None
+    if declared.script is None:
+        return None if runner[0] in BATCH_SHIMS else (*runner, *args)
+    if runner not in _EXEC_GUARDS or anchor.placeholder is None:
+        return None
+    return (*runner, *_EXEC_GUARDS[runner], anchor.placeholder + anchor.path(declared.script), *args)
+
+
+def _posix(declared: Declaration, anchor: Anchor) -> str:
+    def give_up(missing: str) -> str:
+        refusal = f"{{ printf '%s\\n' {posix_word(_reason(declared, missing))} >&2; exit 2; }}"
+        return refusal if declared.blocks_if_missing else "exit 0"
+
+    steps, words = [], [posix_word(word) for word in declared.runner]
+    if declared.script:
+        steps.append(f"tt_script={anchor.posix}{posix_word(anchor.path(declared.script))}")
+        steps.append(f'[ -{"f" if declared.runner else "x"} "$tt_script" ] || {give_up(declared.script)}')
+        words.append('"$tt_script"')
+    searches = [f"command -v {posix_word(name)}" for name in program_names(declared)]
+    if len(searches) > 1:
+        steps.append(f"tt_program=$({' || '.join(searches)}) || {give_up(declared.runner[0])}")
+        words[0] = '"$tt_program"'
+    elif searches:
+        steps.append(f"{searches[0]} >/dev/null || {give_up(declared.runner[0])}")
+    call = " ".join([*words, *map(posix_word, declared.args)])
+    if declared.runner or not declared.blocks_if_missing:
+        return "; ".join([*steps, f"exec {call}"])
+    no_interpreter = f"(126|127) {give_up(_ITS_INTERPRETER)};;"
+    return "; ".join([*steps, call, "tt_status=$?", f"case $tt_status in {no_interpreter} esac", "exit $tt_status"])
+
+
+def _printing_denial(command: str, denial: str) -> str:
+    as_json = r"""printf %s "$tt_reason" | tr '\001-\037' ' ' | sed 's/["\\]/\\&/g'"""
+    return (
+        f"{{ tt_reason=$({{ {command}; }} 2>&1 >&3); tt_status=$?; }} 3>&1; "
+        '[ $tt_status = 2 ] || { printf %s "$tt_reason" >&2; exit $tt_status; }; '
+        f'printf {posix_word(denial)} "$({as_json})"'
+    )
+
+
+def _powershell(declared: Declaration, anchor: Anchor, denial: str | None) -> str:
+    def deny(reason: str) -> str:
+        if denial:
+            return f"{{ {powershell_word(denial % json.dumps(reason)[1:-1])}; exit 0 }}"
+        return f"{{ [Console]::Error.WriteLine({powershell_word(reason)}); exit 2 }}"
+
+    def give_up(missing: str) -> str:
+        return deny(_reason(declared, missing)) if declared.blocks_if_missing else "{ exit 0 }"
+
+    steps, runner = [], _windows_runner(declared)
+    if declared.script:
+        steps.append(f"$file = {anchor.powershell}{powershell_word(anchor.path(declared.script))}")
+        steps.append(f"if (-not (Test-Path -LiteralPath $file -PathType Leaf)) {give_up(declared.script)}")
+    if names := windows_program_names(declared):
+        listed = ",".join(map(powershell_word, names))
+        steps.append(f"$found = @(Get-Command {listed} -Type Application -ErrorAction Ignore | ForEach-Object Source)")
+        steps.append(f"$program = {_PREFERENCES.get(names, '$found')} | Select-Object -First 1")
+        steps.append(f"if (-not $program) {give_up(runner[0])}")
+    has_file = bool(runner and declared.script)
+    steps.append(_powershell_call("$program" if runner else "$file", runner[1:], has_file, declared.args))
+    if names == _PYTHON_NAMES:
+        steps.append(f"if ($LASTEXITCODE -eq {_STORE_STUB_STATUS}) {give_up(runner[0])}")
+    if declared.blocks_if_missing and not declared.runner:
+        steps.append(f"if ($LASTEXITCODE -in 126,127) {give_up(_ITS_INTERPRETER)}")
+    if denial:
+        steps.append(f"if ($LASTEXITCODE -eq 2) {deny(f'Denied by hook {declared.name}.')}")
+    # Left to itself, PowerShell turns any failure into 1, and so a denial into a mere error.
+    return "; ".join([*steps, "exit $LASTEXITCODE"])
+
+
+def _powershell_call(program: str, before: tuple[str, ...], has_file: bool, after: tuple[str, ...]) -> str:
+    if all(map(survives_powershell, (*before, *after))):
+        words = [program, *map(powershell_word, before), *["$file"] * has_file, *map(powershell_word, after)]
+        return f"& {' '.join(words)}"
+    line = powershell_word(list2cmdline(after))
+    if has_file:
+        line = f"""{powershell_word(list2cmdline(before))} + ' "' + $file + '" ' + {line}"""
+    start = f"[Diagnostics.ProcessStartInfo]@{{ FileName = {program}; Arguments = {line}; UseShellExecute = $false }}"
+    return f"$child = [Diagnostics.Process]::Start({start}); $child.WaitForExit(); $LASTEXITCODE = $child.ExitCode"
+
+
+def _reason(declared: Declaration, missing: str) -> str:
+    cause = f"Blocked because hook {declared.name} cannot run: {missing} is missing."
+    return f"{cause} Restore it, or change if_missing in {declared.file.name}."

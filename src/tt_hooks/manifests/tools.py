@@ -1,0 +1,50 @@
+"""From the `tools` of a declaration to each host's matcher."""
+
+import re
+from collections.abc import Iterable
+
+from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.hosts.layout import Layout
+from tt_hooks.manifests.tables import nearest
+
+_KINDS = ("shell", "edit", "read", "agent", "mcp")
+_MCP = re.compile(r"(mcp__(?:(?!__)[\w-])+)(?:__(?:([\w-]+)|\.?\*)?)?", re.ASCII)
+# Hosts add tools, so a name in the style of theirs is taken on trust.
+_LIKE_A_TOOL = re.compile(r"[A-Z][A-Za-z\d]+|[a-z\d]+(_[a-z\d]+)+")
+
+
+def _names(layout: Layout) -> list[str]:
+    groups = (layout.matchers.tools, *layout.matchers.aliases.values(), *layout.tool_kinds.values())
+    return [name for group in groups for name in group]
+
+
+_KNOWN = (*_KINDS, *(name for kind in HOST_TYPES for name in _names(kind.layout)))
+
+
+def is_known(tool: str) -> bool:
+    return tool in _KNOWN or bool(_MCP.fullmatch(tool))
+
+
+def objection(tool: str) -> str | None:
+    """What to tell someone who wrote this, unless it may well be a tool."""
+    if is_known(tool):
+        return None
+    is_plausible = _LIKE_A_TOOL.fullmatch(tool)
+    if meant := nearest(tool, _KNOWN, 0.8 if is_plausible else 0.7):
+        return f"Did you mean `{meant}`?"
+    return None if is_plausible else f"List each alone: {', '.join(_KINDS)}, or a host's own name for a tool."
+
+
+def patterns_for(layout: Layout, tool: str) -> tuple[str, ...]:
+    """Empty where this host has no such tool."""
+    if tool == "mcp":
+        return ("mcp__.*",)
+    if server := _MCP.fullmatch(tool):
+        return (f"{server[1]}__{server[2] or '.*'}",)
+    return layout.tool_kinds.get(tool, (tool,) if tool in _names(layout) or not is_known(tool) else ())
+
+
+def matcher_of(patterns: Iterable[str]) -> str | None:
+    """Hosts compare a list of plain names exactly, but search with anything else as a regex."""
+    listed = "|".join(dict.fromkeys(patterns))
+    return (listed or None) if re.fullmatch(r"[\w|]*", listed) else f"^({listed})$"

@@ -1,0 +1,100 @@
+"""Turns declarations into one host's hooks, and says whatever is lost on the way."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from tt_hooks.hosts.base import Host
+from tt_hooks.manifests import tools
+from tt_hooks.manifests.declaration import PYTHON, Declaration
+from tt_hooks.manifests.guards import Anchor, guarded, windows_program_names
+from tt_hooks.manifests.labels import Origin
+from tt_hooks.manifests.model import Hook
+from tt_hooks.platform.quoting import BATCH_SHIMS
+
+DEFAULT_TIMEOUT = 60
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that will not be as declared."""
+
+    declared: Declaration
+    host: Host | None
+    text: str
+    has_local_remedy: bool = False
+
+
+@dataclass
+class Translation:
+    hooks: dict[Declaration, Hook] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Destination:
+    host: Host
+    origin: Origin
+    anchor: Anchor
+    is_plugin: bool = False
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines read it. What is written then must not depend on this one."""
+        return self.origin is Origin.PROJECT
+
+
+def translate(declarations: Iterable[Declaration], destination: Destination) -> Translation:
+    result, host = Translation(), destination.host
+    events = host.layout.events if destination.is_shared else host.events
+    for declared in (each for each in declarations if host.name in each.hosts):
+        if declared.event not in events:
+            result.notes.append(Note(declared, host, f"Left out: it has no {declared.event} event."))
+            continue
+        patterns = [pattern for tool in declared.tools for pattern in tools.patterns_for(host.layout, tool)]
+        result.notes += (Note(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
+        if declared.tools and not patterns:
+            continue
+        label, timeout = destination.origin.label(declared.name), _timeout(declared, destination)
+        command = guarded(declared, destination.anchor, host.layout.denials.get(declared.event))
+        hook = Hook(label, declared.event, tools.matcher_of(patterns), command, timeout, is_labelled=True)
+        result.hooks[declared] = hook
+        if declared.timeout not in (None, timeout):
+            rule = "counts whole seconds" if timeout > declared.timeout else "allows no more here"
+            result.notes.append(
+                Note(declared, host, f"Its timeout is {timeout} s, not {declared.timeout:g}: it {rule}.")
+            )
+        if destination.is_shared:
+            result.notes += _windows_gaps(declared, hook, host)
+    return result
+
+
+def _tool_gaps(declared: Declaration, host: Host, is_written: bool) -> Iterator[str]:
+    for tool in declared.tools:
+        if not tools.patterns_for(host.layout, tool):
+            stand_in = host.layout.matchers.replaced.get(tool) or host.layout.matchers.replaced.get(tool.title())
+            instead = f"; it does that with {stand_in}" if stand_in else ""
+            yield f"{'Partly covered' if is_written else 'Left out'}: it has no `{tool}` tool{instead}."
+        elif not tools.is_known(tool):
+            yield f"tt knows no tool called `{tool}`, and wrote the name as it is."
+
+
+def _timeout(declared: Declaration, destination: Destination) -> int:
+    layout = destination.host.layout
+    caps = [layout.events[declared.event].timeout_cap, layout.timeout_caps.get(declared.event)]
+    caps += [layout.plugin_timeout_caps.get(declared.event)] if destination.is_plugin else []
+    return min([math.ceil(declared.timeout or DEFAULT_TIMEOUT), *(int(cap) for cap in caps if cap)])
+
+
+def _windows_gaps(declared: Declaration, hook: Hook, host: Host) -> Iterator[Note]:
+    program = next(iter(declared.runner), None)
+    if "bash" in windows_program_names(declared):
+        yield Note(declared, host, "On Windows it runs only where Git Bash is installed.")
+    elif not host.windows_command_field:
+        needs = ["a `python3` that is not the Microsoft Store's stub"] * (program == PYTHON[0])
+        needs += ["Git Bash"] * (hook.command.argv is None)
+        if needs:
+            yield Note(declared, host, f"On Windows it runs only with {' and '.join(needs)}.", has_local_remedy=True)
+    if program in BATCH_SHIMS and any(re.search('[&|<>^%"\n]', word) for word in (*declared.runner, *declared.args)):
+        yield Note(declared, host, f"On Windows {program} is a batch file, so cmd will interpret its arguments.")

@@ -1,0 +1,138 @@
+"""The guarded commands, in real shells."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
+
+from tt_hooks.manifests.declaration import NODE, PYTHON, Declaration
+from tt_hooks.manifests.guards import Anchor, guarded
+
+# Found before the tests' scratch PATH is in place.
+SHELLS = {name: shutil.which(name) for name in ("sh", "bash", "zsh", "pwsh")}
+POSIX = ["sh", "bash", "zsh"]
+ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
+TRICKY = [*"'\"`$\\%!&|;<>(){}[]*?~=#@,^- \t\r\n‘’‚‛“”„–ž日", "${HOME}", "$(id)", "--%", "--", "a", "sh"]
+WORDS = st.lists(st.sampled_from(TRICKY) | st.characters(codec="utf-8", min_codepoint=1), max_size=6).map("".join)
+
+
+def declared(runner=PYTHON, script="hook.py", args=(), blocks=False):
+    return Declaration(
+        "guard", "PreToolUse", (), runner, script, tuple(args), None, frozenset(), blocks, Path("tt.toml"), 1
+    )
+
+
+def run(form, command, cwd, stdin=b"", prelude=""):
+    if form == "exec":
+        return subprocess.run(command.argv, cwd=cwd, input=stdin, capture_output=True)
+    if not SHELLS[form]:
+        pytest.skip(f"{form} is not installed")
+    words = ["-NoProfile", "-Command", prelude + command.windows] if form == "pwsh" else ["-c", command.posix]
+    return subprocess.run([SHELLS[form], *words], cwd=cwd, input=stdin, capture_output=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    place = tmp_path / "Jiří O'B’s [1] & $x"
+    (place / "sub").mkdir(parents=True)
+    (place / "hook.py").write_text(ECHO)
+    return place
+
+
+@pytest.mark.parametrize("form", [*POSIX, "exec"])
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(args=st.lists(WORDS, max_size=12))
+@example(args=[*TRICKY, "=sh", ""])
+def test_arguments_stay_arguments(form, folder, args):
+    command = guarded(declared(args=args), Anchor.at(folder))
+    assert "${" not in command.posix + command.windows + "".join(command.argv or ())
+    assert json.loads(run(form if command.argv else form.replace("exec", "sh"), command, folder).stdout) == args
+
+
+@pytest.mark.parametrize("passing", ["Standard", "Legacy"], ids=["as-7.3", "as-5.1"])
+@pytest.mark.parametrize("awkward", [[], ["", 'a "b', "c d\\", "--%"]], ids=["plain", "awkward"])
+@settings(max_examples=3, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.large_base_example])
+@given(words=st.lists(WORDS, min_size=100, max_size=100))
+@example(words=TRICKY)
+def test_arguments_stay_arguments_in_powershell(folder, passing, awkward, words):
+    # One awkward word changes how all are passed, so the plain way is only tried without any.
+    args = [word for word in words if awkward or not (word in ("", "--%") or '"' in word or word[-1] == "\\")] + awkward
+    command = guarded(declared(args=args), Anchor.at(folder))
+    done = run("pwsh", command, folder, prelude=f"$PSNativeCommandArgumentPassing = '{passing}'; ")
+    assert json.loads(done.stdout) == args
+
+
+@pytest.mark.parametrize("args", [[], ['"']], ids=["plain", "awkward"])
+@pytest.mark.parametrize("shell", SHELLS)
+def test_streams_and_status_get_through_from_a_subfolder(shell, folder, args):
+    subprocess.run(["git", "init", "-q", folder], check=True)
+    (folder / "hook.py").write_text("import sys; sys.stdout.write(sys.stdin.read()); sys.stderr.write('ne ř'); exit(2)")
+    payload = '{"a": "žluť 日本"}'.encode() * 20_000
+    done = run(shell, guarded(declared(args=args), Anchor.in_checkout(Path())), folder / "sub", payload)
+    assert (done.returncode, done.stderr.decode()) == (2, "ne ř")
+    assert done.stdout == payload
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_folder_without_git_is_its_own_root(shell, folder):
+    assert run(shell, guarded(declared(), Anchor.in_checkout(Path())), folder).stdout == b"[]\n"
+
+
+@pytest.mark.parametrize("work", [(PYTHON, "gone.py"), (("gone",), "hook.py"), (("gone",), None), ((), "gone")])
+@pytest.mark.parametrize("shell", SHELLS)
+def test_what_is_missing_is_skipped_or_blocks(shell, folder, work):
+    skipped, blocked = (
+        run(shell, guarded(declared(*work, blocks=b), Anchor.at(folder)), folder) for b in (False, True)
+    )
+    assert (skipped.returncode, skipped.stdout, skipped.stderr) == (0, b"", b"")
+    assert blocked.returncode == 2
+    assert b"hook guard cannot run: gone" in blocked.stderr
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(("text", "status"), [("#!/gone\n", 2), ("#!/usr/bin/env gone\n", 2), ("#!/bin/sh\nexit 1", 1)])
+def test_a_strict_guard_notices_that_a_first_line_names_nothing(shell, folder, text, status):
+    (folder / "hook").write_text(text)
+    (folder / "hook").chmod(0o755)
+    assert run(shell, guarded(declared((), "hook", blocks=True), Anchor.at(folder)), folder).returncode == status
+
+
+def test_exec_form_runs_python_as_the_command_line_would(folder):
+    (folder / "sub/json.py").write_text("raise SystemExit('the session folder was searched')")
+    (folder / "neighbour.py").write_text("WORD = 'ř'", encoding="utf-8")
+    script = "import json, neighbour, sys, __main__\nprint(__name__, neighbour.WORD, sys.argv[0] == __main__.__file__)"
+    (folder / "hook.py").write_bytes(b"\xef\xbb\xbf" + script.replace("\n", "\r\n").encode())
+    assert run("exec", guarded(declared(), Anchor.at(folder)), folder / "sub").stdout.decode() == "__main__ ř True\n"
+
+
+def test_exec_form_runs_a_node_module(folder):
+    if not shutil.which("node"):
+        pytest.skip("node is not installed")
+    (folder / "hook.mjs").write_text("import fs from 'fs'; await 0; console.log(process.argv[2]); process.exitCode = 2")
+    done = run("exec", guarded(declared(NODE, "hook.mjs", ["--version"]), Anchor.at(folder)), folder)
+    assert (done.returncode, done.stdout) == (2, b"--version\n")
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_plain_program_may_have_a_full_path(shell, folder):
+    command = guarded(declared((sys.executable,), None, ["-c", ECHO, "a b"]), Anchor.at(folder))
+    assert json.loads(run(shell, command, folder).stdout) == ["a b"]
+
+
+@pytest.mark.parametrize("shell", POSIX)
+def test_a_denial_is_printed_where_the_host_ignores_exit_2(shell, folder):
+    command = guarded(declared(), Anchor.at(folder), '{"no": "%s"}')
+    script = (
+        "import sys; status, text = sys.stdin.read().split(' ', 1); print(text, file=sys.stderr); exit(int(status))"
+    )
+    (folder / "hook.py").write_text(script)
+    denied, failed = (run(shell, command, folder, f'{status} a "b"\nc\\ %s ř'.encode()) for status in (2, 1))
+    assert (denied.returncode, json.loads(denied.stdout)) == (0, {"no": 'a "b" c\\ %s ř'})
+    assert (failed.returncode, failed.stdout, failed.stderr[:5]) == (1, b"", b'a "b"')
+    (folder / "hook.py").write_text("print('{}')")
+    assert run(shell, command, folder).stdout == b"{}\n"

@@ -1,0 +1,186 @@
+"""`tt install --project`, the user's own declarations, and what the doctor says about both."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from tests.declared.support import CLAUDE_FILE, CODEX_FILE, GUARD, declare, groups, install, problems, succeeds
+from tests.lab import CHECKOUT
+
+CONFIG, LOCAL_FILE = "home/.config/tt-hooks/config.toml", "project/.claude/settings.local.json"
+FORMAT = {"name": "format", "event": "PreToolUse", "run": ["true", "format"]}
+THEIRS = '{\r\n\t"hooks": {"PreToolUse": [ {"hooks": [{"type": "command", "command": "echo ř"}]} ], "Stop": []}\r\n}'
+
+
+def files_in(machine, top):
+    return {name: state for name, state in machine.snapshot().items() if name.startswith(top)}
+
+
+def said(machine, id, *args, **options):
+    return [found for found in machine.doctor(*args, **options) if found["id"] == id]
+
+
+def test_the_files_are_the_same_on_every_machine(machine, make_machine):
+    other = make_machine(user="Jiří N")
+    other.fake_host("claude", "2.1.139")
+    hooks = GUARD, FORMAT, {**FORMAT, "name": "recent", "event": "Interrupt"}
+    install(machine, *hooks)
+    declare(other, *hooks)
+    succeeds(other.tt("install", "--project", "--yes", cwd=other.path("project/docs")))
+    for file in (CODEX_FILE, CLAUDE_FILE):
+        assert machine.path(file).read_bytes() == other.path(file).read_bytes()
+
+
+@pytest.mark.parametrize("has_receipt", [True, False])
+@pytest.mark.parametrize("file", [CODEX_FILE, CLAUDE_FILE])
+def test_other_entries_keep_their_bytes(machine, file, has_receipt):
+    machine.write(file, THEIRS)
+    install(machine, GUARD, FORMAT)
+    assert len(groups(machine, file)) == 3
+    if not has_receipt:
+        shutil.rmtree(machine.data)
+    install(machine, GUARD)
+    install(machine)
+    assert machine.path(file).read_bytes() == THEIRS.encode()
+
+
+def test_uninstalling_gives_the_project_back_and_leaves_the_user_alone(machine):
+    succeeds(machine.tt("install", "--yes", "--trust"))
+    declare(machine, GUARD, FORMAT)
+    machine.write(CLAUDE_FILE, '{"hooks": {}}')
+    before = files_in(machine, ("project", ".codex", ".claude"))
+    succeeds(machine.tt("install", "--project", "--yes", "--trust"))
+    assert files_in(machine, ".codex").items() <= before.items()
+    succeeds(machine.tt("uninstall", "--project", "--yes"))
+    assert files_in(machine, ("project", ".codex", ".claude")) == before
+
+
+def test_check_tells_when_the_files_are_out_of_step_and_writes_nothing(machine):
+    install(machine, GUARD)
+    succeeds(machine.tt("install", "--project", "--check"))
+    declare(machine, {**GUARD, "timeout": "5s"})
+    before = machine.snapshot()
+    done = machine.tt("install", "--project", "--check", "--json")
+    assert (done.returncode, len(json.loads(done.stdout)["changes"])) == (1, 2)
+    assert len(said(machine, "declaration-out-of-step")) == 2
+    assert machine.tt("install", "--project").returncode == 1
+    assert '"timeout": 5' in succeeds(machine.tt("install", "--project", "--dry-run")).stdout
+    assert machine.snapshot() == before
+
+
+def test_the_pre_commit_hook_is_that_check(machine):
+    [entry] = [line for line in (CHECKOUT / ".pre-commit-hooks.yaml").read_text().splitlines() if "entry:" in line]
+    declare(machine, GUARD)
+    assert "out of step" in machine.tt(*entry.split()[2:]).stdout
+
+
+def test_editing_one_hook_keeps_the_trust_of_the_others(real):
+    last = {**FORMAT, "name": "last"}
+    install(real, GUARD, FORMAT, last)
+    real.trust_project("codex")
+    real.trust_codex_hooks()
+    install(real, last, {**FORMAT, "args": ["more"]}, {**GUARD, "event": "PostToolUse"})
+    statuses = {hook["statusMessage"].split()[0]: hook["trustStatus"] for hook in real.codex_hooks()}
+    assert statuses == {"last": "trusted", "format": "modified", "guard": "untrusted"}
+
+
+@pytest.mark.parametrize("text", ['{"hooks": {},}', "[]", '{"hooks": []}', '{"hooks": {"PreToolUse": 5}}'])
+@pytest.mark.parametrize("file", [CODEX_FILE, CLAUDE_FILE])
+def test_a_broken_file_is_reported_and_left(machine, file, text):
+    declare(machine, GUARD)
+    machine.write(file, text)
+    before = machine.snapshot()
+    done = machine.tt("install", "--project", "--yes")
+    assert (done.returncode, machine.snapshot()) == (1, before)
+    assert f"{file}:1" in done.stderr
+
+
+@pytest.mark.parametrize("target", ["home/.claude", "home/elsewhere"])
+def test_a_repository_cannot_redirect_the_writes(machine, target):
+    declare(machine, GUARD)
+    machine.path(target).mkdir(exist_ok=True)
+    machine.path("project/.claude").symlink_to(machine.path(target))
+    before = machine.snapshot()
+    assert (machine.tt("install", "--project", "--yes").returncode, machine.snapshot()) == (1, before)
+
+
+def test_a_project_in_a_subfolder_finds_its_own_scripts(machine):
+    declare(machine, GUARD, file="project/docs/tt.toml")
+    succeeds(machine.tt("install", "--project", "--yes", cwd=machine.path("project/docs")))
+    command = groups(machine, "project/docs/.codex/hooks.json")[0]["hooks"][0]["command"]
+    assert machine.run("sh", "-c", command, stdin="forbidden", cwd=machine.path("project/docs/hooks")).returncode == 2
+
+
+def test_a_misspelt_script_is_pointed_out(machine):
+    assert "Did you mean `guard.py`?" in install(machine, {**GUARD, "script": "hooks/gaurd.py"}).stdout
+
+
+def test_a_local_form_stands_in_only_where_the_committed_one_cannot_start(machine):
+    assert "--local" in install(machine, GUARD, FORMAT).stdout
+    install(machine, GUARD, FORMAT, flags=["--local"])
+    assert not machine.path(LOCAL_FILE).exists()
+    without_python = {"PATH": machine.bin}
+    succeeds(machine.tt("install", "--project", "--local", "--yes", env=without_python))
+    [group] = groups(machine, LOCAL_FILE)
+    handler = group["hooks"][0]
+    assert machine.run(handler["command"], *handler["args"], stdin="forbidden", env=without_python).returncode == 2
+    succeeds(machine.tt("install", "--project", "--check"))
+    install(machine, FORMAT)
+    assert not machine.path(LOCAL_FILE).exists()
+
+
+def test_a_plain_install_takes_the_users_hooks_and_never_a_repositorys(machine):
+    machine.write("project/tt.toml", "not even TOML")
+    declare(machine, GUARD, {**FORMAT, "name": "tt", "event": "Stop"}, file=CONFIG)
+    before = files_in(machine, ("project", ".codex", ".claude"))
+    assert "hooks/guard.py" in succeeds(machine.tt("install", "--yes", "--trust")).stdout
+    assert len(groups(machine, "home/.codex/hooks.json", "Stop")) == 2
+    assert {found["id"] for found in problems(machine.doctor())} == {"declaration-invalid"}
+    declare(machine, GUARD, file=CONFIG)
+    assert len(said(machine, "declaration-out-of-step")) == 2
+    succeeds(machine.tt("install", "--yes"))
+    assert not said(machine, "declaration-out-of-step")
+    assert not said(machine, "hook-untrusted")
+    succeeds(machine.tt("uninstall", "--yes"))
+    assert files_in(machine, ("project", ".codex", ".claude")) == before
+
+
+def test_yes_alone_trusts_none_of_the_users_hooks(machine):
+    declare(machine, GUARD, file=CONFIG)
+    succeeds(machine.tt("install", "--yes"))
+    assert len(said(machine, "hook-untrusted")) == 1
+
+
+def test_the_doctor_reports_what_a_guard_hides(machine):
+    install(machine, {**GUARD, "if_missing": "block"}, {**GUARD, "name": "direct", "script": "hooks/guard"})
+    machine.path("project/hooks/guard.py").unlink()
+    machine.path("project/hooks/guard").chmod(0o644)
+    found = [found for found in problems(machine.doctor("--host", "codex")) if found["file"].endswith("tt.toml")]
+    assert [(each["id"], each["status"]) for each in found] == [
+        ("script-missing", "fail"),
+        ("script-not-executable", "fail"),
+    ]
+    assert "every matching tool call is blocked" in found[0]["message"]
+
+
+def test_the_doctor_notices_entries_whose_declarations_are_gone(machine):
+    install(machine, GUARD)
+    machine.path("project/tt.toml").unlink()
+    assert [found["fix"]["command"] for found in said(machine, "declaration-out-of-step")] == [
+        "tt uninstall --project"
+    ] * 2
+
+
+def test_the_doctor_says_that_claude_reads_no_settings_from_a_subfolder(machine):
+    install(machine, GUARD)
+    machine.trust_project("claude")
+    found = problems(machine.doctor("--host", "claude", cwd=machine.path("project/docs")))
+    assert [each["id"] for each in found] == ["file-not-read"]
+
+
+def test_the_doctor_loads_none_of_this_where_nothing_is_declared(machine):
+    imported = machine.run(sys.executable, "-X", "importtime", "-m", "tt_hooks", "doctor").stderr
+    assert "manifests.labels" in imported
+    assert "manifests.declaration" not in imported
