@@ -13,6 +13,14 @@ INDEX = "index"
 """Holds only what can be made again: indexes, reports and locks."""
 
 
+def index_file(data: Path, key: str) -> Path:
+    return data / INDEX / f"{key}.sqlite"
+
+
+def report_file(data: Path, key: str) -> Path:
+    return data / INDEX / f"{key}.html"
+
+
 def private_folder(data: Path, *names: str) -> Path:
     """The folder `data/names...`, made if need be. Raises OSError, also where a link stands in the way."""
     data.mkdir(mode=0o700, parents=True, exist_ok=True)

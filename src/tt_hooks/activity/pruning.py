@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tt_hooks.activity.index import discard, index_file
+from tt_hooks.activity.folders import index_file, report_file
+from tt_hooks.activity.index import discard
 from tt_hooks.activity.journals import journal_files, last_events, time_of
 from tt_hooks.runtime import journal, system
 
@@ -43,8 +44,9 @@ def prune(data: Path, prunings: Iterable[Pruning]) -> None:
     """Raises OSError."""
     for pruning in prunings:
         if pruning.old:
-            # It names files from the deleted sessions, and would be rebuilt in any case.
+            # Both name files from the deleted sessions.
             discard(index_file(data, pruning.key))
+            report_file(data, pruning.key).unlink(missing_ok=True)
         for path, size in pruning.old.items():
             with suppress(FileNotFoundError):
                 # A session may have been resumed while the user was being asked.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from tt_hooks.activity.folders import INDEX, private_folder, replacing
+from tt_hooks.activity.folders import INDEX, private_folder, replacing, report_file
 from tt_hooks.activity.report import OPENING, render
 from tt_hooks.cli.activity import chosen_stats, read_health
 from tt_hooks.cli.console import Console
@@ -73,8 +73,9 @@ def _save_as(file: Path, page: bytes) -> Path:
 
 
 def _save_privately(environment: Environment, page: bytes) -> Path:
+    file = report_file(environment.data_folder, environment.project.key)
     try:
-        file = private_folder(environment.data_folder, INDEX) / f"{environment.project.key}.html"
+        private_folder(environment.data_folder, INDEX)
         with replacing(file) as draft:
             draft.write(page)
     except OSError:

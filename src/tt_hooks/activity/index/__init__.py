@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from tt_hooks.activity.folders import INDEX, private_file, unlinked
+from tt_hooks.activity.folders import index_file, private_file, unlinked
 from tt_hooks.activity.index.folding import Progress, bring_up_to_date
 from tt_hooks.activity.index.summary import Summary, read_summary
 from tt_hooks.activity.journals import journal_folder
@@ -38,10 +38,6 @@ def summarise(data: Path, project: Project, since: float | None = None, progress
             with suppress(sqlite3.Error, OSError):
                 return answer(lambda: _copy_in_memory(file))
     return answer(lambda: _connect(":memory:"))
-
-
-def index_file(data: Path, key: str) -> Path:
-    return data / INDEX / f"{key}.sqlite"
 
 
 def discard(file: Path) -> None:

@@ -1,0 +1,10 @@
+from tt_hooks.cli import progress
+
+
+def test_long_work_reports_each_tenth_on_stderr(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    with progress.progress_bar("Reading") as show:
+        for done in range(1001):
+            show(done, 1000)
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err.splitlines()) == ("", [f"Reading: {percent}%" for percent in range(0, 101, 10)])

@@ -1,0 +1,177 @@
+import json
+import shlex
+import shutil
+
+import pytest
+
+from tests.activity.support import ago, answer, by, read, record
+from tt_hooks.hosts.scripted import Read, Shell
+
+PERSONA = "---\nname: {}\ndescription: Reviews.\n---\nBe kind.\n"
+
+
+def files(machine, *arguments):
+    return by("path", answer(machine, "stats", *arguments)["files"])
+
+
+def statuses(entries):
+    return {entry["name"]: (entry["uses"], entry["status"]) for entry in entries}
+
+
+def test_heat_halves_every_thirty_days(machine):
+    for days in (60, 30, 0):
+        record(machine, read("docs/a.md"), at=ago(days=days))
+    record(machine, {"kind": "edit", "path": "b.py"}, {"kind": "search", "path": "docs"}, read("c.py"))
+    record(machine, read("future.py"), at=ago(days=-300), session="skewed")
+    found = files(machine)
+    assert {path: (file["reads"], file["edits"]) for path, file in found.items()} == {
+        "docs/a.md": (3, 0),
+        "b.py": (0, 1),
+        "c.py": (1, 0),
+        "future.py": (1, 0),
+    }
+    heats = {path: file["heat"] for path, file in found.items()}
+    assert heats == pytest.approx({"docs/a.md": 1.75, "c.py": 1, "future.py": 1, "b.py": 0}, abs=0.01)
+    assert found["docs/a.md"]["last_used"][:10] == found["c.py"]["last_used"][:10]
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_unread_docs_leave_out_what_a_host_loads_itself(machine, has_git):
+    unread = ["README.md", "agents/helper.md", ".claude/agents/README.md", "docs/Guide.RST", "docs/quoted.md"]
+    loaded = ["AGENTS.md", "api/AGENTS.md", ".claude/rules/style.md", "docs/imported.md", "docs/deeper.md"]
+    for path in (*unread, *loaded, "node_modules/x/README.md", ".claude/skills/s/SKILL.md", ".tt/learnings/n.md"):
+        machine.write(f"project/{path}", "text\n")
+    machine.write("project/agents/helper.md", PERSONA.format("helper"))
+    machine.write("project/.claude/agents/reviewer.md", PERSONA.format("reviewer"))
+    machine.write("project/CLAUDE.md", "See @docs/imported.md but not `@docs/quoted.md`.\n")
+    machine.write("project/docs/imported.md", "@deeper.md @../CLAUDE.md\n")
+    if has_git:
+        machine.write("project/.gitignore", "build/\n")
+        machine.write("project/build/made.md", "text\n")
+    else:
+        shutil.rmtree(machine.project / ".git", ignore_errors=True)
+    record(machine, read("docs/a.md"))
+    stats = answer(machine, "stats")
+    assert stats["unread_docs"] == sorted(unread)
+    assert stats["doc_coverage"] == pytest.approx(1 / 6, abs=0.001)
+    assert {file["path"] for file in stats["files"] if file["status"] == "always-loaded"} == {*loaded, "CLAUDE.md"}
+    assert all(by("path", stats["files"])[path]["reads"] == 0 for path in unread)
+    assert [persona["name"] for persona in stats["personas"]] == ["reviewer"]
+
+
+def test_personas_and_skills_are_shown_used_or_not(machine):
+    machine.write("project/.claude/agents/file-name.md", PERSONA.format('"reviewer"'))
+    machine.write("project/.claude/agents/notepad.md", "\ufeff" + PERSONA.format("tester").replace("\n", "\r\n"))
+    machine.write("home/.claude/agents/mine.md", PERSONA.format("mine"))
+    machine.write("project/.claude/skills/ship/SKILL.md", PERSONA.format("ship"))
+    machine.write("project/.agents/skills/port/SKILL.md", PERSONA.format("port"))
+    uses = [("agent", "reviewer"), ("agent", "reviewer"), ("agent", "Explore"), ("skill", "tt")]
+    record(machine, *({"kind": kind, "name": name} for kind, name in uses), host="claude-desktop")
+    stats = answer(machine, "stats")
+    assert statuses(stats["personas"]) == {"reviewer": (2, "used"), "tester": (0, "unused"), "mine": (0, "unused")}
+    assert statuses(stats["other_agents"]) == {"Explore": (1, "used")}
+    assert statuses(stats["skills"]) == {"tt": (1, "used"), "ship": (0, "unused"), "port": (0, "no-data")}
+    assert "never used  tester" in machine.tt("stats").stdout
+
+
+def test_what_was_not_captured_is_not_called_unused(machine):
+    machine.write("project/.claude/agents/reviewer.md", PERSONA.format("reviewer"))
+    record(machine, {"kind": "prompt"}, host="claude-code")
+    record(machine, {"kind": "capture"}, host="claude-code", off=["agent", "read"])
+    # Neither of these could have seen a read or one of Claude Code's personas.
+    record(machine, {"kind": "ask"}, host="claude-code", session="without-hooks")
+    record(machine, {"kind": "prompt"}, off=["read"])
+    stats = answer(machine, "stats")
+    assert stats["events"] == 3
+    assert statuses(stats["personas"]) == {"reviewer": (0, "capture-disabled")}
+    assert (stats["unread_docs"], stats["doc_coverage"]) == ([], None)
+    assert stats["files"][0]["status"] == stats["capture"]["read"]["status"] == "capture-disabled"
+    assert "no doc is called unread" in machine.tt("stats").stdout
+
+
+def test_rates_leave_out_sessions_that_could_not_see(machine):
+    record(machine, *[read("docs/a.md")] * 4, session="on")
+    record(machine, read("docs/a.md"), session="half")
+    record(machine, {"kind": "stop"}, session="half", off=["read"])
+    record(
+        machine,
+        *({"kind": "command", "outcome": outcome} for outcome in ("pass", "pass", "pass", "fail", "unknown")),
+        session="on",
+    )
+    [host] = answer(machine, "stats")["hosts"]
+    assert host["capture"]["read"] == {"status": "captured", "sessions_on": 1, "sessions_off": 1, "per_session": 4}
+    assert host["commands"] == {"pass": 3, "fail": 1, "unknown": 1, "pass_rate": 0.75}
+    assert host["events"]["read"] == 5
+
+
+def test_an_empty_history_judges_nothing(machine):
+    assert files(machine)["docs/a.md"]["status"] == "no-data"
+    assert "Nothing was recorded" in machine.tt("stats").stdout
+
+
+@pytest.mark.parametrize("is_off", [True, False])
+def test_the_doctor_reports_personas_whose_capture_is_off(machine, is_off):
+    machine.env["TT_HOME"] = str(machine.home / "tt")
+    machine.write("home/tt/config.toml", f"[capture]\n{'agent' if is_off else 'prompt'} = false\n")
+    machine.write("project/.claude/agents/reviewer.md", PERSONA.format("reviewer"))
+    machine.tt("install", "--yes")
+    warnings = [found["message"] for found in machine.doctor("--only", "capture") if found["status"] == "warn"]
+    assert ["reviewer" in message for message in warnings] == [True] * is_off
+
+
+def test_learnings_are_counted_by_host_and_shown_by_title(machine):
+    assert machine.tt("note", "--title", "Prices are cents", stdin="Never floats.").returncode == 0
+    [note] = answer(machine, "stats")["learnings"]
+    record(machine, {"kind": "learning", "name": note["name"], "via": "prompt"}, {"kind": "ask"})
+    stats = answer(machine, "stats")
+    assert [(entry["title"], entry["uses"]) for entry in stats["learnings"]] == [("Prices are cents", 1)]
+    assert {host["host"]: tuple(host["learnings"].values()) for host in stats["hosts"]} == {
+        "codex": (1, 0, 1),
+        "cli": (0, 1, 0),
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["--since", "2h"], {"now"}),
+        (["--since", "1w"], {"now", "earlier"}),
+        (["--since", f"{ago(days=20):%Y-%m-%d}"], {"now", "earlier", "old"}),
+        (["--host", "claude"], {"earlier", "old"}),
+        (["--host", "claude-desktop", "--host", "codex"], {"now", "old"}),
+    ],
+)
+def test_a_period_or_host_can_be_chosen(machine, arguments, expected):
+    record(machine, read("old"), at=ago(days=10), host="claude-desktop")
+    record(machine, read("earlier"), at=ago(hours=3), host="claude-code")
+    record(machine, read("now"))
+    assert {path for path, file in files(machine, *arguments).items() if file["reads"]} == expected
+    assert {event["path"] for event in machine.events(*arguments)} == expected
+
+
+def test_a_bad_period_is_a_usage_error(machine):
+    done = machine.tt("stats", "--since", "soon")
+    assert (done.returncode, "7d" in done.stderr) == (2, True)
+
+
+def test_names_stay_text_on_any_console(machine):
+    record(machine, read("\x1b[2Jżółć.md"), {"kind": "skill", "name": "\x1b]0;title\x07"})
+    done = machine.tt("stats", env={"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0, done.stderr
+    assert r"\x1b[2J\u017c" in done.stdout
+    assert "\x1b" not in done.stdout
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_real_sessions_are_counted_from_inside_the_sandbox(real, is_indexed):
+    """Codex's sandbox has a read-only home."""
+    real.tt("install", "--yes", "--trust")
+    real.claude([Read("docs/a.md")])
+    if is_indexed:
+        answer(real, "stats")
+    tt = shlex.join(real.tt_argv)
+    real.codex([Shell("cat docs/a.md"), Shell(f"{tt} stats --json > s.json; {tt} report --json > r.json")])
+    stats = json.loads((real.project / "s.json").read_bytes())
+    assert stats["files"][0]["reads"] == 2
+    assert {host["host"] for host in stats["hosts"]} == {"codex", "claude-code"}
+    assert json.loads((real.project / "r.json").read_bytes())["ok"]
