@@ -34,6 +34,7 @@ def scratch_variables(home, temporary, path):
         "PATH": os.pathsep.join(map(str, path)),
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
+        "TT_HOSTS_ON_PATH_ONLY": "1",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         **dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), temporary),
     }

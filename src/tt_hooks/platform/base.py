@@ -1,6 +1,7 @@
 """What tt needs from an operating system."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -12,6 +13,12 @@ T = TypeVar("T")
 class Platform(Protocol):
     title: str
     is_posix: bool
+    private_folder_mode: int
+    """For a new folder of tt's that only the user should read."""
+    install_folders: tuple[str, ...]
+    """Where installers put programs that PATH may lack, as patterns for `platform.locations`."""
+    desktop_path: str | None
+    """The PATH of an app that the desktop starts, where that is not the user's own."""
 
     def pick(self, *, linux: T, macos: T, windows: T) -> T:
         """This system's value of a fact that a host documents for each system."""
@@ -24,11 +31,20 @@ class Platform(Protocol):
 
     def find_program(self, name: str, variables: Mapping[str, str]) -> Path | None: ...
 
+    def launched_file(self, program: Path) -> Path:
+        """The file behind a package manager's link or shim."""
+
+    def missing_behind(self, program: Path, variables: Mapping[str, str]) -> str | None:
+        """What has to be installed, if this program is only a stub of the system's."""
+
     def stable_python(self, interpreter: Path) -> Path:
         """The name of this interpreter that is most likely to outlive an upgrade."""
 
     def process_options(self) -> dict[str, Any]:
         """Arguments for Popen that set a child apart from our terminal, so that its whole family can be ended."""
+
+    def process_family(self, pid: int) -> AbstractContextManager[None]:
+        """Entered as soon as a child has started. On leaving, it ends the child and all that the child started."""
 
     def end_process_family(self, pid: int) -> None: ...
 

@@ -1,10 +1,12 @@
 from tt_hooks.platform.base import T
-from tt_hooks.platform.posix import Posix
+from tt_hooks.platform.posix import HOME_INSTALL_FOLDERS, Posix
 
 
 class Linux(Posix):
     title = "Linux"
     fallback_shells = ("bash", "zsh")
+    install_folders: tuple[str, ...] = (*HOME_INSTALL_FOLDERS, "~/.local/share/pnpm", "/home/linuxbrew/.linuxbrew/bin")
+    desktop_path: str | None = None
 
     def pick(self, *, linux: T, macos: T, windows: T) -> T:
         return linux

@@ -1,20 +1,28 @@
 """What Linux and macOS have in common."""
 
 import os
+import re
 import shutil
 import signal
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from tt_hooks.platform.shells import Dialect, Shell
 
 _DIALECTS = {"bash": Dialect.BASH, "zsh": Dialect.ZSH, "pwsh": Dialect.POWERSHELL}
+_HOMEBREW_KEG = re.compile(r"/Cellar/([^/]+)/[^/]+/")
+
+HOME_INSTALL_FOLDERS = (
+    *("~/.local/bin", "~/.npm-global/bin", "~/.bun/bin", "~/.volta/bin"),
+    *("~/.nvm/versions/node/*/bin", "~/.local/share/fnm/aliases/default/bin"),
+)
 
 
 class Posix:
     is_posix = True
+    private_folder_mode = 0o700
     fallback_shells: tuple[str, ...]
 
     def user_shell(self, variables: Mapping[str, str]) -> Shell:
@@ -31,12 +39,29 @@ class Posix:
         found = shutil.which(name, path=variables.get("PATH", os.defpath))
         return Path(found) if found else None
 
+    def launched_file(self, program: Path) -> Path:
+        return program.resolve()
+
+    def missing_behind(self, program: Path, variables: Mapping[str, str]) -> str | None:
+        return None
+
     def stable_python(self, interpreter: Path) -> Path:
+        interpreter = interpreter.resolve()
+        # Homebrew deletes a keg at the next upgrade, and points the formula's link under opt at the new one.
+        if (current := Path(_HOMEBREW_KEG.sub(r"/opt/\1/", interpreter.as_posix()))).exists():
+            interpreter = current
         unversioned = interpreter.with_name("python3")
         return unversioned if unversioned.exists() and unversioned.samefile(interpreter) else interpreter
 
     def process_options(self) -> dict[str, Any]:
         return {"start_new_session": True}
+
+    @contextmanager
+    def process_family(self, pid: int) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self.end_process_family(pid)
 
     def end_process_family(self, pid: int) -> None:
         # macOS answers EPERM for a group that holds only zombies.

@@ -30,13 +30,11 @@ def started(
 ) -> Iterator["subprocess.Popen[bytes]"]:
     pipe = subprocess.PIPE
     options = platform.process_options()
-    with subprocess.Popen(
+    child = subprocess.Popen(
         invocation, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, cwd=cwd, **options
-    ) as child:
-        try:
-            yield child
-        finally:
-            platform.end_process_family(child.pid)
+    )
+    with child, platform.process_family(child.pid):
+        yield child
 
 
 def run_bounded(

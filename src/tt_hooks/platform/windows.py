@@ -1,18 +1,34 @@
-import shutil
-from collections.abc import Mapping
-from contextlib import suppress
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from tt_hooks.platform.base import T
 from tt_hooks.platform.shells import Dialect, Shell
+from tt_hooks.runtime.system import read
 
 _CREATE_NO_WINDOW = 0x08000000
+_BATCH = (".bat", ".cmd")
+_STARTABLE = (".com", ".exe", *_BATCH)
+# The shims of npm, pnpm and Yarn name their target from their own folder, just before the arguments.
+_SHIM_TARGET = re.compile(r'"%(?:dp0%|~dp0)\\([^"]+)"\s+%\*')
+_SHIM_SIZE_LIMIT = 1 << 14
+_SCOOP_VERSION = re.compile(r"(/scoop/apps/[^/]+/)[^/]+/", re.IGNORECASE)
 
 
 class Windows:
     title = "Windows"
     is_posix = False
+    # Given 0o700, Python replaces the inherited ACL with one for the owner, who in an elevated terminal is the
+    # Administrators group. The user's ordinary sessions could not read it, and a profile is private already.
+    private_folder_mode = 0o777
+    install_folders: tuple[str, ...] = (
+        *("~/.local/bin", "$APPDATA/npm", "$LOCALAPPDATA/pnpm", "$LOCALAPPDATA/Microsoft/WinGet/Links"),
+        *("~/.bun/bin", "~/scoop/shims"),
+    )
+    desktop_path: str | None = None
 
     def pick(self, *, linux: T, macos: T, windows: T) -> T:
         return windows
@@ -24,20 +40,42 @@ class Windows:
         return Shell(Path(cmd_path(variables)), Dialect.CMD)
 
     def script_shell(self, variables: Mapping[str, str]) -> Shell:
-        git = self.find_program("git", variables)
-        if git and (bash := git.parent.parent / "bin" / "bash.exe").exists():
-            return Shell(bash, Dialect.BASH)
-        return self.user_shell(variables)
+        bash = next(filter(os.path.isfile, self._git_bashes(variables)), None)
+        return Shell(bash, Dialect.BASH) if bash else self.user_shell(variables)
 
     def find_program(self, name: str, variables: Mapping[str, str]) -> Path | None:
-        found = shutil.which(name, path=variables.get("PATH", ""))
-        return Path(found) if found else None
+        """Unlike shutil.which, never from the current folder, which may be a stranger's repository."""
+        names = [name] if name.lower().endswith(_STARTABLE) else [name + suffix for suffix in _STARTABLE]
+        folders = (Path(entry.strip('"')) for entry in variables.get("PATH", "").split(os.pathsep))
+        candidates = (folder / file for folder in folders if folder.is_absolute() for file in names)
+        # The Store's aliases are reparse points that cannot be followed.
+        return next((path for path in candidates if os.path.lexists(path) and not os.path.isdir(path)), None)
+
+    def launched_file(self, program: Path) -> Path:
+        text = read(str(program), _SHIM_SIZE_LIMIT) if program.suffix.lower() in _BATCH else b""
+        target = _SHIM_TARGET.search(text.decode(errors="replace"))
+        return (program.parent.joinpath(*target[1].split("\\")) if target else program).resolve()
+
+    def missing_behind(self, program: Path, variables: Mapping[str, str]) -> str | None:
+        return None
 
     def stable_python(self, interpreter: Path) -> Path:
-        return interpreter
+        """Not resolved: Scoop and uv keep a junction that follows their upgrades."""
+        current = Path(_SCOOP_VERSION.sub(r"\1current/", interpreter.as_posix()))
+        return current if current.exists() else interpreter
 
     def process_options(self) -> dict[str, Any]:
         return {"creationflags": _CREATE_NO_WINDOW}
+
+    @contextmanager
+    def process_family(self, pid: int) -> Iterator[None]:
+        from tt_hooks.platform.windows_jobs import job_around
+
+        with job_around(pid):
+            try:
+                yield
+            finally:
+                self.end_process_family(pid)
 
     def end_process_family(self, pid: int) -> None:
         import psutil
@@ -52,6 +90,14 @@ class Windows:
         import colorama
 
         colorama.just_fix_windows_console()
+
+    def _git_bashes(self, variables: Mapping[str, str]) -> Iterator[Path]:
+        for name in ("PROGRAMFILES", "PROGRAMFILES(X86)"):
+            if folder := variables.get(name):
+                yield Path(folder, "Git", "bin", "bash.exe")
+        if git := self.find_program("git", variables):
+            # It is in cmd or bin, or, on Git Bash's own PATH, in mingw64/bin.
+            yield from (root / "bin" / "bash.exe" for root in git.parents[1:3])
 
 
 def cmd_path(variables: Mapping[str, str]) -> str:
