@@ -17,6 +17,7 @@ from tt_hooks.installer.receipt import Receipt
 from tt_hooks.manifests.recorder import STUB_NAME, Recorder
 from tt_hooks.platform import Environment
 from tt_hooks.platform.windows import cmd_path
+from tt_hooks.runtime.system import is_link, names_in
 
 FOLDER = "runtime"
 _PACKAGE = "tt_runtime"
@@ -27,7 +28,7 @@ _HEADER = 16
 
 def base_interpreter(environment: Environment) -> Path:
     """The Python behind any virtual environment, which may be a cache that is gone tomorrow."""
-    return environment.platform.stable_python(Path(getattr(sys, "_base_executable", sys.executable)).resolve())
+    return environment.platform.stable_python(Path(getattr(sys, "_base_executable", sys.executable)))
 
 
 def recorder_for(environment: Environment, interpreter: Path) -> Recorder:
@@ -38,9 +39,9 @@ def recorder_for(environment: Environment, interpreter: Path) -> Recorder:
 
 def choose_interpreter(environment: Environment, receipt: Receipt) -> Path:
     """Where the command names the interpreter, the one in use is kept while it exists, and its trust with it."""
-    if not environment.platform.is_posix and os.path.isfile(receipt.interpreter):
-        return Path(receipt.interpreter)
-    return base_interpreter(environment)
+    in_use = Path(receipt.interpreter)
+    is_usable = os.path.isfile(in_use) and recorder_for(environment, in_use).unquotable_on_windows != in_use
+    return in_use if is_usable and not environment.platform.is_posix else base_interpreter(environment)
 
 
 def installed_interpreters(environment: Environment, receipt: Receipt) -> list[Path]:
@@ -72,7 +73,7 @@ def plan_copy(plan: Plan, environment: Environment, interpreter: Path) -> None:
         plan.put(stub_path(environment), _stub(environment), Owner.PRIVATE)
         for folder in stub_path(environment).parent.glob("v-*"):
             if folder != version and folder.name not in in_use:
-                _plan_removal_of(plan, folder)
+                plan.obsolete_folders.add(folder)
 
 
 def plan_removal(plan: Plan, environment: Environment) -> None:
@@ -80,14 +81,14 @@ def plan_removal(plan: Plan, environment: Environment) -> None:
     _plan_removal_of(plan, environment.data_folder / FOLDER)
 
 
-def _plan_removal_of(plan: Plan, top: Path) -> None:
-    if top.is_symlink():
-        plan.put(top, None, Owner.PRIVATE)
+def _plan_removal_of(plan: Plan, path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        plan.put(path, None, Owner.PRIVATE)
         return
-    for folder, _, files in os.walk(top):
-        plan.spare_folders.add(Path(folder))
-        for name in files:
-            plan.put(Path(folder, name), None, Owner.PRIVATE)
+    plan.spare_folders.add(path)
+    # A junction goes like an empty folder, and what it leads to is not ours.
+    for name in () if is_link(str(path)) else names_in(str(path)):
+        _plan_removal_of(plan, path / name)
 
 
 def _interpreter_link(environment: Environment) -> Path:
