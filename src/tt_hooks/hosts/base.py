@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from packaging.version import Version
 
 from tt_hooks.documents import KeyPath
+from tt_hooks.hosts.discovery import Distribution
 from tt_hooks.hosts.layout import Layout
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
@@ -50,6 +51,7 @@ class Host(Protocol):
     has_exec_form: bool
     windows_command_field: str | None
     layout: Layout
+    distribution: Distribution
 
     def __init__(self, environment: Environment) -> None: ...
 

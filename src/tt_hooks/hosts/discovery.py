@@ -86,9 +86,3 @@ class Distribution:
         except OSError:
             return ""
         return finished.stdout.decode(errors="replace")
-
-
-def installed_version(
-    environment: Environment, binary: Path | None, npm_package: str, overrides: Mapping[str, str]
-) -> Version | None:
-    return Distribution("", npm_package, "", (), (), overrides).version(environment, binary)

@@ -9,13 +9,14 @@ from packaging.version import Version
 
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.claude import plugins, rules
+from tt_hooks.hosts.claude.distribution import DISTRIBUTION
+from tt_hooks.hosts.claude.git_bash import chosen_git_bash
 from tt_hooks.hosts.claude.layers import policy_files
 from tt_hooks.hosts.claude.layout import LAYOUT
 from tt_hooks.hosts.claude.sessions import running_sessions
 from tt_hooks.hosts.claude.survey import ClaudeLoader
 from tt_hooks.hosts.claude.switches import forbids_folder_plugins
 from tt_hooks.hosts.claude.wire import ClaudeWire
-from tt_hooks.hosts.discovery import installed_version
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
     EventRules,
@@ -40,7 +41,7 @@ _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "TT_SESSION
 class ClaudeCode:
     name = rules.NAME
     title = rules.TITLE
-    program = "claude"
+    program = DISTRIBUTION.program
     labels: tuple[str, ...] = ("claude-code", "claude-desktop")
     newest_tested = rules.NEWEST_TESTED
     routes: tuple[Route, ...] = rules.ROUTES
@@ -50,6 +51,7 @@ class ClaudeCode:
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
     wire = ClaudeWire()
     layout = LAYOUT
+    distribution = DISTRIBUTION
     has_exec_form = True
     windows_command_field: str | None = None
     trust = None
@@ -72,11 +74,11 @@ class ClaudeCode:
 
     @cached_property
     def binary(self) -> Path | None:
-        return self._environment.platform.find_program(self.program, self._environment.variables)
+        return DISTRIBUTION.find(self._environment)
 
     @cached_property
     def version(self) -> Version | None:
-        return installed_version(self._environment, self.binary, "@anthropic-ai/claude-code", {})
+        return DISTRIBUTION.version(self._environment, self.binary)
 
     @cached_property
     def events(self) -> Mapping[str, EventRules]:
@@ -148,7 +150,7 @@ class ClaudeCode:
         if hook.handler.get("shell") == "powershell":
             found = platform.find_program("pwsh", variables) or platform.find_program("powershell", variables)
             return Shell(found or Path("pwsh"), Dialect.POWERSHELL)
-        return platform.script_shell(variables)
+        return chosen_git_bash(platform, variables) or platform.script_shell(variables)
 
     def _loader(self) -> ClaudeLoader:
         return ClaudeLoader(self._environment, self.folder, self._assumed_version, self.events)

@@ -10,12 +10,12 @@ from packaging.version import Version
 
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.codex import rules
+from tt_hooks.hosts.codex.distribution import DISTRIBUTION
 from tt_hooks.hosts.codex.layout import LAYOUT
 from tt_hooks.hosts.codex.sessions import running_sessions
 from tt_hooks.hosts.codex.survey import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.trust import CodexTrust
 from tt_hooks.hosts.codex.wire import CodexWire
-from tt_hooks.hosts.discovery import installed_version
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
 from tt_hooks.platform import Environment
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Codex:
     name = rules.NAME
     title = rules.TITLE
-    program = "codex"
+    program = DISTRIBUTION.program
     labels: tuple[str, ...] = ("codex",)
     newest_tested = rules.NEWEST_TESTED
     routes: tuple[Route, ...] = rules.ROUTES
@@ -38,6 +38,7 @@ class Codex:
     wire = CodexWire()
     status_line_file = None
     layout = LAYOUT
+    distribution = DISTRIBUTION
     has_exec_form = False
     windows_command_field: str | None = "commandWindows"
 
@@ -56,13 +57,11 @@ class Codex:
 
     @cached_property
     def binary(self) -> Path | None:
-        return self._environment.platform.find_program(self.program, self._environment.variables)
+        return DISTRIBUTION.find(self._environment)
 
     @cached_property
     def version(self) -> Version | None:
-        # Even --version writes into Codex's folder, if it has one.
-        no_folder = {"CODEX_HOME": os.devnull}
-        return installed_version(self._environment, self.binary, "@openai/codex", no_folder)
+        return DISTRIBUTION.version(self._environment, self.binary)
 
     @cached_property
     def events(self) -> Mapping[str, EventRules]:
