@@ -19,7 +19,7 @@ from tt_hooks.platform import Environment
 
 # Modules in checks/, by name: each is imported only when there is something for it to look at.
 HOST_CHECKS = ("loading", "declared")
-OTHER_HOOKS_CHECKS = ("matchers", "timeouts", "commands", "duplicates", "windows")
+OTHER_HOOKS_CHECKS = ("matchers", "timeouts", "commands", "duplicates", "windows", "desktop")
 OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired")
 MACHINE_CHECKS = ("python", "storage", "capture", "learnings", "console")
 

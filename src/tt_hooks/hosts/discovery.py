@@ -12,7 +12,7 @@ from tt_hooks.documents import DocumentError, dig, read_json
 from tt_hooks.platform import Environment, locations
 from tt_hooks.platform.processes import run_bounded
 
-PATH_ONLY = "TT_HOSTS_ON_PATH_ONLY"
+_PATH_ONLY = "TT_HOSTS_ON_PATH_ONLY"
 _DEPTH_IN_PACKAGE = 4
 
 
@@ -28,19 +28,22 @@ class Distribution:
     """Where its own installers put it."""
     desktop_folders: tuple[str, ...]
     """Where its desktop app keeps a copy."""
+    desktop_lacks_users_path: bool = False
     version_variables: Mapping[str, str] = field(default_factory=dict)
 
     def find(self, environment: Environment) -> Path | None:
         # A relative entry would let a repository supply the program.
         on_path = filter(os.path.isabs, environment.variables.get("PATH", os.defpath).split(os.pathsep))
         found = environment.platform.find_program(self.program, {"PATH": os.pathsep.join(on_path)})
-        if not found and not environment.variables.get(PATH_ONLY):
+        if not found and not environment.variables.get(_PATH_ONLY):
             usual = (*environment.platform.install_folders, *self.own_folders, *self.desktop_folders)
             found = self._find_in(environment, usual)
         return found and (self._native_behind(environment, found) or found)
 
-    def has_desktop_app(self, environment: Environment) -> bool:
-        return not environment.variables.get(PATH_ONLY) and bool(self._find_in(environment, self.desktop_folders))
+    def desktop_path(self, environment: Environment) -> str | None:
+        """The PATH that hooks may get in its desktop app, if that is installed and has another than the user's."""
+        path = environment.platform.desktop_path if self.desktop_lacks_users_path else None
+        return path if path and self._find_in(environment, self.desktop_folders) else None
 
     def version(self, environment: Environment, binary: Path | None) -> Version | None:
         """Starting a host takes longer than the rest of the doctor, so its npm manifest is tried first."""

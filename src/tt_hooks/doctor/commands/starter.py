@@ -33,7 +33,7 @@ class Starter:
         """`provided` is for a program that a runner fetches, or finds in an environment of its own."""
         name = words[0]
         path = self._resolve(words, state, provided)
-        if path is None:
+        if path is None or (path.known and self._is_stub(path.text, state)):
             return NOT_FOUND
         usage = usage_of(name.text)
         if path.known and (usage is None or _is_path(name.text)):
@@ -210,6 +210,8 @@ class Starter:
         self.files.trace.shebangs[path] = interpreter
         if not system.exists(os.path.join(state.cwd.text, interpreter)):
             return self._bad_shebang(path, f"{interpreter}, which does not exist", state)
+        if self._is_stub(interpreter, state):
+            return False
         if _SHELL_SHEBANG.match(line):
             self._check_line_ends(path, state)
         return family(interpreter) != "env" or self._env_finds(arguments, path, state)
@@ -222,8 +224,16 @@ class Starter:
         program = next((word for word in rest if "=" not in word), "")
         if not re.fullmatch(r"\w[\w.+-]*", program) or not self.files.sees_every_program(state):
             return True
-        is_found = self.files.find_program(program, state) is not None
-        return is_found or self._bad_shebang(path, f"{program}, which is not on PATH", state)
+        if found := self.files.find_program(program, state):
+            return not self._is_stub(found, state)
+        return self._bad_shebang(path, f"{program}, which is not on PATH", state)
+
+    def _is_stub(self, program: str, state: State) -> bool:
+        environment = self.files.system.environment
+        if needed := environment.platform.missing_behind(Path(program), environment.variables):
+            advice = f"Install {needed}, or give the full path of a real {os.path.basename(program)}."
+            self._missing(f"{program} is only a stub until {needed} are installed", advice, state)
+        return bool(needed)
 
     def _bad_shebang(self, path: str, names: str, state: State) -> bool:
         advice = "Install that interpreter, or correct the script's first line."

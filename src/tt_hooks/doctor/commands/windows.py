@@ -14,6 +14,7 @@ from tt_hooks.findings import Fix
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.matching import InvalidMatcherError
 from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.platform.quoting import BATCH_SHIMS
 from tt_hooks.platform.shells import Dialect
 
 _STATEMENT = r"(?:^|[;&|({\n]|\b(?:then|else|exec)\s)\s*"
@@ -34,7 +35,6 @@ _BACKSLASHED_PATH = re.compile(r"\b[A-Za-z]:\\\w|[\w.~}%]\\\.?\w[\w-]*(\.\w|\\\w
 _HANDED_TO_CMD = re.compile(r"\s*(?:\S*[/\\])?cmd(?:\.exe)?\s", re.IGNORECASE)
 _NESTED_ASSIGNMENT = re.compile(r"""\s*(?:powershell|pwsh)\b[^"']*"(?:[^"]*?[\s;{(])?(\$\w+)\s*=""", re.IGNORECASE)
 _EXITS_2 = re.compile(r"\bexit\s*\(?\s*2\b|\bSystemExit\(2\)|\bexitCode\s*=\s*2\b", re.IGNORECASE)
-_NPM_SHIMS = frozenset({"npm", "npx", "pnpm", "yarn", "tsx", "prettier", "eslint"})
 _GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
 
 
@@ -166,7 +166,7 @@ class _Case:
 
     def _shim(self) -> Iterator[Problem]:
         program = self.command if self.system.is_posix else self._installed(self.command) or self.command
-        if program.lower().endswith((".cmd", ".bat")) or (self.system.is_posix and program in _NPM_SHIMS):
+        if program.lower().endswith((".cmd", ".bat")) or (self.system.is_posix and program in BATCH_SHIMS):
             cause = f"{self.command} is a batch file, which cannot be started without a shell"
             fix = Fix("Name node.exe and the script itself, or drop `args` so that a shell starts it.")
             yield Problem("windows-cmd-shim", cause, fix)

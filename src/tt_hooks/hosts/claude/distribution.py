@@ -13,4 +13,5 @@ DISTRIBUTION = Distribution(
         "$APPDATA/Claude/claude-code/*",
         "$LOCALAPPDATA/Packages/Claude_*/LocalCache/Roaming/Claude/claude-code/*",
     ),
+    desktop_lacks_users_path=True,
 )

@@ -1,0 +1,29 @@
+"""Hooks that start from a terminal, but not from the host's desktop app."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
+from tt_hooks.doctor.commands.model import Problem, Reach, Trace
+from tt_hooks.doctor.subject import Subject
+from tt_hooks.findings import Finding, Fix, Status
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    path = subject.host.distribution.desktop_path(subject.environment)
+    if path is None or "PATH" in subject.survey.variables:
+        return
+    analyst = analyst_of(subject)
+    for hook in loaded_commands(subject):
+        here = analyst.analyse(hook)
+        there = analyst.follow(hook, replace(here.launch, variables={**here.launch.variables, "PATH": path}))
+        known = {problem.cause for problem in _absences(here.trace)}
+        if problem := next((problem for problem in _absences(there) if problem.cause not in known), None):
+            message = f"The desktop app may start this {hook.event} hook with only {path} as its PATH. {problem.cause}."
+            is_optional = problem.tolerated or problem.reach >= Reach.FALLBACK
+            fix = Fix("Give the program's full path, or set PATH in the command.")
+            yield hook.finding(problem.id, Status.INFO if is_optional else Status.WARN, message, fix)
+
+
+def _absences(trace: Trace) -> list[Problem]:
+    return [problem for problem in trace.problems if problem.id == "program-missing"]
