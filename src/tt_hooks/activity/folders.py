@@ -23,11 +23,11 @@ def report_file(data: Path, key: str) -> Path:
 
 def private_folder(data: Path, *names: str) -> Path:
     """The folder `data/names...`, made if need be. Raises OSError, also where a link stands in the way."""
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    data.mkdir(mode=system.PRIVATE_FOLDER, parents=True, exist_ok=True)
     folder = data
     for name in names:
         folder = unlinked(folder / name)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir(mode=system.PRIVATE_FOLDER, exist_ok=True)
     return folder
 
 

@@ -13,15 +13,13 @@ from typing import NoReturn
 
 from tt_hooks.errors import TtError
 from tt_hooks.installer.plan import Change, Content, Link, Owner, Plan, content_of
-from tt_hooks.platform import current_platform
-from tt_hooks.runtime.system import is_link
+from tt_hooks.runtime.system import PRIVATE_FOLDER, is_link
 
 BACKUPS = "backups"
 LOCK = "install.lock"
 BACKUPS_KEPT = 10
 _LOCK_SECONDS = 60
 _UNCHANGED = "Nothing was changed."
-_PRIVATE_FOLDER = current_platform().private_folder_mode
 # Windows will not replace or delete a file that is open. It says "access denied" or "sharing violation".
 _IN_USE = (5, 32)
 _PAUSES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8)
@@ -33,7 +31,7 @@ def locked(data: Path) -> Iterator[None]:
 
     with ExitStack() as stack:
         try:
-            data.mkdir(_PRIVATE_FOLDER, parents=True, exist_ok=True)
+            data.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
             stack.enter_context(filelock.FileLock(data / LOCK, timeout=_LOCK_SECONDS, mode=0o600))
         except filelock.Timeout:
             raise TtError("Another tt is changing files.", hint="Try again when it has finished.") from None
@@ -90,7 +88,7 @@ def _apply(change: Change, data: Path, undo: ExitStack) -> None:
         raise TtError("it is a link, and tt follows none in its own folder", file=link, hint="Remove the link.")
     for folder in missing_folders(change.path):
         undo.callback(_quietly_remove, folder)
-        folder.mkdir(_PRIVATE_FOLDER if is_private else 0o777)
+        folder.mkdir(PRIVATE_FOLDER if is_private else 0o777)
     path = change.path.resolve() if change.owner is Owner.USER and change.new is not None else change.path
     old_mode = stat.S_IMODE(path.stat().st_mode) if isinstance(change.old, bytes) else None
     undo.callback(_restore, path, change, old_mode)
@@ -178,11 +176,11 @@ def _back_up(plan: Plan, backups: Path) -> None:
         return
     if is_link(str(backups)):
         raise TtError("it is a link, and tt follows none in its own folder", file=backups, hint="Remove the link.")
-    backups.mkdir(_PRIVATE_FOLDER, exist_ok=True)
+    backups.mkdir(PRIVATE_FOLDER, exist_ok=True)
     # A home folder may itself be a repository of dotfiles.
     _write(backups / ".gitignore", b"*\n", 0o600)
     folder = backups / f"{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%fZ}-{_random_name()}"
-    folder.mkdir(_PRIVATE_FOLDER)
+    folder.mkdir(PRIVATE_FOLDER)
     for number, (path, content) in enumerate(originals.items(), 1):
         _write(folder / f"{number}-{path.parent.name}-{path.name}", content, 0o600)
     for stale in sorted(backups.glob("2*"))[:-BACKUPS_KEPT]:

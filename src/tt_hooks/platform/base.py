@@ -13,8 +13,6 @@ T = TypeVar("T")
 class Platform(Protocol):
     title: str
     is_posix: bool
-    private_folder_mode: int
-    """For a new folder of tt's that only the user should read."""
     install_folders: tuple[str, ...]
     """Where installers put programs that PATH may lack, as patterns for `platform.locations`."""
     desktop_path: str | None

@@ -22,7 +22,6 @@ HOME_INSTALL_FOLDERS = (
 
 class Posix:
     is_posix = True
-    private_folder_mode = 0o700
     fallback_shells: tuple[str, ...]
 
     def user_shell(self, variables: Mapping[str, str]) -> Shell:

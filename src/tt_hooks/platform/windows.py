@@ -21,9 +21,6 @@ _SCOOP_VERSION = re.compile(r"(/scoop/apps/[^/]+/)[^/]+/", re.IGNORECASE)
 class Windows:
     title = "Windows"
     is_posix = False
-    # Given 0o700, Python replaces the inherited ACL with one for the owner, who in an elevated terminal is the
-    # Administrators group. The user's ordinary sessions could not read it, and a profile is private already.
-    private_folder_mode = 0o777
     install_folders: tuple[str, ...] = (
         *("~/.local/bin", "$APPDATA/npm", "$LOCALAPPDATA/pnpm", "$LOCALAPPDATA/Microsoft/WinGet/Links"),
         *("~/.bun/bin", "~/scoop/shims"),

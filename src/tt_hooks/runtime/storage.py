@@ -92,7 +92,7 @@ def _make_folder(path: str) -> None:
     if above and not system.is_folder(above):
         _make_folder(above)
     try:
-        os.mkdir(path, 0o700)
+        os.mkdir(path, system.PRIVATE_FOLDER)
     except FileExistsError:
         pass
 

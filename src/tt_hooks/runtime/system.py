@@ -16,6 +16,10 @@ IGNORES_CASE = sys.platform in ("win32", "darwin")
 # Windows translates line ends unless told otherwise; elsewhere, opening a named pipe would wait for a writer.
 RAW = getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
+# Given 0o700, Python on Windows replaces the inherited ACL with one for the owner. In an elevated terminal that is
+# the Administrators group, which shuts out the user's ordinary sessions. A profile is private already.
+PRIVATE_FOLDER = 0o777 if WINDOWS else 0o700
+
 TYPE_BITS, FILE, FOLDER, _SYMLINK = 0o170000, 0o100000, 0o040000, 0o120000
 # Set for symlinks and junctions, which lead elsewhere, but not for a cloud drive's placeholders, which do not.
 _REPARSE_NAME_SURROGATE = 0x20000000
