@@ -11,17 +11,20 @@ import argparse
 import json
 import os
 import platform
+import pty
 import random
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from itertools import accumulate
 from typing import Any
 
+import psutil
 from hook import _hooks as hook_calls
 from timing import PEER_VERSION, Call, User, medians, peer_package, scratch_user
 
@@ -34,6 +37,7 @@ _KINDS = {"read": 45, "command": 25, "scan": 12, "edit": 10, "prompt": 6, "skill
 _MOST_MIB = 150
 _MOST_GROWTH = 1.5
 _HOOK_ROUNDS_PER_ROUND = 10
+_WATCHED_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ def main() -> int:
         rows += _disk(large, options.events)
         rows += _commands(empty, small, large, sizes, options.rounds, options.peer_seconds)
         rows += _hooks(empty, large, options.events, options.rounds * _HOOK_ROUNDS_PER_ROUND)
+        rows.append(_idle_watch(large, options.events))
 
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
     print("| What | Measured | Target | |\n|---|---|---|---|")
@@ -157,7 +162,7 @@ def _disk(user: User, events: int) -> Iterator[Row]:
 
 
 def _commands(empty: User, small: User, large: User, sizes: tuple[int, int], rounds: int, patience: int) -> list[Row]:
-    variants = ((), ("--json",), ("--since", "30d"))
+    variants = ((), ("--json",), ("--since", "30d"), ("--since", "300d"))
     calls = {" ".join(("tt stats", *options)): large.tt("stats", *options) for options in variants}
     limits = dict.fromkeys(calls, 3.0) | {"tt doctor": 1.5}
     calls |= {"tt doctor": large.tt("doctor"), "empty": empty.tt("doctor"), "small": small.tt("stats")}
@@ -198,6 +203,27 @@ def _hooks(empty: User, large: User, events: int, rounds: int) -> Iterator[Row]:
         ratio = seconds["with"] / seconds["without"]
         measured = f"{seconds['with'] * 1000:.1f} ms, {ratio:.2f}x that on an empty history"
         yield Row(f"Hook, {case}, {events:,} events", measured, "at most 1.1x", ratio <= 1.1)
+
+
+def _idle_watch(user: User, events: int) -> Row:
+    screen, terminal = pty.openpty()
+    is_up = threading.Event()
+
+    def look() -> None:
+        with suppress(OSError):
+            while drawn := os.read(screen, 1 << 16):
+                if b"Codex" in drawn:
+                    is_up.set()
+
+    threading.Thread(target=look, daemon=True).start()
+    with _start(user.tt("watch"), stdin=terminal, stdout=terminal) as watcher:
+        try:
+            if not is_up.wait(60):
+                sys.exit("tt watch did not come up.")
+            percent = psutil.Process(watcher.pid).cpu_percent(_WATCHED_SECONDS)
+        finally:
+            watcher.terminate()
+    return Row(f"tt watch, idle, {events:,} events", f"{percent:.1f}% of a core")
 
 
 if __name__ == "__main__":

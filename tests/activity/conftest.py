@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 
 from tests.activity.support import Tmux, require
@@ -6,6 +8,5 @@ from tests.activity.support import Tmux, require
 @pytest.fixture
 def tmux(machine):
     require(machine, "tmux")
-    server = Tmux(machine)
-    yield server
-    server("kill-server")
+    with closing(Tmux(machine)) as server:
+        yield server

@@ -71,6 +71,9 @@ class Tmux:
     def open(self, script, *arguments, width=110, height=30):
         self("new-session", "-d", "-x", width, "-y", height, "sh", "-c", f"{script}; sleep 600", "sh", *arguments)
 
+    def close(self):
+        self("kill-server")
+
     def tt(self, *arguments, **size):
         """Afterwards it prints its status, and whether the terminal is as it was."""
         script = 'trap : INT; was=$(stty -g); "$@"; echo "status $?"; [ "$was" = "$(stty -g)" ] && echo restored'

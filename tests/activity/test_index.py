@@ -96,9 +96,10 @@ def run_sql(script):
         lambda file: file.write_bytes(file.read_bytes()[:9000]),
         lambda file: file.write_bytes(file.read_bytes()[:-4096] + b"\xff" * 4096),
         run_sql("DROP TABLE totals"),
+        run_sql("UPDATE totals SET subject = 'b'"),
         run_sql("DELETE FROM totals; PRAGMA user_version = 99"),
     ],
-    ids=["deleted", "empty", "junk", "cut", "last page", "table gone", "other format"],
+    ids=["deleted", "empty", "junk", "cut", "last page", "table gone", "row changed", "other format"],
 )
 def test_a_damaged_index_is_rebuilt(machine, damage):
     record(machine, read("a"))
@@ -107,6 +108,26 @@ def test_a_damaged_index_is_rebuilt(machine, damage):
     assert reads(machine) == {"a": 1}
     with closing(sqlite3.connect(index_file(machine))) as database:
         assert database.execute("SELECT subject FROM totals").fetchall() == [("a",)]
+
+
+def test_damage_to_the_daily_sums_is_noticed(machine):
+    record(machine, read("a"))
+    reads(machine)
+    run_sql("UPDATE daily SET count = 9")(index_file(machine))
+    assert reads(machine, since=0) == {"a": 1}
+
+
+def test_an_index_that_cannot_be_written_still_spares_the_old_lines(machine, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    before = record(machine, *[read("a")] * 100).stat().st_size
+    reads(machine)
+    after, folded = record(machine, read("a")).stat().st_size, []
+    for writer in ("private_file", "discard"):
+        monkeypatch.setattr(index, writer, refuse)
+    assert reads(machine, progress=lambda done, _: folded.append(done)) == {"a": 101}
+    assert folded == [after - before]
 
 
 def test_a_busy_index_is_left_alone(machine, monkeypatch):

@@ -24,6 +24,7 @@ def test_whole_old_sessions_go_and_leave_no_trace(machine, old):
 def test_nothing_goes_without_consent_or_before_its_time(machine, old):
     assert answer(machine, "prune", "--dry-run")["sessions"] == 1
     assert machine.tt("prune").returncode == 1
+    assert "minutes or months" in machine.tt("prune", "--older-than", "6m", "--yes").stderr
     assert answer(machine, "prune", "--older-than", "1y", "--yes")["sessions"] == 0
     assert old.exists()
 

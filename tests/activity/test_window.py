@@ -1,13 +1,15 @@
 import json
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
-from tests.activity.support import AWKWARD, answer, eventually, read, record, require
+from tests.activity.support import AWKWARD, Tmux, answer, eventually, read, record, require
 from tests.lab.variables import WINDOWS
+from tt_hooks.hosts.scripted import Shell
 from tt_hooks.platform import Environment
 from tt_hooks.platform.linux import Linux
 from tt_hooks.platform.macos import MacOS
@@ -61,6 +63,20 @@ def test_tmux_gets_one_pane_on_the_callers_history(machine, tmux, awkward):
     assert answer(machine, "watch", "--window", env=inside)["window"] == "opened"
 
 
+@pytest.mark.parametrize("has_network", [False, True])
+def test_a_sandboxed_agent_gets_one_pane_or_the_command(real, has_network):
+    """Codex's sandbox has a read-only home, and reaches tmux only if it may use the network."""
+    require(real, "tmux")
+    real.tt("install", "--yes", "--trust")
+    call = Shell(f"TMUX={real.root}/tmux,0,0 {shlex.join(real.tt_argv)} watch --window")
+    flags = ["-c", f"sandbox_workspace_write.network_access={json.dumps(has_network)}"]
+    with closing(Tmux(real)) as tmux:
+        tmux.open(":", width=200)
+        outputs = real.codex([call, call], flags=flags).outputs
+        assert ["Run this in a terminal" in output for output in outputs] == [not has_network] * 2
+        assert eventually(lambda: len(tmux("list-panes").splitlines()) == 1 + has_network)
+
+
 def test_xterm_gets_one_window_once_the_others_have_failed(machine, awkward):
     require(machine, "Xvfb", "xterm", "xdotool")
     stand_ins(machine, "gnome-terminal", "konsole")
@@ -108,7 +124,7 @@ def test_applescript_gets_the_command_as_an_argument(machine, awkward):
 
 
 def test_windows_keeps_paths_out_of_what_it_parses(machine):
-    stand_ins(machine, "wt")
+    stand_ins(machine, "wt.exe")
     terminal = offered(machine, Windows, [r"C:\a;b\tt.exe", "watch"], WT_SESSION="1")["Windows Terminal"]
     assert terminal.invocation[1:5] == ["-w", "0", "split-pane", "-V"]
     assert terminal.invocation[-4:] == ["-d", ".", r"C:\a\;b\tt.exe", "watch"]

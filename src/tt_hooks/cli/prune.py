@@ -13,6 +13,12 @@ from tt_hooks.errors import TtError
 from tt_hooks.platform import Environment
 
 
+def _cutoff(context: click.Context, option: click.Parameter, text: str) -> float | None:
+    if text.strip().endswith("m"):
+        raise click.BadParameter(f"{text!r} could mean minutes or months. Give hours, days, weeks or years.")
+    return moment(context, option, text)
+
+
 @tt_command("prune")
 @click.option(
     "--older-than",
@@ -20,7 +26,7 @@ from tt_hooks.platform import Environment
     default="180d",
     show_default=True,
     metavar="WHEN",
-    callback=moment,
+    callback=_cutoff,
     help="A span such as 90d or 1y, or a date.",
 )
 @click.option("--all-projects", is_flag=True, help="Every project's history, also of those that are gone.")

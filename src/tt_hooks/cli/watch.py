@@ -30,8 +30,10 @@ _CARRIED = ("HOME", "TT_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "NO_COLOR", *
 @tt_command("watch")
 @click.option("--window", is_flag=True, help="Open the view in a new pane or window, unless it is open already.")
 @click.option("--demo", is_flag=True, help="Show made-up activity.")
+# From a sandbox, --window cannot see whether a view is open, so the one that it starts looks for itself.
+@click.option("--unless-open", is_flag=True, hidden=True)
 @json_option
-def command(environment: Environment, console: Console, window: bool, demo: bool) -> bool:
+def command(environment: Environment, console: Console, window: bool, demo: bool, unless_open: bool) -> bool:
     """Watch agents read and edit this repository, live.
 
     Press s to sort, the arrows to scroll, d to check the hooks again and q to quit. When piped, it prints a line for
@@ -51,8 +53,9 @@ def command(environment: Environment, console: Console, window: bool, demo: bool
         if console.as_json or not sys.stdout.isatty() or environment.variables.get("TERM") == "dumb":
             _print_lines(environment, console, demo)
         else:
-            with announced(environment.data_folder, name):
-                _show_view(environment, demo)
+            with announced(environment.data_folder, name) as is_second:
+                if not (is_second and unless_open):
+                    _show_view(environment, demo)
     return True
 
 
@@ -87,8 +90,9 @@ def _follow(console: Console, events: Iterable[Event], poll: Callable[[], Iterab
 
 def _open_window(environment: Environment, console: Console, name: str, demo: bool) -> None:
     in_ascii = sys.stdout.encoding == "ascii"
-    job = Job("tt watch", [*_this_program(), "watch", *["--demo"] * demo, *["--ascii"] * in_ascii], _CARRIED)
-    attempt, lines = open_window(environment, job, name), to_type(environment, job)
+    argv = [*_this_program(), "watch", *["--demo"] * demo, *["--ascii"] * in_ascii]
+    attempt = open_window(environment, Job("tt watch", [*argv, "--unless-open"], _CARRIED), name)
+    lines = to_type(environment, argv)
     failures = f" Tried: {', '.join(attempt.failed)}." if attempt.failed else ""
     messages = {
         Opening.OPENED: f"Opened tt watch in {attempt.terminal}. Press q there to close it.",

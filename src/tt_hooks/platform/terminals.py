@@ -48,9 +48,9 @@ def launchers(environment: Environment, job: Job) -> list[Launcher]:
     return [launcher for kind in kinds for launcher in kind(environment, job)]
 
 
-def to_type(environment: Environment, job: Job) -> list[str]:
-    """The lines that would run the job, for the user to type in a terminal of their own."""
-    return environment.platform.pick(linux=_for_sh, macos=_for_sh, windows=_for_powershell)(environment, job)
+def to_type(environment: Environment, argv: Sequence[str]) -> list[str]:
+    """The lines that would run a command here, for the user to type in a terminal of their own."""
+    return environment.platform.pick(linux=_for_sh, macos=_for_sh, windows=_for_powershell)(environment, argv)
 
 
 def _tmux(environment: Environment, job: Job) -> Iterator[Launcher]:
@@ -108,18 +108,18 @@ def _shell_line(environment: Environment, job: Job) -> str:
     return f"cd {posix_word(str(environment.cwd))} && exec {' '.join(map(posix_word, command))}"
 
 
-def _for_sh(environment: Environment, job: Job) -> list[str]:
+def _for_sh(environment: Environment, argv: Sequence[str]) -> list[str]:
     def spelt(word: str) -> str:
         # tt prints the home as `~`, which a shell understands only outside quotes.
         if Path(word).is_relative_to(environment.home):
             return "~/" + posix_word(str(Path(word).relative_to(environment.home)))
         return posix_word(word)
 
-    return [f"cd {spelt(str(environment.cwd))}", " ".join(map(spelt, job.argv))]
+    return [f"cd {spelt(str(environment.cwd))}", " ".join(map(spelt, argv))]
 
 
-def _for_powershell(environment: Environment, job: Job) -> list[str]:
-    return [f"cd -LiteralPath {powershell_word(str(environment.cwd))}", "& " + " ".join(map(powershell_word, job.argv))]
+def _for_powershell(environment: Environment, argv: Sequence[str]) -> list[str]:
+    return [f"cd -LiteralPath {powershell_word(str(environment.cwd))}", "& " + " ".join(map(powershell_word, argv))]
 
 
 def _program(environment: Environment, name: str) -> str | None:

@@ -12,6 +12,8 @@ from tt_hooks.activity.journals import journal_folder
 from tt_hooks.runtime.project import Project
 
 _PATIENCE_SECONDS = 30
+# Damaged rows can also hold text that is not UTF-8, or values of another type.
+_TROUBLE = (sqlite3.Error, OSError, UnicodeError, TypeError)
 
 
 def summarise(data: Path, project: Project, since: float | None = None, progress: Progress | None = None) -> Summary:
@@ -29,13 +31,13 @@ def summarise(data: Path, project: Project, since: float | None = None, progress
     if folder.is_dir():
         try:
             return answer(stored)
-        except (sqlite3.Error, OSError) as error:
+        except _TROUBLE as error:
             is_busy = "locked" in str(error)
         if not is_busy:
-            with suppress(sqlite3.Error, OSError):
+            with suppress(*_TROUBLE):
                 discard(file)
                 return answer(stored)
-            with suppress(sqlite3.Error, OSError):
+            with suppress(*_TROUBLE):
                 return answer(lambda: _copy_in_memory(file))
     return answer(lambda: _connect(":memory:"))
 

@@ -1,5 +1,6 @@
 """Folds the journals' new lines into the index."""
 
+import marshal
 import os
 import sqlite3
 import zlib
@@ -20,6 +21,7 @@ FORMAT = 1
 
 _MOST_ROWS_IN_MEMORY = 40_000
 _CHECKED_AT_ONCE = 1 << 20
+_STABLE_MARSHAL = 2  # Later versions also encode which objects are shared.
 _USE = "host, kind, subject, count, last, weight"
 _TABLES = {
     "journals": "name PRIMARY KEY, size, modified, folded, checksum, first, last",
@@ -60,6 +62,7 @@ def bring_up_to_date(database: sqlite3.Connection, folder: Path, progress: Progr
                 _start_afresh(database)
                 cursors = {}
             cursors |= _fold(database, folder, cursors, _changed(cursors, files), progress)
+            database.execute(f"PRAGMA application_id = {_seal(database)}")
     return {name: cursor.folded for name, cursor in cursors.items()}
 
 
@@ -68,10 +71,20 @@ def _files(folder: Path) -> dict[str, os.stat_result]:
 
 
 def _cursors(database: sqlite3.Connection) -> dict[str, _Cursor] | None:
-    """None for an index that is new, or in another format."""
-    if database.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
+    """None for an index that is new, in another format, or not as it was left."""
+    if _setting(database, "user_version") != FORMAT or _setting(database, "application_id") != _seal(database):
         return None
     return {row[0]: _Cursor._make(row[1:]) for row in database.execute("SELECT * FROM journals")}
+
+
+def _setting(database: sqlite3.Connection, name: str) -> object:
+    return database.execute(f"PRAGMA {name}").fetchone()[0]
+
+
+def _seal(database: sqlite3.Connection) -> int:
+    """A checksum of the small tables, since SQLite does not notice damage inside a row. It fits a header field."""
+    tables = [database.execute(f"SELECT * FROM {table}").fetchall() for table in _TABLES if table != "daily"]
+    return zlib.crc32(marshal.dumps(tables, _STABLE_MARSHAL)) >> 1
 
 
 def _changed(cursors: Mapping[str, _Cursor], files: Mapping[str, os.stat_result]) -> dict[str, os.stat_result]:

@@ -63,6 +63,8 @@ def read_summary(database: sqlite3.Connection, folder: Path, offsets: dict[str, 
         uses[host, kind, subject].add(count, last, weight)
     for day, host, count in database.execute("SELECT * FROM days WHERE day > ?", (split_day,)):
         days[day, host] = count
+    if sum(use.count for use in uses.values()) != days.total():
+        raise sqlite3.DatabaseError("the sums disagree")
     return Summary(dict(uses), days, _cohorts(database, since or 0), offsets)
 
 

@@ -21,12 +21,11 @@ class Follower:
     def __init__(self, folder: Path, offsets: Mapping[str, int] | None = None) -> None:
         """Starts at `offsets`, or else at the journals' present ends."""
         self._folder = folder
-        self._folder_time = _modified(folder)
+        self._folder_time: int | None = None
         self._warm: list[str] = []
         self._next_sweep = 0.0
         sizes = self._sweep()
         self._offsets = dict(sizes if offsets is None else offsets)
-        self._next_sweep = 0.0
 
     def recent(self, number: int) -> list[Event]:
         """The last events before the start, oldest first."""

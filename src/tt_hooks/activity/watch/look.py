@@ -1,4 +1,4 @@
-"""The watch view's glyphs and colours. It uses the terminal's own palette, which suits light and dark alike."""
+"""The watch view's glyphs and colours."""
 
 from dataclasses import astuple, dataclass
 
@@ -8,19 +8,22 @@ from rich.text import Text
 from tt_hooks.findings import Status
 from tt_hooks.redaction import mask_secrets, show_controls
 
+# Middle tones, which can be read on light and on dark. The terminal's own yellow and cyan vanish on white.
+BLUE, TEAL, GREEN, AMBER, RED, VIOLET = (f"color({number})" for number in (33, 37, 35, 172, 203, 135))
+
 KIND_STYLES = {
-    "read": "cyan",
-    "edit": "yellow",
-    "search": "blue",
-    "skill": "magenta",
-    "agent": "magenta",
-    "learning": "green",
-    "note": "green",
-    "ask": "green",
+    "read": BLUE,
+    "edit": AMBER,
+    "search": TEAL,
+    "skill": VIOLET,
+    "agent": VIOLET,
+    "learning": GREEN,
+    "note": GREEN,
+    "ask": GREEN,
     "prompt": "bold",
 }
-OUTCOME_STYLES = {"pass": "green", "fail": "bold red"}
-STATUS_STYLES = {Status.OK: "green", Status.WARN: "yellow", Status.FAIL: "red"}
+OUTCOME_STYLES = {"pass": GREEN, "fail": f"bold {RED}"}
+STATUS_STYLES = {Status.OK: GREEN, Status.WARN: AMBER, Status.FAIL: RED}
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,9 @@ class _Checkups:
 
 def run(board: Board, poll: Callable[[], Iterable[Event]], examine: Callable[[], Sequence[Health]]) -> None:
     """Until the user quits."""
-    console, look, checkups = Console(), Look(sys.stdout.encoding), _Checkups(board, examine)
+    # Many terminals that have 256 colours call themselves plain `xterm`.
+    console = Console(color_system="256" if Console().color_system == "standard" else "auto")
+    look, checkups = Look(sys.stdout.encoding), _Checkups(board, examine)
     # Leave by way of the context managers, which give the terminal back.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     drawn = None

@@ -10,12 +10,12 @@ from tt_hooks.activity.heat import share
 from tt_hooks.activity.stats import FileStats
 from tt_hooks.activity.tree import Node, tree_of
 from tt_hooks.activity.watch.board import Board, Order
-from tt_hooks.activity.watch.look import KIND_STYLES, Look
+from tt_hooks.activity.watch.look import AMBER, BLUE, GREEN, KIND_STYLES, RED, TEAL, Look
 
 _FLASH_SECONDS = 2
 _COUNT_WIDTH = 6
 _ROOMY = 48
-_HEAT_STYLES = ("blue", "cyan", "green", "yellow", "red")
+_HEAT_STYLES = (BLUE, TEAL, GREEN, AMBER, RED)
 _IDLE_WORDS = {Usage.UNUSED: "unread", Usage.ALWAYS_LOADED: "always loaded", Usage.CAPTURE_DISABLED: "not captured"}
 
 
@@ -71,8 +71,11 @@ class TreePane:
         file = node.files[0]
         style = f"{glow} reverse" if kind and self._now - time < _FLASH_SECONDS else glow
         name = Text.assemble((stem, "dim"), (look.safe(node.name), style or ("" if file.last_used else "dim")))
-        mark = Text(f" {look.glyphs.touched} {kind}", KIND_STYLES[kind]) if kind else Text()
-        return look.line(Text.assemble(name, mark), self._width, self._figures(file))
+        figures = self._figures(file)
+        for word in (look.glyphs.touched, kind) if kind else ():
+            if name.cell_len + len(word) + figures.cell_len < self._width:
+                name.append(f" {word}", KIND_STYLES[kind])
+        return look.line(name, self._width, figures)
 
     def _figures(self, file: FileStats) -> Text:
         if not file.last_used:

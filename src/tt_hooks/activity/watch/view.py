@@ -7,7 +7,7 @@ from rich.text import Text
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
 from tt_hooks.activity.watch.board import Board
-from tt_hooks.activity.watch.look import KIND_STYLES, OUTCOME_STYLES, STATUS_STYLES, Look
+from tt_hooks.activity.watch.look import AMBER, KIND_STYLES, OUTCOME_STYLES, STATUS_STYLES, VIOLET, Look
 from tt_hooks.activity.watch.tree_pane import TreePane
 from tt_hooks.activity.wording import age
 
@@ -33,7 +33,7 @@ def draw(board: Board, look: Look, width: int, height: int, now: float) -> list[
 def _title(board: Board, look: Look, width: int) -> Text:
     left = Text.assemble((" tt watch ", "bold reverse"), " ", (look.safe(board.project), "bold"))
     if board.is_demo:
-        return look.line(left, width, Text(" DEMO: made-up data ", "bold reverse magenta"))
+        return look.line(left, width, Text(" DEMO: made-up data ", f"bold reverse {VIOLET}"))
     return left
 
 
@@ -67,7 +67,7 @@ def _host(board: Board, health: Health, look: Look, widths: tuple[int, int, int]
 
 
 def _switches(board: Board, look: Look) -> list[Text]:
-    return [Text(f"! capture-disabled: {look.safe(', '.join(board.off))}", "yellow")] if board.off else []
+    return [Text(f"! capture-disabled: {look.safe(', '.join(board.off))}", AMBER)] if board.off else []
 
 
 def _side_by_side(board: Board, look: Look, width: int, height: int, now: float) -> list[Text]:
@@ -82,7 +82,8 @@ def _side_by_side(board: Board, look: Look, width: int, height: int, now: float)
 
 def _stacked(board: Board, look: Look, width: int, height: int, now: float) -> list[Text]:
     tree = TreePane(board, look, width, now)
-    upper = [tree.heading(), *tree.lines(height * 3 // 5 - 1), Text()]
+    feed_height = min(height // 3, 1 + max(len(board.feed), 1))
+    upper = [tree.heading(), *tree.lines(height - feed_height - 2), Text()]
     return [*upper, *_feed(board, look, width, height - len(upper))]
 
 

@@ -36,12 +36,10 @@ class Attempt:
 
 
 @contextmanager
-def announced(data: Path, name: str) -> Iterator[None]:
-    """Lets others know that this view is open, unless that would mean creating tt's data folder."""
+def announced(data: Path, name: str) -> Iterator[bool]:
+    """Lets others know that this view is open, and yields whether another is. It never creates tt's data folder."""
     with ExitStack() as stack:
-        if data.is_dir():
-            _hold(stack, data, f"{name}.watch", _CLAIM_SECONDS)
-        yield
+        yield data.is_dir() and _hold(stack, data, f"{name}.watch", _CLAIM_SECONDS) is False
 
 
 def open_window(environment: Environment, job: Job, name: str) -> Attempt:
