@@ -14,6 +14,12 @@ from tt_hooks.hosts.scripted import DUMMY_KEY
 _PATIENCE = 40
 
 
+class _CodexWithTitles(CodexModel):
+    def _is_from_subagent(self, headers, request):
+        """Codex asks for a session's title beside the turn, and that request must not take one of its steps."""
+        return not request.get("tools")
+
+
 class Terminal:
     def __init__(self, machine, model):
         self._machine, self.model = machine, model
@@ -42,7 +48,7 @@ class Terminal:
 def interactive(machine, host):
     if not shutil.which("tmux", path=machine.env["PATH"]):
         pytest.skip("tmux is not installed")
-    model = {"claude": ClaudeModel, "codex": CodexModel}[host]([], machine.project)
+    model = {"claude": ClaudeModel, "codex": _CodexWithTitles}[host]([], machine.project)
     seed = {"hasCompletedOnboarding": True, "theme": "dark", "customApiKeyResponses": {"approved": [DUMMY_KEY]}}
     machine.write("home/.claude.json", seed)
     machine.trust_project(host)

@@ -12,7 +12,7 @@ from tt_hooks.runtime.adapters import claude_state, codex_state
 from tt_hooks.runtime.notes import touches
 from tt_hooks.runtime.notes.front_matter import NoteError
 from tt_hooks.runtime.notes.library import Library
-from tt_hooks.runtime.notes.note import Note, decode
+from tt_hooks.runtime.notes.note import Note, decode, id_for
 from tt_hooks.runtime.notes.table import Table
 
 CLEAN = """\
@@ -121,6 +121,21 @@ def test_trails_ids_and_statuses(tmp_path):
     write(tmp_path / ".tt/learnings/fourth.md", note_text("fourth", id="l-5", replaces=trail_id("third", 8)))
     write(tmp_path / ".tt/learnings/copied.md", note_text("copied", id="l-5"))
     assert sorted(titles(tmp_path).values()) == ["copied", "fourth", "kept"]
+
+
+def test_a_copy_does_not_take_the_id_of_its_original(tmp_path):
+    id = id_for("1.md", 8)
+    for name, title in (("1.md", "original"), ("2.md", "copy")):
+        write(tmp_path / ".tt/learnings" / name, note_text(title, id=id))
+    assert (titles(tmp_path)[id], len(titles(tmp_path))) == ("original", 2)
+
+
+def test_notes_past_the_limit_are_not_dropped_silently(tmp_path):
+    for number in range(150):
+        write(tmp_path / f"{number}.md", note_text("T", "x" * 60_000))
+    library = Library([tmp_path.as_posix()])
+    [problem] = library.problems.values()
+    assert f"it and {149 - len(library.active)} more are past the limit" in str(problem)
 
 
 @pytest.mark.parametrize(

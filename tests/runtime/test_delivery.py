@@ -222,6 +222,12 @@ def test_the_hook_records_for_a_command_that_could_not(ready):
     assert status(ready) == "tt: hooks ok | 1 note | est. 890 tokens saved"
 
 
+def test_notes_from_the_mcp_server_count_too(ready):
+    save(ready, "a")
+    ready.fire(tool("mcp__tt__ask", query="raw") | {"tool_response": [{"type": "text", "text": "[a] Title"}]})
+    assert (learnings(ready), ids(ready, READ)) == ([("a", "ask")], [])
+
+
 def dig(bench, host="claude-code", calls=8):
     program = (
         "import sys, time; sys.path.insert(0, sys.argv[1]); from tt_runtime import hook, payload\n"

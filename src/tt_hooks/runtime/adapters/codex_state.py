@@ -20,7 +20,7 @@ _MAX_TURN_BYTES = 32 * 1024 * 1024
 def home(payload: Payload) -> str:
     # The transcript is the better witness: under Codex's daemon the environment may be another terminal's.
     folder, found, _ = payload.text("transcript_path").replace("\\", "/").rpartition("/sessions/")
-    return folder if found else system.variable("CODEX_HOME") or f"{system.home()}/.codex"
+    return folder if found and system.is_folder(folder) else system.variable("CODEX_HOME") or f"{system.home()}/.codex"
 
 
 def trusts(payload: Payload, root: str) -> bool:

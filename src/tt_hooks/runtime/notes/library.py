@@ -2,9 +2,10 @@
 
 from .. import system
 from .front_matter import NoteError
-from .note import Note, id_for, read_note
+from .note import MAX_BYTES, Note, id_for, read_note
 
-MAX_NOTES = 10_000
+# A hook must get through all of them well within its timeout.
+MAX_NOTES, MAX_TOTAL_BYTES = 5000, 8 << 20
 
 
 class Library:
@@ -12,14 +13,7 @@ class Library:
         self.notes: dict[str, Note] = {}
         self.problems: dict[str, NoteError] = {}
         """By path, the files that are not usable notes."""
-        files = note_files(shelves)
-        for path in files[:MAX_NOTES]:
-            try:
-                self._add(read_note(path))
-            except NoteError as error:
-                self.problems[path] = error
-        if left := files[MAX_NOTES:]:
-            self.problems[left[0]] = NoteError(f"it and {len(left) - 1} more are past the limit of {MAX_NOTES:,} notes")
+        self._read(_note_files(shelves))
         self._names = {name: note for note in self.notes.values() for name in (note.name, note.name[:-3])}
         replaced = {
             old.id
@@ -37,16 +31,35 @@ class Library:
         note = self.notes.get(name[:-2])
         return note if note and id_for(note.name, 8) == name else None
 
+    def _read(self, files: list[str]) -> None:
+        room = MAX_TOTAL_BYTES
+        for number, path in enumerate(files):
+            if number == MAX_NOTES or room < 0:
+                limit = f"{MAX_NOTES:,} notes or {MAX_TOTAL_BYTES >> 20} MiB"
+                self.problems[path] = NoteError(
+                    f"it and {len(files) - number - 1:,} more are past the limit of {limit}"
+                )
+                return
+            try:
+                room -= min(system.os.lstat(path).st_size, MAX_BYTES)
+                self._add(read_note(path))
+            except NoteError as error:
+                self.problems[path] = error
+            except OSError:
+                pass  # A checkout has just removed it.
+
     def _add(self, note: Note) -> None:
         if twin := self.notes.get(note.id):
             if (twin.title, twin.body) == (note.title, note.body):
                 return
-            # People start a note by copying another, id and all.
-            note.id = id_for(note.path.rpartition("/.")[2], 8)
+            # People start a note by copying another, id and all. The id stays with the file that it was made for.
+            copy = twin if id_for(note.name, 8) == note.id != id_for(twin.name, 8) else note
+            copy.id = id_for(f"copy-{copy.name}", 8)
+            self.notes[copy.id] = copy
         self.notes[note.id] = note
 
 
-def note_files(shelves: list[str]) -> list[str]:
+def _note_files(shelves: list[str]) -> list[str]:
     """Newest first on each shelf, since names start with the date."""
     return [
         f"{shelf}/{name}"

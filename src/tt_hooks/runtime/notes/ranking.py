@@ -15,10 +15,12 @@ _PROMINENCE = (0.0, 1.0, 0.7, 1.3, 0.6, 1.15, 0.9, 1.4)
 _COMMON_WORD, _PHRASE, _NAME = 0.3, 0.6, 1.0
 # Rarity is judged as if the store held this many more notes, on other subjects.
 _UNSEEN_NOTES = 30
+_PASSING = 0.25
 _ORDINARY_PROMPT, _KNOWN_WORD, _GROWTH = 2.5, 0.5, 0.35
 _RUNNER_UP = 0.7
 _MAX_QUERY = 3000
-_MAX_BODY = 4000
+# In characters: of one note's body, and of all bodies together.
+_MAX_BODY, _MAX_INDEXED = 4000, 1_500_000
 
 
 class Match:
@@ -33,10 +35,11 @@ class Match:
 def index(notes: list[Note]) -> Table:
     """For each term, the notes that hold it: each one's number, then a digit for the places."""
     rows: dict[str, list[str]] = {_COUNT: [str(len(notes))]}
+    share = min(_MAX_BODY, _MAX_INDEXED // max(len(notes), 1))
     for number, note in enumerate(notes):
         places: dict[str, int] = {}
-        for place, text in ((_TITLE, note.title), (_FILES, "\n".join(note.touches)), (_BODY, note.body[:_MAX_BODY])):
-            for term in words.terms(text):
+        for place, text in ((_TITLE, note.title), (_FILES, "\n".join(note.touches)), (_BODY, note.body)):
+            for term in words.terms(text[:share]):
                 places[term] = places.get(term, 0) | place
         for term, place in places.items():
             rows.setdefault(term, []).append(f"{number}{place}")
@@ -54,12 +57,15 @@ def rank(table: Table, text: str) -> list[Match]:
     matches: dict[str, Match] = {}
     for term, holders in query.items():
         specificity = _specificity(term)
-        weight = specificity * _rarity(len(holders), store) / needed
+        on_subject = len([holder for holder in holders if holder[-1] != str(_BODY)])
+        # That other notes mention a term in passing takes little from a note that is about it.
+        as_subject = _rarity(on_subject + _PASSING * (len(holders) - on_subject), store)
+        in_passing = _rarity(len(holders), store)
         is_word, is_specific = words.is_word(term), specificity >= _PHRASE
         for holder in holders:
             number, places = holder[:-1], int(holder[-1])
             match = matches.get(number) or matches.setdefault(number, Match(int(number)))
-            match.score += weight * _PROMINENCE[places]
+            match.score += specificity * (in_passing if places == _BODY else as_subject) * _PROMINENCE[places] / needed
             match.words += is_word
             match.is_on_subject |= is_specific and (places != _BODY or not is_word)
     return sorted(matches.values(), key=lambda match: (-match.score, match.number))
@@ -85,6 +91,6 @@ def _specificity(term: str) -> float:
     return _COMMON_WORD if words.is_common(term) else 1.0
 
 
-def _rarity(holders: int, store: int) -> float:
+def _rarity(holders: float, store: int) -> float:
     """1 for a term in one note, and 0 for one in all. A small power stands in for the logarithm, which needs `math`."""
     return float(((store / max(holders, 1)) ** 0.01 - 1) / (store**0.01 - 1))
