@@ -54,8 +54,7 @@ class CodexModel(ScriptedModel):
             case Shell(command):
                 return _shell(command, request)
             case Read(path):
-                # Both PowerShell and cmd know `type`.
-                return _shell(f"cat {shlex.quote(path)}" if current_platform().is_posix else f'type "{path}"', request)
+                return _shell(_reading(path), request)
             case Write(path, text):
                 return _patch(f"*** Add File: {path}", *(f"+{line}" for line in text.splitlines()))
             case Edit(path, old, new):
@@ -82,6 +81,14 @@ class CodexModel(ScriptedModel):
         for item in request["input"]:
             if item.get("type") in ("function_call_output", "custom_tool_call_output"):
                 yield item["call_id"], text_of(item["output"])
+
+
+def _reading(path: str) -> str:
+    if current_platform().is_posix:
+        return f"cat {shlex.quote(path)}"
+    # Both PowerShell and cmd know `type`, but Codex escapes a tool's quotes in a way that cmd does not follow.
+    native = path.replace("/", "\\")
+    return f"type {native}" if re.fullmatch(r"[\w.:\\-]+", native) else f'type "{native}"'
 
 
 def _shell(command: str, request: Json) -> Call:
