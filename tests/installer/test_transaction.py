@@ -1,13 +1,18 @@
+import dataclasses
 import os
 import signal
+import stat
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from tests.setups import CODEX_HOOKS, load, posix_only, problems, users_files
 from tt_hooks.errors import TtError
+from tt_hooks.installer import runtime_copy
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.transaction import BACKUPS, BACKUPS_KEPT, applied, locked
+from tt_hooks.platform import Environment
 
 
 @pytest.fixture
@@ -79,3 +84,37 @@ def test_an_install_whose_hook_does_not_answer_is_taken_back(machine):
     done = machine.run(machine.tt_argv[0], "-c", with_mute_python, "install", "--yes")
     assert (done.returncode, users_files(machine)) == (1, before)
     assert "did not answer" in done.stderr
+
+
+def test_a_draft_is_made_beside_its_target_and_never_more_readable(machine, plan, monkeypatch):
+    drafts, replace, fsync, modes = {}, os.replace, os.fsync, []
+    monkeypatch.setattr(os, "replace", lambda draft, path: (drafts.update({path: draft}), replace(draft, path)))
+    monkeypatch.setattr(os, "fsync", lambda file: (modes.append(os.fstat(file).st_mode), fsync(file)))
+    with locked(machine.data), applied(plan, machine.data):
+        pass
+    assert all(draft.parent == path.parent for path, draft in drafts.items())
+    assert dict(zip(drafts, modes, strict=True))[machine.home / "kept"] == (machine.home / "kept").stat().st_mode
+    assert not list(machine.home.rglob(".tt-*"))
+
+
+@pytest.fixture
+def junction(machine, monkeypatch):
+    """Makes a folder look to lstat as a junction does, since Wine and POSIX have none."""
+    folder, lstat = machine.write("data/runtime/theirs", "mine").parent, os.lstat
+    status = SimpleNamespace(st_mode=stat.S_IFDIR, st_reparse_tag=0xA0000003)
+    monkeypatch.setattr(os, "lstat", lambda path, **more: status if str(path) == str(folder) else lstat(path, **more))
+    return folder
+
+
+def test_nothing_is_written_through_a_junction(machine, junction):
+    plan = Plan()
+    plan.put(junction / "file", b"new", Owner.PRIVATE)
+    with pytest.raises(TtError, match="is a link"), locked(machine.data), applied(plan, machine.data):
+        pass
+    assert os.listdir(junction) == ["theirs"]
+
+
+def test_nothing_is_removed_through_a_junction(machine, junction):
+    plan = Plan()
+    runtime_copy.plan_removal(plan, dataclasses.replace(Environment.current(), data_folder=machine.data))
+    assert (plan.changes, plan.spare_folders) == ({}, {junction})
