@@ -36,3 +36,7 @@ def _run(*command: "str | Path") -> None:
     # Stdout is kept for tt, whose JSON must stand alone there.
     if subprocess.run(command, cwd=CHECKOUT, stdout=sys.stderr).returncode:
         sys.exit(f"Could not set up {VENV}. It needs Python 3.10 or newer, with the venv module.")
+
+
+if __name__ == "__main__":
+    prepare(dev=True)

@@ -12,6 +12,10 @@ from tests.lab.variables import scratch_variables, system_path
 IN_CI = bool(os.environ.get("CI"))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--hosts-only-in", metavar="PATH", help="skip the tests outside PATH that start a real host")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config):
     if config.option.collectonly or config.option.help:
@@ -52,11 +56,14 @@ def scratch_home(system_folders):
 
 
 @pytest.fixture
-def make_machine(system_folders):
+def make_machine(request, system_folders):
     """`hosts` gives the real hosts to put on PATH: NEWEST, MIDDLE, OLDEST, or a mapping like them."""
     with ExitStack() as cleanup:
 
         def make(user="user", hosts=None):
+            only_in = request.config.getoption("--hosts-only-in")
+            if hosts and only_in and not request.path.is_relative_to(Path(only_in).absolute()):
+                pytest.skip("real hosts were not asked for")
             folders = [_real_host(*release).parent for release in (hosts or {}).items()]
             return Machine(cleanup.enter_context(_scratch_folder()), user, [*folders, *system_folders], hosts or {})
 
