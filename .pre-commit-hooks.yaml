@@ -3,4 +3,4 @@
   entry: tt-hooks install --project --check
   language: python
   pass_filenames: false
-  files: (^|/)(tt\.toml|\.codex/hooks\.json|\.claude/settings\.json)$
+  always_run: true

@@ -91,7 +91,7 @@ def test_what_is_missing_is_skipped_or_blocks(shell, folder, work):
     )
     assert (skipped.returncode, skipped.stdout, skipped.stderr) == (0, b"", b"")
     assert blocked.returncode == 2
-    assert b"hook guard cannot run: gone" in blocked.stderr
+    assert b"Hook guard blocks because gone" in blocked.stderr
 
 
 @pytest.mark.parametrize("shell", SHELLS)

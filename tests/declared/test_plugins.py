@@ -1,5 +1,6 @@
 """`tt build` and `tt doctor --plugin`."""
 
+import gzip
 import io
 import json
 import os
@@ -200,6 +201,12 @@ def test_an_archive_past_the_limit_is_refused(tmp_path, scratch, entries):
     assert not os.listdir(scratch)
 
 
+def test_a_small_tar_that_inflates_past_the_limit_is_refused(tmp_path, scratch):
+    (tmp_path / "a.tgz").write_bytes(gzip.compress(bytes(SIZE_LIMIT + 1), 1))
+    with pytest.raises(TtError, match="past the limit"):
+        unpack(tmp_path / "a.tgz", scratch)
+
+
 def test_a_file_that_is_no_archive_is_named_as_such(machine):
     done = machine.tt("doctor", "--plugin", "docs/a.md")
-    assert (done.returncode, "not a zip or tar archive" in done.stderr) == (1, True)
+    assert (done.returncode, "not a zip, tar or tar.gz archive" in done.stderr) == (1, True)

@@ -26,6 +26,12 @@ AWKWARD = ["a b", "", "it's", '"q"', "$HOME", "*", "ž"]
 FORCED_PUSH = Shell("git push --force origin main")
 
 
+@pytest.fixture(autouse=True)
+def _interpreters(scratch_home):
+    if missing := [name for name in ("python3", "node", "bash") if not shutil.which(name)]:
+        pytest.skip(f"the system has no {missing[0]}")
+
+
 def test_every_kind_of_script_gets_its_arguments_and_denies(any_real, host):
     hooks = [{**GUARD, "name": name, "script": f"hooks/{name}", "args": [name, *AWKWARD]} for name in SCRIPTS]
     install(any_real, *hooks)
@@ -81,14 +87,14 @@ def test_what_is_missing_blocks_nobody(any_real, host):
 def test_a_strict_guard_says_why_it_blocks(real, host, work):
     install(real, {"name": "strict", "event": "PreToolUse", "if_missing": "block", **work})
     review(real, host)
-    assert "hook strict cannot run" in real.turn(host, [Shell("touch made")]).outputs[0]
+    assert "Hook strict blocks because" in real.turn(host, [Shell("touch made")]).outputs[0]
     install(real, {"name": "strict", "event": "UserPromptSubmit", "if_missing": "block", **work})
-    review(real, host) if host != "codex" else real.trust_codex_hooks()
+    real.trust_codex_hooks()
     assert real.turn(host).requests == []
     assert not real.path("project/made").exists()
 
 
-@pytest.mark.parametrize(("script", "reason"), [("hooks/guard.py", REASON), ("gone.py", "hook guard cannot run")])
+@pytest.mark.parametrize(("script", "reason"), [("hooks/guard.py", REASON), ("gone.py", "because gone.py is missing")])
 def test_a_request_for_permission_is_denied(real, host, script, reason):
     install(real, {**GUARD, "event": "PermissionRequest", "if_missing": "block", "script": script})
     review(real, host)
@@ -144,8 +150,8 @@ def test_the_example_works_as_a_project(real, host):
 
 def test_the_example_works_as_a_plugin(any_real, host):
     copy_example(any_real)
-    said = succeeds(any_real.tt("build", "--out", any_real.home / "my plugin")).stdout
-    commands = [line.replace("'~", "~/'.") for line in said.splitlines() if line.startswith(f"  {host} plugin")]
+    said = succeeds(any_real.tt("build", "--out", "../my plugin")).stdout
+    commands = [line for line in said.splitlines() if line.startswith(f"  {host} plugin")]
     assert len(commands) == 2
     any_real.sh("\n".join(commands))
     shutil.rmtree(any_real.path("project/hooks"))

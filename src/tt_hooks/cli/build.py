@@ -1,5 +1,6 @@
 """tt build"""
 
+import os
 from pathlib import Path
 
 import click
@@ -60,7 +61,7 @@ def command(
         console.say(console.mark(Status.OK), f" Built {about.name} {about.version}: {count(len(members), 'file')}.")
         console.say("To install it, from the unpacked folder:" if as_zip else "To install it:")
         for host in hosts:
-            console.say(f"  {host.program} plugin marketplace add {'./' if as_zip else posix_word(str(target))}")
+            console.say(f"  {host.program} plugin marketplace add {'./' if as_zip else _spelt(target, environment)}")
             console.say(f"  {host.program} plugin {host.layout.plugin_install_verb} {about.name}@{about.name}")
     console.json(
         ok=True,
@@ -73,3 +74,9 @@ def command(
         notes=notes_as_json(notes),
     )
     return True
+
+
+def _spelt(folder: Path, environment: Environment) -> str:
+    """Relative, since the home is shown as ~, which quotes would spoil. Without ./ a host takes it for a repository."""
+    is_near = folder.is_relative_to(environment.home) and folder.anchor == environment.cwd.anchor
+    return posix_word(f"./{Path(os.path.relpath(folder, environment.cwd)).as_posix()}" if is_near else str(folder))

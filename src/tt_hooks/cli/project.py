@@ -26,6 +26,8 @@ def install_project(
     show_notes(console, result.notes)
     if not local and any(note.has_local_remedy for note in result.notes):
         console.say("  Where that is lacking, `tt install --project --local` adds a form for that machine alone.")
+    if not any(result.committed.values()):
+        console.say("tt.toml declares no hook that these hosts take.")
     if local and not any(result.local.values()):
         console.say("No hook needs a form of its own on this machine.")
     steps = []

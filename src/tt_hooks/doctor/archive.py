@@ -1,6 +1,7 @@
 """Unpacks a stranger's archive into a scratch folder, within limits."""
 
-import lzma
+import gzip
+import io
 import stat
 import tarfile
 import zipfile
@@ -16,12 +17,14 @@ from tt_hooks.errors import TtError
 SIZE_LIMIT = 100 << 20
 ENTRY_LIMIT = 20_000
 _LONGEST_LINK = 4096
-# zipfile raises RuntimeError for an encrypted entry, and its subclass for an unknown compression.
+_GZIP_MARK = b"\x1f\x8b"
+# With any other method, zipfile inflates a whole block at once, however large.
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# zipfile raises RuntimeError for an encrypted entry.
 _DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
     zlib.error,
-    lzma.LZMAError,
     EOFError,
     RuntimeError,
     ValueError,
@@ -46,7 +49,7 @@ def unpack(archive: Path, folder: Path) -> None:
         _write(archive, folder, _zip_entries(archive) if zipfile.is_zipfile(archive) else _tar_entries(archive))
     except _DAMAGE as error:
         reason = str(error).partition("\n")[0].rstrip(":")
-        raise TtError(f"it is not a zip or tar archive that can be unpacked ({reason})", file=archive) from None
+        raise TtError(f"it is not a zip, tar or tar.gz archive that can be unpacked ({reason})", file=archive) from None
 
 
 def _write(archive: Path, folder: Path, entries: Iterator[_Entry]) -> None:
@@ -57,7 +60,7 @@ def _write(archive: Path, folder: Path, entries: Iterator[_Entry]) -> None:
 
     total, links = 0, {}
     for number, entry in enumerate(entries, 1):
-        total += entry.size
+        total += abs(entry.size)
         if total > SIZE_LIMIT or number > ENTRY_LIMIT:
             raise _too_large(archive)
         path = inside(folder / entry.name.replace("\\", "/"), entry.name)
@@ -79,6 +82,8 @@ def _write(archive: Path, folder: Path, entries: Iterator[_Entry]) -> None:
 def _zip_entries(path: Path) -> Iterator[_Entry]:
     with zipfile.ZipFile(path) as archive:
         for info in archive.infolist():
+            if info.compress_type not in _ZIP_METHODS:
+                raise zipfile.BadZipFile(f"{info.filename} is neither stored nor deflated")
             mode = info.external_attr >> 16
             if stat.S_ISLNK(mode):
                 with archive.open(info) as target:
@@ -89,7 +94,13 @@ def _zip_entries(path: Path) -> Iterator[_Entry]:
 
 
 def _tar_entries(path: Path) -> Iterator[_Entry]:
-    with tarfile.open(path) as archive:
+    # tarfile would read a header of any length into memory, so the limit comes first.
+    content = path.read_bytes()
+    if content.startswith(_GZIP_MARK):
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(SIZE_LIMIT + 1)
+    if len(content) > SIZE_LIMIT:
+        raise _too_large(path)
+    with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
         for info in archive:
             if info.issym():
                 yield _Entry(info.name, 0, info.mode, link=info.linkname)

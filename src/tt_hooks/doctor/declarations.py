@@ -98,8 +98,9 @@ def _absence(subject: Subject, declaration: Declaration, hook: Hook) -> tuple[st
         return "script-missing", f"{script} does not exist", "Restore it, or correct the declaration."
     if script and not declaration.runner and not os.access(script, os.X_OK):
         return "script-not-executable", f"{script} lacks the run bit", "Set it with `chmod +x`, and commit that."
-    # Exec form has no guard for its program, so the check of all commands reports that.
-    is_guarded = not (subject.host.has_exec_form and hook.command.argv)
+    # Unless it starts a shell, exec form has no guard for its program, and the check of all commands reports that.
+    argv = hook.command.argv if subject.host.has_exec_form else None
+    is_guarded = argv is None or hook.command.windows in argv
     if is_guarded and (program := declared.missing_program(environment, declaration)):
         return "program-missing", f"The program {program} is not on PATH", "Install it."
     return None

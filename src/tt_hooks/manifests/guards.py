@@ -40,6 +40,7 @@ _PREFERENCES: dict[tuple[str, ...], str] = {
 }
 _STORE_STUB_STATUS = 9009
 _STARTS_ON_WINDOWS = (".exe", ".cmd", ".bat")
+_COMPLAINT = "Hook %s blocks because %s is missing; see its if_missing setting"
 _ITS_INTERPRETER = "a program that its script needs"
 _BY_ITS_FIRST_LINE = ("bash", "-c", 'exec "$0" "$@"')
 
@@ -118,8 +119,9 @@ def _argv(declared: Declaration, anchor: Anchor) -> tuple[str, ...] | None:
 
 def _posix(declared: Declaration, anchor: Anchor) -> str:
     def give_up(missing: str) -> str:
-        refusal = f"{{ printf '%s\\n' {posix_word(_reason(declared, missing))} >&2; exit 2; }}"
-        return refusal if declared.blocks_if_missing else "exit 0"
+        # A host may quote the whole command in every denial, where a finished sentence would mislead the model.
+        complaint = " ".join(map(posix_word, (_COMPLAINT, declared.name, missing)))
+        return f"{{ printf {complaint} >&2; exit 2; }}" if declared.blocks_if_missing else "exit 0"
 
     steps, words = [], [posix_word(word) for word in declared.runner]
     if declared.script:
@@ -155,7 +157,7 @@ def _powershell(declared: Declaration, anchor: Anchor, denial: str | None) -> st
         return f"{{ [Console]::Error.WriteLine({powershell_word(reason)}); exit 2 }}"
 
     def give_up(missing: str) -> str:
-        return deny(_reason(declared, missing)) if declared.blocks_if_missing else "{ exit 0 }"
+        return deny(_COMPLAINT % (declared.name, missing)) if declared.blocks_if_missing else "{ exit 0 }"
 
     steps, runner = [], _windows_runner(declared)
     if declared.script:
@@ -187,8 +189,3 @@ def _powershell_call(program: str, before: tuple[str, ...], has_file: bool, afte
         line = f"""{powershell_word(list2cmdline(before))} + ' "' + $file + '" ' + {line}"""
     start = f"[Diagnostics.ProcessStartInfo]@{{ FileName = {program}; Arguments = {line}; UseShellExecute = $false }}"
     return f"$child = [Diagnostics.Process]::Start({start}); $child.WaitForExit(); $LASTEXITCODE = $child.ExitCode"
-
-
-def _reason(declared: Declaration, missing: str) -> str:
-    cause = f"Blocked because hook {declared.name} cannot run: {missing} is missing."
-    return f"{cause} Restore it, or change if_missing in {declared.file.name}."

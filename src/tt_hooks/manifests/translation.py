@@ -92,8 +92,8 @@ def _windows_gaps(declared: Declaration, hook: Hook, host: Host) -> Iterator[Not
     if "bash" in windows_program_names(declared):
         yield Note(declared, host, "On Windows it runs only where Git Bash is installed.")
     elif not host.windows_command_field:
-        needs = ["a `python3` that is not the Microsoft Store's stub"] * (program == PYTHON[0])
-        needs += ["Git Bash"] * (hook.command.argv is None)
+        needs = ["Git Bash"] * (hook.command.argv is None)
+        needs += ["a `python3` that is not the Microsoft Store's stub"] * (program == PYTHON[0])
         if needs:
             yield Note(declared, host, f"On Windows it runs only with {' and '.join(needs)}.", has_local_remedy=True)
     if program in BATCH_SHIMS and any(re.search('[&|<>^%"\n]', word) for word in (*declared.runner, *declared.args)):
