@@ -143,6 +143,7 @@ def test_a_sessions_tokens_are_the_cost_of_one_note_only(machine):
     for session in ("s", "reader", "reader"):
         asked(machine, "kafka", env={"CLAUDE_CODE_SESSION_ID": session})
     assert (saved_tokens(machine, "s"), saved_tokens(machine, "reader")) == (None, 7000 - 5 - 5)
+    assert saved_tokens(machine, "idle") == 0
     assert not session_recorded(machine.data, "claude-code", "reader")
 
 

@@ -36,7 +36,7 @@ class Account:
     @property
     def saved_tokens(self) -> int | None:
         known = [saving for saving in self.savings.values() if saving is not None]
-        return sum(known) if known else None
+        return None if self.savings and not known else sum(known)
 
     def _enter(self, record: Fields) -> None:
         kind, name, known = record.get("kind"), str(record.get("name")), self.known_to(str(record.get("reader")))
