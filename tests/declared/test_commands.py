@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from tt_hooks.manifests.declaration import NODE, PYTHON, Declaration
 from tt_hooks.manifests.guards import Anchor, guarded
+from tt_hooks.platform.quoting import hidden_from_powershell
 
 # Found before the tests' scratch PATH is in place.
 SHELLS = {name: shutil.which(name) for name in ("sh", "bash", "zsh", "pwsh")}
@@ -136,3 +138,13 @@ def test_a_denial_is_printed_where_the_host_ignores_exit_2(shell, folder):
     assert (failed.returncode, failed.stdout, failed.stderr[:5]) == (1, b"", b'a "b"')
     (folder / "hook.py").write_text("print('{}')")
     assert run(shell, command, folder).stdout == b"{}\n"
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_powershell_passes_over_a_posix_command_that_is_hidden_from_it(shell, folder):
+    args = [*TRICKY, "#>", "<#"]
+    command = guarded(declared(args=args), Anchor.at(folder))
+    hidden = hidden_from_powershell(command.posix)
+    done = run(shell, replace(command, posix=hidden, windows=hidden), folder)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout.decode() == ("" if shell == "pwsh" else json.dumps(args) + "\n")

@@ -29,6 +29,8 @@ class Layout:
     listing: Callable[[Mapping[str, Any]], dict[str, Any]]
     """From a plugin's manifest, a marketplace that has the same root and offers only that plugin."""
     plugin_install_verb: str
+    blocks_without_bash: tuple[str, ...] = ()
+    """The events on which any failure of a shell command blocks, where Windows has no Git Bash."""
     denials: Mapping[str, str] = field(default_factory=dict)
     """For each event on which it ignores exit 2, the output that denies, with %s for the reason."""
     timeout_caps: Mapping[str, float] = field(default_factory=dict)

@@ -3,15 +3,15 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.declaration import PYTHON, Declaration
 from tt_hooks.manifests.guards import Anchor, guarded, windows_program_names
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.manifests.model import Hook
-from tt_hooks.platform.quoting import BATCH_SHIMS
+from tt_hooks.manifests.model import Command, Hook
+from tt_hooks.platform.quoting import BATCH_SHIMS, hidden_from_powershell
 
 DEFAULT_TIMEOUT = 60
 
@@ -57,7 +57,7 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
         if declared.tools and not patterns:
             continue
         label, timeout = destination.origin.label(declared.name), _timeout(declared, destination)
-        command = guarded(declared, destination.anchor, host.layout.denials.get(declared.event))
+        command = _command(declared, destination)
         hook = Hook(label, declared.event, tools.matcher_of(patterns), command, timeout, is_labelled=True)
         result.hooks[declared] = hook
         if declared.timeout not in (None, timeout):
@@ -68,6 +68,14 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
         if destination.is_shared:
             result.notes += _windows_gaps(declared, hook, host)
     return result
+
+
+def _command(declared: Declaration, destination: Destination) -> Command:
+    layout = destination.host.layout
+    command = guarded(declared, destination.anchor, layout.denials.get(declared.event))
+    if destination.is_shared and declared.event in layout.blocks_without_bash:
+        return replace(command, posix=hidden_from_powershell(command.posix))
+    return command
 
 
 def _tool_gaps(declared: Declaration, host: Host, is_written: bool) -> Iterator[str]:

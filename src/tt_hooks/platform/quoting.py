@@ -15,7 +15,14 @@ _POWERSHELL_QUOTES = re.compile("['\u2018\u2019\u201a\u201b]")
 
 def posix_word(text: str) -> str:
     """For sh, bash and zsh."""
-    return text if _BARE.fullmatch(text) else "'" + text.replace("'", r"'\''").replace("${", r"$'\{'") + "'"
+    if _BARE.fullmatch(text):
+        return text
+    return "'" + text.replace("'", r"'\''").replace("${", r"$'\{'").replace("#>", r"#'\>'") + "'"
+
+
+def hidden_from_powershell(command: str) -> str:
+    """A POSIX command that PowerShell takes for a comment, and so succeeds at. No `posix_word` ends that comment."""
+    return rf'echo "\" <# \"" >/dev/null; {command} #> | out-null'
 
 
 def powershell_word(text: str) -> str:

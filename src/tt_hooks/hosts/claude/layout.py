@@ -40,6 +40,7 @@ LAYOUT = Layout(
     marketplace=".claude-plugin/marketplace.json",
     listing=_listing,
     plugin_install_verb="install",
+    blocks_without_bash=rules.GUARD_EVENTS,
     denials={"PermissionRequest": json.dumps({"hookSpecificOutput": _PERMISSION_DENIED})},
     timeout_caps={"SessionEnd": rules.SESSION_END_CAP},
     plugin_timeout_caps={"SessionEnd": rules.SESSION_END_SECONDS},
