@@ -71,6 +71,12 @@ def test_it_reads_well_in_a_browser(machine, page, width, is_dark):
         assert words in seen["text"]
 
 
+@pytest.mark.parametrize("off", [["skill"], None])
+def test_it_claims_nothing_about_what_was_not_captured(machine, off):
+    record(machine, {"kind": "prompt"}, off=off)
+    assert ("No skill was used" in machine.tt("report", "-o", "-").stdout) == (not off)
+
+
 def test_by_default_the_repository_gets_no_file(machine):
     path = answer(machine, "report")["path"].replace("~", str(machine.home), 1)
     assert path.startswith(str(machine.data))

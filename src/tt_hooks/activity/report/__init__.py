@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from tt_hooks import __version__
 from tt_hooks.activity import wording
+from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.report import sections
 from tt_hooks.activity.report.chart import activity
@@ -46,7 +47,7 @@ def render(
             "div.pair",
             _section("Unread docs", sections.unread_docs(stats)),
             _section("Personas", personas),
-            _section("Skills", sections.named(stats.skills, stats.now, "No skill was used.")),
+            _section("Skills", sections.named(stats.skills, stats.now, _nothing(stats, "skill", "No skill was used."))),
             _section("Learnings", sections.named(stats.learnings, stats.now, "None is saved.", "never delivered")),
         ),
         tag("footer", f"Made on {made:%Y-%m-%d at %H:%M %Z} by tt {__version__}. Ages are counted from then."),
@@ -54,6 +55,12 @@ def render(
     style = Html(files(__name__).joinpath("style.css").read_text(encoding="utf-8"))
     head = f"{_HEAD}{tag('title', f'{project}: tt report')}{tag('style', style)}"
     return f"{OPENING}\n{head}</head>\n{tag('body', tag('main', body))}</html>\n"
+
+
+def _nothing(stats: Stats, kind: str, claim: str) -> str:
+    """Makes the claim only if some session could have shown otherwise."""
+    silences = {Usage.UNUSED: claim, Usage.CAPTURE_DISABLED: "Not known: capture-disabled in every session."}
+    return silences.get(stats.capture[kind].silence, "Nothing was recorded.")
 
 
 def _section(title: str, content: Content) -> Html:

@@ -15,7 +15,7 @@ _BADGES = {Usage.UNUSED: "unread", Usage.ALWAYS_LOADED: "always loaded", Usage.C
 
 def heat_tree(stats: Stats) -> Content:
     if not stats.files:
-        return tag("p.empty", "No file was read or edited.")
+        return tag("p.empty", "No read or edit was recorded.")
     root = tree_of(stats.files[:_MOST_FILES])
     left_out = len(stats.files) - _MOST_FILES
     headings = (tag("span.name", "Path"), tag("span.heat", "Heat"), _figures("Reads", "Edits", "Last use"))
