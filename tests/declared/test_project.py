@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from itertools import product
 
 import pytest
 
@@ -184,3 +185,20 @@ def test_the_doctor_loads_none_of_this_where_nothing_is_declared(machine):
     imported = machine.run(sys.executable, "-X", "importtime", "-m", "tt_hooks", "doctor").stderr
     assert "manifests.labels" in imported
     assert "manifests.declaration" not in imported
+
+
+def test_no_guarded_command_raises_a_false_alarm(machine):
+    works = [{"script": f"hooks/{name}"} for name in ("guard.py", "guard.sh", "guard")] + [{"run": ["true"]}]
+    modes = product(("PreToolUse", "PermissionRequest", "UserPromptSubmit"), ("skip", "block"), ([], ["it's", '"']))
+    hooks = [
+        {"name": f"h{number}", "event": event, "if_missing": choice, "args": [str(number), *args], **work}
+        for number, ((event, choice, args), work) in enumerate(product(modes, works))
+    ]
+    install(machine, *hooks)
+    machine.sh("git add -A")
+    succeeds(machine.tt("build", "--out", "out"))
+    machine.trust_project("claude")
+    machine.trust_project("codex")
+    routine = {"hook-untrusted", "other-hooks", "host-version", "tt-not-installed", "windows-store-python"}
+    for findings in (machine.doctor(), machine.doctor("--plugin", "out")):
+        assert [found for found in findings if found["status"] != "ok" and found["id"] not in routine] == []
