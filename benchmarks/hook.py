@@ -40,7 +40,9 @@ def main() -> int:
             user.tt("install", "--yes").run()
             user.add_history(size)
             user.add_peer_history(size)
-            ours = _hooks(user, user.home / ".claude/skills/tt/hooks/hooks.json", user.home / ".codex/hooks.json", {})
+            ours = hook_calls(
+                user, user.home / ".claude/skills/tt/hooks/hooks.json", user.home / ".codex/hooks.json", {}
+            )
             python = ours[CLAUDE].argv[0]
             calls |= {f"tt {case} {size}": call for case, call in ours.items()}
             calls |= {f"peer {case} {size}": call for case, call in _peer_hooks(user, python).items()}
@@ -51,7 +53,7 @@ def main() -> int:
     return _report(seconds, list(users), options.rounds)
 
 
-def _hooks(user: User, claude_file: Path, codex_file: Path, variables: dict[str, str]) -> dict[str, Call]:
+def hook_calls(user: User, claude_file: Path, codex_file: Path, variables: dict[str, str]) -> dict[str, Call]:
     """Each host's PostToolUse hook, started as that host starts it."""
     claude, codex = _handler(claude_file), _handler(codex_file)
     root = str(claude_file.parents[1])
@@ -72,7 +74,7 @@ def _peer_hooks(user: User, python: str) -> dict[str, Call]:
     shutil.copytree(peer_package() / "hooks", plugin / "hooks")
     (plugin / "python3").symlink_to(python)
     path = {"PATH": f"{plugin}:{user.variables['PATH']}"}
-    return _hooks(user, plugin / "hooks" / "claude-hooks.json", plugin / "hooks" / "hooks.json", path)
+    return hook_calls(user, plugin / "hooks" / "claude-hooks.json", plugin / "hooks" / "hooks.json", path)
 
 
 def _handler(file: Path) -> Any:

@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from hook import CLAUDE, CODEX, _hooks
+from hook import CLAUDE, CODEX, hook_calls
 from timing import Call, User, medians, scratch_user
 
 from tt_hooks.activity.journals import read_events, recent_failures
@@ -76,7 +76,7 @@ def _calls(user: User) -> dict[str, Call]:
     )
     (user.home / ".codex/config.toml").write_text(f'[projects."{user.project}"]\ntrust_level = "trusted"\n')
     user.tt("install", "--yes", "--trust", "--statusline").run()
-    calls = _hooks(user, user.home / ".claude/skills/tt/hooks/hooks.json", user.home / ".codex/hooks.json", {})
+    calls = hook_calls(user, user.home / ".claude/skills/tt/hooks/hooks.json", user.home / ".codex/hooks.json", {})
     session = {key: json.loads(calls[CLAUDE].stdin)[key] for key in ("session_id", "cwd")}
     prompt = session | {"hook_event_name": "UserPromptSubmit", "prompt": _QUESTION}
     status_line = json.loads((user.home / ".claude/settings.json").read_bytes())["statusLine"]["command"]

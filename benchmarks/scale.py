@@ -25,7 +25,7 @@ from itertools import accumulate
 from typing import Any
 
 import psutil
-from hook import _hooks as hook_calls
+from hook import hook_calls
 from timing import PEER_VERSION, Call, User, medians, peer_package, scratch_user
 
 from tt_hooks.activity.journals import IMPORTED_PREFIX
