@@ -59,7 +59,7 @@ def test_every_finding_id_is_listed_and_documented():
     documented = re.findall(r"^\| `([a-z0-9-]+)` \|", (CHECKOUT / "docs/findings.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(documented) == sorted(IDS)
     source = "".join(path.read_text("utf-8") for path in (CHECKOUT / "src").rglob("*.py") if path.name != "ids.py")
-    assert set(re.findall(r'"([a-z-]+)",\s+Status\.', source)) <= set(IDS)
+    assert set(re.findall(r'\(\s*"([a-z-]+)",\s+Status\.', source)) <= set(IDS)
     assert [id for id in IDS if f'"{id}"' not in source] == []
 
 

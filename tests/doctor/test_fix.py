@@ -79,7 +79,8 @@ def test_plugins_and_policy_are_left_alone(machine, name):
     machine.write("home/.claude/skills/x/.claude-plugin/plugin.json", {"name": "x"})
     file = machine.write(name, {"hooks": {"Stop": [group(handler("echo", timeout=5000))]}})
     before = file.read_bytes()
-    assert "Left alone" in machine.tt("doctor", "--fix", "--yes").stdout
+    [found] = machine.doctor("--fix", "--yes", "--only", "timeout-implausible")
+    assert found["fix"]["command"] is None
     assert file.read_bytes() == before
 
 

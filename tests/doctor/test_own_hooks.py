@@ -181,3 +181,15 @@ def test_a_check_that_crashes_costs_only_itself(scratch_home, monkeypatch):
     findings = {found.id: found.status for found in examine(Environment.current()).findings}
     assert findings["check-crashed"] is Status.ERROR
     assert {"tt-not-installed", "console"} <= findings.keys()
+
+
+def test_an_install_with_another_data_folder_is_named_and_not_moved(installed):
+    before = installed.snapshot()
+    findings = installed.doctor("--fix", "--yes", env={"TT_HOME": installed.home / "elsewhere"})
+    assert (problems(findings), statuses(findings, "runtime")) == ({"runtime"}, ["warn", "warn"])
+    assert installed.snapshot() == before
+
+
+@pytest.mark.parametrize("id", ["trust", "run-blocks"])
+def test_asking_for_a_check_that_was_not_made_is_no_pass(machine, id):
+    assert statuses(machine.doctor("--only", id), id) == ["skip"]

@@ -31,6 +31,15 @@ def test_a_second_install_changes_nothing(machine):
     assert (report["ok"], report["changes"], machine.snapshot()) == (True, [], before)
 
 
+@posix_only
+def test_nor_does_it_where_the_hosts_share_a_skills_folder(machine):
+    machine.path("home/skills").mkdir()
+    for host in ("codex", "claude"):
+        machine.path(f"home/.{host}/skills").symlink_to(machine.path("home/skills"))
+    install(machine, "--trust")
+    assert json.loads(machine.tt("install", "--json").stdout)["changes"] == []
+
+
 def _garble(machine, pattern):
     for path in machine.data.rglob(pattern):
         path.write_bytes(path.read_bytes()[:40] + b"\0garbage(")
@@ -57,6 +66,7 @@ DAMAGE = {
     "runtime": lambda machine: [_garble(machine, pattern) for pattern in ("*.pyc", "hook.py", "receipt.json")],
     "manifest": lambda machine: machine.path("home/.claude/skills/tt/.claude-plugin/plugin.json").unlink(),
     "plugin": _wreck_plugin,
+    "skill": lambda machine: machine.path("home/.codex/skills/tt/SKILL.md").unlink(),
     "hooks file": lambda machine: machine.path(CODEX_HOOKS).unlink(),
     "entries": lambda machine: edit_json(machine, CODEX_HOOKS, _damage_entries),
 }
@@ -101,6 +111,8 @@ def test_another_python_keeps_codexs_trust(machine):
     before = machine.path(CODEX_HOOKS).read_bytes()
     wrapper = machine.write("home/other/python3.99", f'#!/bin/sh\nexec "{sys._base_executable}" "$@"\n', mode=0o755)
     as_other = f"import sys, tt_hooks.cli; sys._base_executable = {str(wrapper)!r}; tt_hooks.cli.main()"
+    assert machine.run(sys.executable, "-c", as_other, "install", "--yes", "--host", "codex").returncode == 0
+    assert machine.run(sys.executable, "-c", as_other, "doctor").returncode == 0
     assert machine.run(sys.executable, "-c", as_other, "install", "--yes").returncode == 0
     assert machine.path("data/python3").resolve() == wrapper.resolve()
     assert machine.path(CODEX_HOOKS).read_bytes() == before

@@ -34,10 +34,16 @@ def test_codexs_definitions():
 
 def test_a_receipt_of_format_1_opens_whole(tmp_path):
     shared = {"existed": True, "containers": [["hooks"]], "before": "e30=", "after": "0"}
-    body = {"interpreter": "/usr/bin/python3", "installs": [["codex", ""]], "files": {"f": shared}, "folders": ["d"]}
+    body = {
+        "interpreter": "/usr/bin/python3",
+        "earlier_interpreters": [],
+        "installs": [["codex", ""]],
+        "files": {"f": shared},
+        "folders": ["d"],
+    }
     stored = {
         "format": 1,
-        "checksum": "2dd2856858a587d5c0c24b3230ea0842bcd7158ce42ec4b4bf83bd475b45dd2e",
+        "checksum": "9502bc3f210523d70601246dd34881496529679517ddbf2edc9307d99a7560ad",
         "receipt": body,
     }
     (tmp_path / "receipt.json").write_text(json.dumps(stored))

@@ -176,9 +176,10 @@ def test_moved_config_folders_are_honoured_and_remembered(machine):
     assert users_files(machine) == before
 
 
-def test_another_tools_skill_keeps_its_name(machine):
+@pytest.mark.parametrize("text", ["---\nname: tt\n---\nMine.\n", "## Time tracker\n"])
+def test_another_tools_skill_keeps_its_name(machine, text):
     for host in ("codex", "claude"):
-        machine.write(f"home/.{host}/skills/tt/SKILL.md", "---\nname: tt\n---\nMine.\n")
+        machine.write(f"home/.{host}/skills/tt/SKILL.md", text)
     before = users_files(machine)
     assert "$tt-hooks or /tt-hooks" in install(machine, "--trust").stdout
     assert before.items() <= users_files(machine).items()

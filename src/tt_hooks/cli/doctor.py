@@ -78,7 +78,7 @@ def command(
         from tt_hooks.cli.trial import try_hooks
 
         report = report.including(try_hooks(console, report, dry_run=dry_run, yes=yes))
-    findings, ignored = report.sifted(only)
+    findings, ignored = report.including(report.unanswered(only, has_run=run)).sifted(only)
     failing = (Status.ERROR, Status.FAIL, Status.WARN) if strict else (Status.ERROR, Status.FAIL)
     is_well = not any(found.status in failing for found in findings)
     hosts = (subject.host for subject in report.subjects)

@@ -149,7 +149,7 @@ def _next_steps(target: HostInstall) -> list[str]:
     if host.trust and (target.unreviewed or target.trust_confirmed is False):
         shortcut = " Or run `tt install --trust`." if target.unreviewed else ""
         steps.append(f"tt's hooks need your review. {host.trust.how_to_review}{shortcut}")
-    return [f"{host.title}: {step}" for step in (*steps, host.reload_advice)]
+    return [f"{host.title}: {step}" for step in dict.fromkeys((*steps, host.reload_advice))]
 
 
 def _hosts_as_json(result: Install) -> list[dict[str, Any]]:

@@ -53,6 +53,6 @@ def command(
         console.require_consent("Make these changes?", yes)
         plan = uninstall(environment, names, purge=purge)
         kept = f" History and backups stay in {environment.data_folder}; --purge deletes them."
-        console.say("Removed." + (kept if history(environment) else ""))
+        console.say("Removed. Restart any session that is open." + (kept if history(environment) else ""))
     console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan), purged=purged)
     return True

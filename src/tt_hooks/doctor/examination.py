@@ -2,15 +2,16 @@
 
 import importlib
 import traceback
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tt_hooks.config import Config, load_config
+from tt_hooks.doctor.ids import OF_AN_INSTALL, WHEN_RUN
 from tt_hooks.doctor.subject import Machine, Subject
 from tt_hooks.errors import TtError
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, MakeExecutable, Mend, Status, UnixLineEnds
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import Survey
@@ -20,7 +21,7 @@ from tt_hooks.platform import Environment
 # Modules in checks/, by name: each is imported only when there is something for it to look at.
 HOST_CHECKS = ("loading", "declared")
 OTHER_HOOKS_CHECKS = ("matchers", "timeouts", "commands", "duplicates", "windows", "desktop")
-OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired")
+OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired", "skill")
 MACHINE_CHECKS = ("python", "storage", "capture", "learnings", "console")
 
 
@@ -42,6 +43,14 @@ class Report:
             if found.status is Status.OK or not any(ignore.covers(found) for ignore in self.config.ignores)
         ]
         return shown, len(asked) - len(shown)
+
+    def unanswered(self, only: Collection[str], has_run: bool) -> Iterator[Finding]:
+        """Asking for one finding must not turn a check that was never made into a pass."""
+        for id in sorted(set(only).difference(found.id for found in self.findings)):
+            if id in WHEN_RUN and not has_run:
+                yield Finding(id, Status.SKIP, "This was not checked: it needs --run.")
+            elif id in OF_AN_INSTALL:
+                yield Finding(id, Status.SKIP, "This was not checked: tt's hooks are not installed where it applies.")
 
 
 def examine(environment: Environment, host_names: Collection[str] = ()) -> Report:
@@ -91,12 +100,25 @@ def _examine_host(environment: Environment, host: Host) -> tuple[Subject, list[F
     findings = run_checks(HOST_CHECKS, subject)
     if subject.foreign_hooks:
         findings += run_checks(OTHER_HOOKS_CHECKS, subject)
-    if subject.has_tt:
+    if folder := subject.other_data_folder:
+        message = f"tt's hooks were installed with the data folder {folder}, so they were not checked or started."
+        fix = Fix(f"Set TT_HOME to that folder, or install again to move them to {environment.data_folder}.")
+        findings.append(subject.own_hooks[0].finding("runtime", Status.WARN, message, fix))
+    elif subject.has_tt:
         findings += run_checks(OWN_HOOKS_CHECKS, subject)
     else:
         fix = Fix("Install them to record what agents read.", f"tt install --host {host.name}")
         findings.append(subject.finding("tt-not-installed", Status.WARN, "tt's own hooks are not installed.", fix))
-    return subject, findings
+    return subject, [_within_our_remit(subject, found) for found in findings]
+
+
+def _within_our_remit(subject: Subject, found: Finding) -> Finding:
+    if found.fix is None or (repair := found.fix.repair) in (None, Mend.REINSTALL):
+        return found
+    files = (found.file, repair.script if isinstance(repair, MakeExecutable | UnixLineEnds) else None)
+    if any(file and subject.is_off_limits(file) for file in files):
+        return replace(found, fix=replace(found.fix, repair=None))
+    return found
 
 
 def _settings(environment: Environment) -> tuple[Config, list[Finding]]:

@@ -1,9 +1,9 @@
 """Every finding id. They are public: scripts and users' configs name them."""
 
-ABOUT_TT = (
-    *("tt-not-installed", "routes", "runtime", "trust", "session-live", "last-fired", "python", "storage", "capture"),
-    *("console", "tt-config", "host-version", "other-hooks", "check-crashed"),
-)
+OF_AN_INSTALL = ("routes", "runtime", "trust", "session-live", "last-fired", "python", "storage", "capture")
+ABOUT_TT = ("tt-not-installed", "skill", "console", "tt-config", "host-version", "other-hooks", "check-crashed")
+DECLARED = ("declaration-invalid", "declaration-out-of-step", "plugin-version")
+LEARNINGS = ("learnings", "learnings-untrusted", "learnings-instructions", "learning-invalid", "learning-secret")
 NOT_LOADED = (
     *("hook-untrusted", "hook-modified", "trust-shifted", "project-untrusted", "config-unparseable", "config-rejected"),
     *("entry-ignored", "event-unknown", "field-ignored", "file-not-read", "hooks-disabled", "policy-blocks-hooks"),
@@ -22,4 +22,4 @@ ON_WINDOWS = (
     *("windows-backslashes", "windows-wrong-shell", "windows-quoted-program", "windows-store-python"),
     *("windows-exit-code-lost", "windows-cmd-shim", "windows-wsl-bash", "matcher-misses-powershell"),
 )
-IDS = (*ABOUT_TT, *NOT_LOADED, *NOT_FIRED, *NOT_STARTED, *WHEN_RUN, *ON_WINDOWS)
+IDS = (*OF_AN_INSTALL, *ABOUT_TT, *DECLARED, *LEARNINGS, *NOT_LOADED, *NOT_FIRED, *NOT_STARTED, *WHEN_RUN, *ON_WINDOWS)

@@ -11,7 +11,6 @@ from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.errors import TtError, place
 from tt_hooks.findings import Finding, MakeExecutable, Mend, RenameKey, Repair, SetValue, UnixLineEnds
-from tt_hooks.hosts.model import Scope
 from tt_hooks.installer import trust_file
 from tt_hooks.installer.hooks_file import Shifts, remove_handler
 from tt_hooks.installer.install import Choices, plan_install
@@ -59,9 +58,7 @@ def _plan_repair(repairs: Repairs, subject: Subject, found: Finding, repair: Rep
     path = repair.script if isinstance(repair, MakeExecutable | UnixLineEnds) else found.file
     if path is None or (content := plan.read(path)) is None:
         return
-    if _is_off_limits(subject, path) or (found.file and _is_off_limits(subject, found.file)):
-        repairs.notes.append(f"Left alone, since it belongs to a policy or a plugin: {path} ({found.id}).")
-    elif is_read_only(path):
+    if is_read_only(path):
         repairs.notes.append(f"Left alone, since it is read-only: {path} ({found.id}).")
     elif isinstance(repair, MakeExecutable):
         mode = stat.S_IMODE(path.stat().st_mode)
@@ -101,10 +98,3 @@ def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, r
 def _editor(plan: Plan, path: Path) -> JsonEditor | TomlEditor:
     content = plan.read(path) or b""
     return TomlEditor(parse_toml(path, content)) if path.suffix == ".toml" else JsonEditor(parse_json(path, content))
-
-
-def _is_off_limits(subject: Subject, path: Path) -> bool:
-    sources = {hook.source for hook in subject.survey.hooks}
-    folders = [source.plugin.root for source in sources if source.plugin]
-    folders += (source.path.parent for source in sources if source.scope is Scope.MANAGED)
-    return any(path.resolve().is_relative_to(folder.resolve()) for folder in (*folders, subject.host.policy_folder))

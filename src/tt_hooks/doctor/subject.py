@@ -1,16 +1,18 @@
 """What a check is given."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from tt_hooks.config import Config
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.model import RegisteredHook, Survey
+from tt_hooks.hosts.model import RegisteredHook, Scope, Survey
 from tt_hooks.installer import footprint
 from tt_hooks.installer.probe import Answer, is_genuine, probe
-from tt_hooks.installer.receipt import Receipt
+from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.platform import Environment
 
 
@@ -40,6 +42,24 @@ class Subject:
         """Whether tt was installed here, however little of it is left."""
         return bool(self.own_hooks) or footprint.has_traces(self.host, self.environment, self.receipt)
 
+    @cached_property
+    def other_data_folder(self) -> Path | None:
+        """Set where the hooks work from a data folder that this terminal's variables do not lead to."""
+        folders = (footprint.data_folder_of(hook) for hook in self.own_hooks)
+        others = (folder for folder in folders if folder and folder != self.environment.data_folder)
+        return next((folder for folder in others if os.path.isfile(folder / FILE_NAME)), None)
+
+    def is_off_limits(self, path: Path) -> bool:
+        """Policy and other tools' plugins are not tt's to repair."""
+        return any(map(path.resolve().is_relative_to, self._others_folders))
+
+    @cached_property
+    def _others_folders(self) -> list[Path]:
+        sources = {hook.source for hook in self.foreign_hooks}
+        folders = [source.plugin.root for source in sources if source.plugin]
+        folders += (source.path.parent for source in sources if source.scope is Scope.MANAGED)
+        return [folder.resolve() for folder in (*folders, self.host.policy_folder)]
+
     def answer(self, hook: RegisteredHook) -> Answer | None:
         """What one of tt's hooks says to the probe; None for a look-alike, which is never started."""
         definition = repr({**hook.handler, "timeout": None})
@@ -62,4 +82,4 @@ class Machine:
 
     @property
     def has_tt(self) -> bool:
-        return any(subject.has_tt for subject in self.subjects)
+        return any(subject.has_tt and not subject.other_data_folder for subject in self.subjects)

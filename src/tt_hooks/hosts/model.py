@@ -140,6 +140,8 @@ class EventRules:
     on_tools: bool = False
     exit_2: str | None = None
     """What the user sees when a hook exits 2; None where nothing is blocked."""
+    needs_json: bool = False
+    """Whether that takes a denial in JSON, the exit status being ignored."""
     default_timeout: float = 600
     timeout_cap: float | None = None
     takes_context: bool = False

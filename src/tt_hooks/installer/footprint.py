@@ -1,7 +1,10 @@
 """Recognises tt's files and entries on a host, with or without a receipt."""
 
+import json
 import os
+import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,15 +31,13 @@ def own_files(placement: Placement) -> list[Path]:
 
 
 def is_own_folder(host: Host, folder: Path, receipt: Receipt) -> bool:
-    return str(folder) in receipt.folders or any(map(bears_our_mark, _places_in(host, folder)))
+    is_known = str(folder) in receipt.folders or any(map(bears_our_mark, _places_in(host, folder)))
+    return is_known or any(map(_is_wreck, host.placements(folder.name)))
 
 
 def is_taken(host: Host, folder: Path, receipt: Receipt) -> bool:
-    """Whether another tool's skill or plugin is there. One that no longer starts like either is a wreck of ours."""
-    is_sound = any(
-        _text(file).lstrip().startswith(("---", "{\n", '{"', "{\r", "# ")) for file in _places_in(host, folder)
-    )
-    return is_sound and not is_own_folder(host, folder, receipt)
+    """Whether someone else's skill or plugin is there."""
+    return any(_text(file).strip() for file in _places_in(host, folder)) and not is_own_folder(host, folder, receipt)
 
 
 def bears_our_mark(file: Path) -> bool:
@@ -62,6 +63,26 @@ def has_traces(host: Host, environment: Environment, receipt: Receipt) -> bool:
 
 def install_key(host: Host, environment: Environment) -> list[str]:
     return [host.name, str(host.folder) if environment.variables.get(host.folder_variable) else ""]
+
+
+def data_folder_of(hook: RegisteredHook) -> Path | None:
+    """The data folder that one of tt's hooks was installed with."""
+    try:
+        words = hook.args or shlex.split(str(hook.handler["command"]))
+    except ValueError:
+        return None
+    return next((Path(word).parent.parent for word in words if word.endswith(STUB_NAME)), None)
+
+
+def _is_wreck(placement: Placement) -> bool:
+    """A plugin with every file of ours in place and no JSON that parses works for nobody, and has lost our mark."""
+    if not (placement.plugin_manifest and all(map(os.path.isfile, own_files(placement)))):
+        return False
+    for file in (placement.plugin_manifest, placement.hooks_file):
+        with suppress(ValueError, RecursionError):
+            json.loads(_text(file))
+            return False
+    return True
 
 
 def _places_in(host: Host, folder: Path) -> list[Path]:

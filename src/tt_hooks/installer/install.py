@@ -71,7 +71,7 @@ def plan_install(
     installs = [_plan_host(plan, receipt, environment, host, recorder, declarations, choices) for host in hosts]
     created = (str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path))
     receipt.folders = sorted({*receipt.folders, *created})
-    receipt.interpreter = str(interpreter)
+    receipt.switch_to(str(interpreter))
     plan.put(environment.data_folder / FILE_NAME, receipt.to_bytes(), Owner.PRIVATE)
     notes = [note for target in installs for note in target.declared.notes]
     return Install(plan, installs, [*declared.missing_scripts(declarations), *notes])
@@ -104,7 +104,7 @@ def _plan_host(
     users = declared.user_hooks(environment, declarations, host, is_plugin=placement.plugin_manifest is not None)
     target = HostInstall(host, placement, recorder.hooks(host), users)
     hooks, owner_of = [*target.hooks, *users.hooks.values()], footprint.installed_name
-    plan_withdrawal(plan, receipt, host, keep=placement)
+    plan_withdrawal(plan, receipt, environment, host, keep=placement)
     name = placement.folder.name
     if placement.plugin_manifest:
         manifest = plugin_manifest(name, __version__, f"Records what agents read. {MARK}.", "tt-hooks")

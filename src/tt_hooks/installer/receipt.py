@@ -44,6 +44,8 @@ class SharedFile:
 @dataclass
 class Receipt:
     interpreter: str = ""
+    earlier_interpreters: list[str] = field(default_factory=list)
+    """A host that was left out of the latest install may still name one."""
     installs: list[list[str]] = field(default_factory=list)
     """Each host's name, with the folder that its variable named or an empty string."""
     files: dict[str, SharedFile] = field(default_factory=dict)
@@ -63,6 +65,10 @@ class Receipt:
             return cls(**body | {"files": {path: SharedFile(**entry) for path, entry in body["files"].items()}})
         except (DocumentError, ValueError, KeyError, TypeError, RecursionError):
             return cls()
+
+    def switch_to(self, interpreter: str) -> None:
+        self.earlier_interpreters = sorted({*self.earlier_interpreters, self.interpreter} - {"", interpreter})
+        self.interpreter = interpreter
 
     def to_bytes(self) -> bytes:
         body = asdict(self)

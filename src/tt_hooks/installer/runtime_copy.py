@@ -9,9 +9,10 @@ import marshal
 import os
 import sys
 from functools import cache
-from importlib import resources, util
+from importlib import util
 from pathlib import Path
 
+from tt_hooks import runtime
 from tt_hooks.installer.plan import Link, Owner, Plan, content_of
 from tt_hooks.installer.receipt import Receipt
 from tt_hooks.manifests.recorder import STUB_NAME, Recorder
@@ -47,7 +48,7 @@ def choose_interpreter(environment: Environment, receipt: Receipt) -> Path:
 def installed_interpreters(environment: Environment, receipt: Receipt) -> list[Path]:
     """What tt's own files say that hooks run on, the surest first."""
     link = _interpreter_link(environment)
-    named = (os.readlink(link) if os.path.islink(link) else "", receipt.interpreter)
+    named = (os.readlink(link) if os.path.islink(link) else "", receipt.interpreter, *receipt.earlier_interpreters)
     return [Path(name) for name in named if name]
 
 
@@ -97,7 +98,7 @@ def _interpreter_link(environment: Environment) -> Path:
 
 @cache
 def _sources() -> dict[str, bytes]:
-    root = Path(str(resources.files("tt_hooks.runtime")))
+    root = Path(runtime.__file__).parent
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(root.rglob("*.py"))}
 
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from tt_hooks.activity.folders import INDEX
+from tt_hooks.documents import DocumentError
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import all_hosts
 from tt_hooks.hosts.base import Host
@@ -18,9 +20,10 @@ from tt_hooks.installer.shared_files import SharedFiles
 from tt_hooks.installer.transaction import BACKUPS, LOCK, applied, locked
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import health, journal
+from tt_hooks.runtime.shelves import DELIVERY
 
 # TT_HOME may be a folder that holds other things, so a purge goes by name.
-_HISTORY = (journal.FOLDER, health.FOLDER, "index", "delivery", BACKUPS)
+_HISTORY = (journal.FOLDER, health.FOLDER, INDEX, DELIVERY, BACKUPS)
 
 
 def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
@@ -28,7 +31,7 @@ def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
     others_remain = False
     for host, its_environment in _every_profile(environment, receipt):
         if host.name in names:
-            plan_withdrawal(plan, receipt, host)
+            plan_withdrawal(plan, receipt, environment, host)
         else:
             others_remain |= footprint.has_traces(host, its_environment, receipt)
     receipt.installs = [key for key in receipt.installs if key[0] not in names]
@@ -62,7 +65,9 @@ def history(environment: Environment) -> list[Path]:
     return [path for name in _HISTORY if os.path.lexists(path := environment.data_folder / name)]
 
 
-def plan_withdrawal(plan: Plan, receipt: Receipt, host: Host, keep: Placement | None = None) -> None:
+def plan_withdrawal(
+    plan: Plan, receipt: Receipt, environment: Environment, host: Host, keep: Placement | None = None
+) -> None:
     """Takes tt out of every place on this host, but for the one to keep."""
     kept = (keep.hooks_file, *footprint.own_files(keep)) if keep else ()
     placements = footprint.all_placements(host)
@@ -70,12 +75,24 @@ def plan_withdrawal(plan: Plan, receipt: Receipt, host: Host, keep: Placement | 
         if footprint.bears_our_mark(path) or (not keep and str(path) in receipt.files and not os.path.lexists(path)):
             shared = SharedFiles(plan, receipt, host, path, footprint.installed_name)
             # A status line may share the file, and stays when only the hooks move elsewhere.
-            shared.register([]) if keep and shared.has_status_line() else shared.unregister()
+            try:
+                shared.register([]) if keep and shared.has_status_line() else shared.unregister()
+            except DocumentError as error:
+                error.hint = error.hint or "Correct it first, or name the other host with --host. Nothing was changed."
+                raise
+    # People link the hosts' skill folders together, so a leftover here can be another host's skill.
+    others = (
+        place
+        for other in all_hosts(environment)
+        if other.name != host.name
+        for place in footprint.all_placements(other)
+    )
+    in_use = {place.skill_file.resolve() for place in others} if keep else set()
     for placement in placements:
         if footprint.is_own_folder(host, placement.folder, receipt):
             for file in footprint.own_files(placement):
                 plan.spare_folders.update(up for up in file.parents if up.is_relative_to(placement.folder))
-                if file not in kept:
+                if file not in kept and file.resolve() not in in_use:
                     plan.put(file, None, Owner.TT)
 
 

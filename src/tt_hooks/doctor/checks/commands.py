@@ -11,6 +11,7 @@ from tt_hooks.doctor.commands.windows import windows_problems
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.manifests.labels import Origin
 
 _ABSENCES = ("script-missing", "program-missing")
 _WRONG_PLACES = ("variable-unset", "path-relative")
@@ -83,6 +84,8 @@ def _verdict(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Prob
 
 
 def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
+    if any(origin.claims(hook) for origin in Origin):
+        return None  # The check of declared hooks speaks for these.
     effect = f"A guard covers it, so this {hook.event} hook silently skips that step."
     if problem.id in _ABSENCES:
         return Status.INFO, effect
@@ -98,7 +101,7 @@ def _blocking(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Pro
         return None
     if trace.status and hook.fails_closed:
         return f"fails with `onFailure` set to `block`, so {rules.exit_2}"
-    if trace.status != 2:
+    if trace.status != 2 or rules.needs_json:
         return None
     if problem.muted and not subject.host.wire.blocks_without_reason:
         return None

@@ -12,7 +12,7 @@ from tt_hooks.installer.runtime_copy import installed_interpreters
 
 def check(machine: Machine) -> Iterator[Finding]:
     evidence: tuple[str, ...] = (f"tt itself runs on Python {platform.python_version()} at {sys.executable}",)
-    installed = [subject for subject in machine.subjects if subject.has_tt]
+    installed = [subject for subject in machine.subjects if subject.has_tt and not subject.other_data_folder]
     if not installed:
         return
     named = installed_interpreters(machine.environment, installed[0].receipt)

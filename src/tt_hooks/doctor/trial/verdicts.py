@@ -87,7 +87,8 @@ def _try_occasion(outcome: Outcome, occasion: str, text: str) -> Finding | None:
 def _read(candidate: Candidate, finished: Finished) -> Reading:
     hook, host = candidate.hook, candidate.subject.host
     wire = host.wire
-    if finished.status == 2 and (wire.blocks_without_reason or finished.stderr.strip()):
+    is_heeded = not host.events[hook.event].needs_json and (wire.blocks_without_reason or finished.stderr.strip())
+    if finished.status == 2 and is_heeded:
         return Reading(objection=_last_line(finished.stderr) if _is_awaited(hook) else None)
     if finished.status != 0 and hook.fails_closed:
         return Reading(objection=f"it fails, and `onFailure` is `block`. {_last_line(finished.stderr)}")

@@ -47,7 +47,7 @@ class ClaudeCode:
     routes: tuple[Route, ...] = rules.ROUTES
     folder_variable = "CLAUDE_CONFIG_DIR"
     skill_prefix = "/"
-    reload_advice = "Start a new session."
+    reload_advice = "Quit and restart it; /clear is not enough."
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
     wire = ClaudeWire()
     layout = LAYOUT

@@ -42,7 +42,7 @@ _COMPACTION = ("manual", "auto")
 _MODEL_SWITCH = EventRules(since="2.1.251")
 EVENTS = {
     "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
-    "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied"),
+    "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied", needs_json=True),
     "PermissionDenied": EventRules(on_tools=True),
     "PostToolUse": EventRules(on_tools=True, takes_context=True),
     "PostToolUseFailure": EventRules(on_tools=True, takes_context=True),

@@ -96,7 +96,7 @@ class CodexLoader(Loader):
         """Codex's parser is stricter than the one that read this document."""
         if document.has_bom or document.encoding != "utf-8":
             saved_as = "starts with a byte order mark" if document.encoding == "utf-8" else "is saved as UTF-16"
-            return f"it {saved_as}", Fix("Save it as UTF-8 without a BOM.", "tt doctor --fix", Mend.SAVE_AS_UTF8)
+            return f"it {saved_as}", Fix("Save it as UTF-8 without a BOM.", None, Mend.SAVE_AS_UTF8)
         if document.text.encode(errors="replace").decode() != document.text:
             return "it is not UTF-8 text", Fix("Save it as UTF-8.")
         if not document.text.strip():
