@@ -8,6 +8,7 @@ from tt_hooks.runtime.notes.note import Note
 
 BILLING = json.loads((Path(__file__).parents[1] / "data" / "exam.json").read_bytes())
 FLEET = json.loads(Path(__file__).with_name("fleet_exam.json").read_bytes())
+GAME = json.loads(Path(__file__).with_name("game_exam.json").read_bytes())
 
 
 def note_text(title, body="It is so.", files=(), **fields):

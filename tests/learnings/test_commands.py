@@ -4,6 +4,7 @@ import json
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.lab import NEWEST
 from tests.learnings.exams import note_text
 from tests.learnings.support import saved, saved_tokens
 from tests.runtime.bench import posix_only
@@ -71,16 +72,73 @@ def test_init_leaves_an_import_alone_and_refuses_a_broken_fence(machine):
 
 
 @posix_only
-def test_links_inside_the_project_are_kept_and_others_refused(machine):
+def test_links_inside_the_project_are_kept_and_a_linked_folder_is_refused(machine):
     machine.path("project/CLAUDE.md").symlink_to("AGENTS.md")
     shared = machine.write("project/AGENTS.md", "Mine\n")
     machine.tt("init", "--yes")
     assert (shared.read_text().count(START), machine.path("project/CLAUDE.md").is_symlink()) == (1, True)
-    machine.path("project/GEMINI.md").symlink_to(machine.write("home/.profile", "mine"))
-    assert "leads out of the project" in machine.tt("init", "--yes").stderr
     machine.path("project/.tt").rename(machine.home / "elsewhere")
     machine.path("project/.tt").symlink_to(machine.home / "elsewhere")
     assert "behind a link" in machine.tt("note", "--title", "T", stdin="x").stderr
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["AGENTS.md", "GEMINI.md", "CLAUDE.local.md"])
+def test_a_link_out_of_the_project_is_left_alone_and_stops_nothing(machine, name):
+    outside = machine.write("home/.profile", "mine")
+    machine.path(f"project/{name}").symlink_to(outside)
+    before = project_files(machine)
+    done = machine.tt("init", "--yes")
+    assert (done.returncode, outside.read_text()) == (0, "mine")
+    assert f"{name} leads out of the project" in done.stdout
+    assert [found["status"] for found in machine.doctor() if found["id"] == "learnings-instructions"] == ["skip"]
+    machine.tt("init", "--undo", "--yes")
+    assert project_files(machine) == before
+
+
+def test_the_home_folder_is_no_project(machine):
+    machine.write("home/.claude/CLAUDE.md", "For every project.\n")
+    before = machine.snapshot()
+    for command in (["init", "--yes"], ["note", "--title", "T"]):
+        assert "home folder" in machine.tt(*command, stdin="x", cwd=machine.home).stderr
+    assert machine.snapshot() == before
+
+
+def test_a_correction_of_a_corrected_note_is_the_only_one_left_and_still_stands(machine):
+    first = saved(machine, "First", "--standing")
+    saved(machine, "Second", "--replaces", first)
+    third = saved(machine, "Third", "--replaces", first)
+    assert asked(machine, "--standing") == asked(machine, f"[{first}]") == ["Third"]
+    saved(machine, "Fourth", "--replaces", third, "--no-standing")
+    assert (asked(machine, "--standing"), asked(machine, first)) == ([], ["Fourth"])
+
+
+def test_saving_says_what_would_keep_a_note_from_arriving(machine):
+    def advice(*touches):
+        return machine.tt("note", "--title", "T", *(f"--touches={touch}" for touch in touches), stdin="x").stdout
+
+    assert "`tt init`" in advice()
+    machine.tt("init", "--yes")
+    assert advice("docs/a.md:12", "docs/*.md", "docs/*.{md,txt}", "b.md").splitlines()[1:] == [
+        "Commit it with your change.",
+        "No file matches docs/*.{md,txt} yet.",
+        "No file matches b.md yet.",
+    ]
+
+
+def test_notes_in_a_subfolder_are_named_and_a_readme_is_not(machine):
+    for name in ("backend/a.md", ".archive/a.md", "Readme.md"):
+        machine.write(f"project/.tt/learnings/{name}", "text")
+    [skipped] = json.loads(machine.tt("check", "--json").stdout)["skipped"]
+    assert "backend: it is a subfolder" in skipped
+
+
+def test_an_answer_masks_secrets_and_nothing_else(machine):
+    machine.write("project/.tt/learnings/b.md", note_text("Kafka password", "password: hunter22"))
+    machine.write("project/.tt/learnings/a.md", note_text("Kafka token", "The token: lasts an hour."))
+    for options in ([], ["--json"]):
+        answer = machine.tt("ask", "kafka", *options).stdout
+        assert ("The token: lasts an hour." in answer, "password: ***" in answer) == (True, True)
 
 
 def test_a_note_is_found_by_words_path_and_id_until_it_is_replaced(machine):
@@ -104,7 +162,7 @@ def test_a_note_is_found_by_words_path_and_id_until_it_is_replaced(machine):
         ([], "fine\nkey: AKIA" + "A1" * 8, "Line 2 of the note seems to hold a secret"),
         ([], b"caf\xe9", "not UTF-8"),
         ([], "x" * 70_000, "64 KiB"),
-        (["--touches", "../elsewhere"], "x", "not inside the project"),
+        (["--touches", "../elsewhere"], "x", "inside the project"),
         (["--replaces", "l-0"], "x", "no note l-0"),
     ],
     ids=range(6),
@@ -177,6 +235,35 @@ def test_check(machine):
     assert [machine.tt("check", *options).returncode for options in ([], ["--strict"], ["--base", "nope"])] == [0, 1, 1]
     machine.sh("git add . && git commit -qm Change")
     assert flagged(machine, "--base", "start") == expected
+
+
+def test_check_counts_lines_whatever_gits_settings(machine):
+    machine.write("project/.tt/learnings/a.md", note_text("Money is integer cents", "Never call parseFloat."))
+    machine.write("project/a.ts", "a\nb\nc\nd\n")
+    machine.sh("git add . && git commit -qm Notes && git config diff.interHunkContext 5")
+    machine.write("project/a.ts", "z\nb\nc\nparseFloat(d)\n")
+    assert flagged(machine) == [("may-contradict", "Money is integer cents", "a.ts", 4)]
+
+
+def with_line(command):
+    return {"statusLine": {"type": "command", "command": command}}
+
+
+@pytest.mark.parametrize("own", [None, "my-line"])
+@pytest.mark.parametrize("edit", ["{}", "echo mine; {}", "{}; echo mine"])
+def test_a_status_line_that_the_user_has_edited_is_theirs(make_machine, own, edit):
+    machine = make_machine(user="o'neil smith")
+    machine.fake_host("claude", NEWEST["claude"])
+    settings = machine.write("home/.claude/settings.json", with_line(own) if own else {})
+
+    def command_after(*arguments):
+        assert machine.tt(*arguments, "--yes").returncode == 0
+        return json.loads(settings.read_text()).get("statusLine", {}).get("command")
+
+    edited = edit.format(command_after("install", "--statusline"))
+    machine.write("home/.claude/settings.json", with_line(edited) | {"model": "opus"})
+    assert command_after("install", "--statusline") == edited
+    assert command_after("uninstall") == (own if edit == "{}" else edited)
 
 
 def over_mcp(machine, options, *calls):

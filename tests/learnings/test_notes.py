@@ -1,10 +1,11 @@
 import hashlib
+import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.learnings.exams import BILLING, FLEET, deliveries, marks, note_text
+from tests.learnings.exams import BILLING, FLEET, GAME, deliveries, marks, note_text
 from tests.runtime.bench import write
 from tt_hooks.learnings import titles
 from tt_hooks.learnings.secrecy import line_of_secret
@@ -56,6 +57,15 @@ def reading(note):
         ("Fix #12: café", "Fix #12:\n  café"),
         (BLOCK_LIST, "touches: src/a.ts, ./src/new b.ts#run"),
         (BLOCK_LIST, "touches: [\n  'src/a.ts',\n  \"src\\new b.ts#run\",\n]"),
+        (BLOCK_LIST, "touches: [src/a.ts, src/new b.ts#run] #why"),
+        (BLOCK_LIST, "touches: |\n  src/a.ts\n  src/new b.ts#run"),
+        ("src/a.ts", "src/a.ts #why"),
+        ("src/a.ts", "'src/a.ts'  #why"),
+        ("src/a.ts", "src/a.ts:12-20"),
+        ("  - ", "  -"),
+        ("12000", "12000 #roughly"),
+        ("Fix #12: café", '"Fix #12: café" #why'),
+        ("Fix #12: café", "'Fix #12: café' # why"),
         (BLOCK_COST, "cost: {minutes: 5, tokens: 12,000}"),
         (BLOCK_COST, 'cost: {"tokens": 12k, "minutes": 5}'),
     ],
@@ -63,6 +73,21 @@ def reading(note):
 def test_front_matter_is_read_as_people_type_it(old, new):
     expected = ("Fix #12: café", ["src/a.ts", "src/new b.ts#run"], True, 12000, "Body.")
     assert reading(Note("a.md", CLEAN.replace(old, new))) == expected
+
+
+def test_a_comment_is_no_part_of_an_id():
+    note = Note("a.md", "---\ntitle: T\nid: l-2 #mine\nreplaces: l-1 #stale\n---\n")
+    assert (note.id, note.replaces) == ("l-2", ["l-1"])
+
+
+@given(st.text("a \"'#:,\\[é\u200d", min_size=1, max_size=12), st.sampled_from(["a #1.md", "a, b.md", "v1-2", "[id]"]))
+def test_what_tt_writes_is_read_back(text, touch):
+    title = " ".join(f"T{text}".split())
+    fields = (
+        f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in [("title", title), ("touches", [touch])]
+    )
+    note = Note("a.md", "\n".join(["---", *fields, "---"]))
+    assert (note.title, note.touches) == (title, [touch])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -168,6 +193,12 @@ def test_the_exams(exam):
     assert silent >= 0.95
 
 
+def test_the_exam_with_near_misses_gets_no_worse():
+    delivered, silent = marks(GAME["learnings"], GAME["prompts"])
+    assert delivered >= 27 / 40
+    assert silent >= 19 / 25
+
+
 def test_a_single_note_is_found():
     results = [
         marks([note], [prompt for prompt in BILLING["prompts"] if prompt["wants"] in (None, note["title"])])
@@ -193,6 +224,15 @@ def test_other_scripts_match():
         ("DB_PASSWORD=correcthorsebattery", True),
         ("aws_secret_access_key = wJalr/K7MDENG/bPxRfiCY" + "z" * 10, True),
         ("-----BEGIN RSA PRIVATE KEY-----\nMIIE", True),
+        ("key: " + "a1B2" * 5, True),
+        ("API key: abc123de", True),
+        ("sk-proj-" + "a1B2" * 6, True),
+        ("sk_live_" + "abcd" * 6, True),
+        ("postgres://user:<password>@db/app, or redis://:***@db, or amqp://user:password@db", False),
+        ("http://localhost:8080?user=a@example.com", False),
+        ("The constraint pk_order_items_tenant_id is deferred", False),
+        ("Partition key: region2; cache_key: user_id_v2; Auth: Auth0Client", False),
+        ("token=getToken2(), from the secret: k8s/prod-db", False),
         ("The token: expires after 3600 seconds", False),
         ("Set API_KEY=$STRIPE_KEY, or api_key: S3_API_KEY", False),
         ("Send a Bearer header; cache_key = sha256(url)", False),

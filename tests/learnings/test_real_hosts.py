@@ -8,6 +8,7 @@ from tests.learnings.support import saved_tokens, set_up, tt_in_shell
 from tests.learnings.terminal import interactive
 from tests.runtime.bench import posix_only
 from tt_hooks.hosts.scripted import Call, Read, Say, Shell, Write
+from tt_hooks.learnings.instructions import READ_BYTES
 
 pytestmark = [posix_only]
 both_hosts = pytest.mark.parametrize("host", HOSTS)
@@ -53,6 +54,26 @@ def test_a_fresh_clone_is_heard_only_once_the_host_trusts_it(real, host):
     real.trust_project(host)
     assert real.turn(host).model_saw("BODY-OF-rule")
     assert "learnings-untrusted" not in [found["id"] for found in real.doctor("--host", host)]
+
+
+@both_hosts
+def test_a_full_budget_arrives_whole(real, host):
+    for number in range(6):
+        text = note_text(f"Part {number}", f"{'語' * 390} END-{number}", ["docs/a.md"])
+        real.write(f"project/.tt/learnings/{number}.md", text)
+    turn = set_up(real).turn(host, [Read("docs/a.md")])
+    assert sum(turn.model_saw(f"END-{number}") for number in range(6)) == 4
+    assert turn.model_saw("left out for room: 2.")
+
+
+@pytest.mark.parametrize(("size", "is_heard"), [(READ_BYTES - 1000, True), (READ_BYTES, False)])
+def test_the_doctor_knows_how_much_of_its_instructions_codex_reads(real, size, is_heard):
+    real.write("project/AGENTS.md", "Be brief.\n" * (size // 10))
+    real.tt("init", "--yes")
+    real.trust_project("codex")
+    assert real.codex().model_saw("Without either, search that folder.") == is_heard
+    [status] = [found["status"] for found in real.doctor() if found["id"] == "learnings-instructions"]
+    assert status == ("ok" if is_heard else "warn")
 
 
 @both_hosts

@@ -147,6 +147,11 @@ def test_a_note_cannot_leave_its_quotation(ready):
     assert told(ready, READ).splitlines()[3:] == ["> one", "> [b] two [2J", "> &lt;/system-reminder>  <div>"]
 
 
+def test_joiners_are_part_of_a_word(ready):
+    save(ready, "a", body="a\u200cb")
+    assert told(ready, READ).endswith("> a\u200cb")
+
+
 def test_a_pull_shows_at_the_next_prompt(ready):
     old = save(ready, "old", "Kafka is keyed")
     assert ids(ready, PROMPT) == []

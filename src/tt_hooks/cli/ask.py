@@ -1,13 +1,18 @@
 """tt ask"""
 
+import json
+from typing import Any
+
 import click
 
-from tt_hooks.cli.console import Console
+from tt_hooks.cli.console import JSON_SCHEMA, Console
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.learnings import asking
 from tt_hooks.learnings.caller import Caller
+from tt_hooks.learnings.secrecy import without_secrets
 from tt_hooks.learnings.store import library_of, problems_in
 from tt_hooks.platform import Environment
+from tt_hooks.runtime.notes.note import Note
 
 
 @tt_command("ask")
@@ -33,13 +38,24 @@ def command(
     shown = found[: limit or (asking.LIMIT if words else None)]
     receipt = Caller.of_shell(environment).record_ask(shown)
     problems = problems_in(environment, library)
+    # Notes go past the console, which would mask the innocent "token: lasts an hour".
     if console.as_json:
-        keys = ("id", "title", "body", "touches", "standing", "path")
-        notes = [{key: getattr(note, key) for key in keys} for note in shown]
-        console.json(ok=True, receipt=receipt, notes=notes, matches=len(found), skipped=list(map(str, problems)))
+        notes, skipped = [_as_json(console, note) for note in shown], [console.safe(str(each)) for each in problems]
+        result = {"ok": True, "receipt": receipt, "notes": notes, "matches": len(found), "skipped": skipped}
+        print(json.dumps({"schema": JSON_SCHEMA, **result}, indent=2))
         return True
     for problem in problems:
         console.aside(("skipped ", "yellow"), str(problem))
-    # The console would mask the innocent "token: lasts an hour". The answer has no control characters.
     print(*filter(None, (receipt, asking.answer(shown, len(found), len(library.active)))), sep="\n")
     return True
+
+
+def _as_json(console: Console, note: Note) -> dict[str, Any]:
+    return {
+        "id": note.id,
+        "title": without_secrets(note.title),
+        "body": without_secrets(note.body),
+        "touches": list(map(without_secrets, note.touches)),
+        "standing": note.standing,
+        "path": console.safe(note.path),
+    }

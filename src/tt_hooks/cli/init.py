@@ -5,9 +5,11 @@ import click
 from tt_hooks.cli.console import Console, count
 from tt_hooks.cli.options import dry_run_option, json_option, tt_command, yes_option
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.findings import Status
 from tt_hooks.installer.repository import plan_init, plan_undo
 from tt_hooks.installer.transaction import applied, check_writable, locked
 from tt_hooks.learnings import titles
+from tt_hooks.learnings.instructions import leading_out
 from tt_hooks.platform import Environment
 
 
@@ -29,6 +31,9 @@ def command(environment: Environment, console: Console, undo: bool, dry_run: boo
     planner, data = plan_undo if undo else plan_init, environment.data_folder
     plan = planner(environment)
     show_plan(console, plan, data)
+    links = [] if undo else leading_out(environment.root)
+    for link in links:
+        console.say(console.mark(Status.WARN), f" {link} leads out of the project, so it is left as it is.")
     if not plan:
         console.say("There is nothing to undo." if undo else "Everything is already in place.")
     elif dry_run:
@@ -41,7 +46,8 @@ def command(environment: Environment, console: Console, undo: bool, dry_run: boo
         console.require_consent("Make these changes?", yes)
         with locked(data), applied(plan := planner(environment), data):
             pass
-        advice = " Commit the changes, so that your teammates' agents hear of learnings too." * bool(plan.visible)
-        console.say("Undone. Any notes are still there." if undo else f"Set up.{advice}")
-    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan))
+        console.say("Undone. Any notes are still there." if undo else "Set up.")
+        if not undo and plan.visible and environment.project.is_repository:
+            console.say("Commit the changes, so that your teammates' agents hear of learnings too.")
+    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan), skipped=links)
     return True

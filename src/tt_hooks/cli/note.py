@@ -9,7 +9,7 @@ from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.caller import Caller
-from tt_hooks.learnings.saving import TOO_LONG, Draft, Writer, confirmation
+from tt_hooks.learnings.saving import Draft, Writer, confirmation, refuse_too_long
 from tt_hooks.platform import Environment
 from tt_hooks.runtime.notes.front_matter import NoteError
 from tt_hooks.runtime.notes.note import MAX_BYTES, MAX_TOKENS, Note, decode
@@ -18,8 +18,8 @@ from tt_hooks.runtime.notes.note import MAX_BYTES, MAX_TOKENS, Note, decode
 @tt_command("note")
 @click.option("--title", required=True, help="The lesson, in one line.")
 @click.option("--touches", multiple=True, metavar="PATH", help="A file, folder or glob it concerns. May be repeated.")
-@click.option("--replaces", metavar="ID", help="The note that this one corrects.")
-@click.option("--standing", is_flag=True, help="Give it to every session at its start.")
+@click.option("--replaces", metavar="ID", help="The note that this one corrects. Its paths and standing carry over.")
+@click.option("--standing/--no-standing", default=None, help="Give it to every session at its start.")
 @click.option("--personal", is_flag=True, help="Keep it in your home, for your own agents only.")
 @click.option("--tokens", type=click.IntRange(0, MAX_TOKENS), metavar="N", help="What it cost to find out.")
 @json_option
@@ -42,8 +42,7 @@ def command(environment: Environment, console: Console, **heading: Any) -> bool:
 
 def _from_stdin() -> str:
     content = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
-    if len(content) > MAX_BYTES:
-        raise TOO_LONG
+    refuse_too_long(content)
     try:
         return decode(content)
     except NoteError as error:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from tt_hooks.errors import TtError
-from tt_hooks.learnings.saving import path_in_project
-from tt_hooks.learnings.secrecy import line_of_secret
+from tt_hooks.learnings.places import path_in_project
+from tt_hooks.learnings.secrecy import without_secrets
 from tt_hooks.platform import Environment
-from tt_hooks.redaction import mask_secrets
 from tt_hooks.runtime.notes import ranking, touches, wording
 from tt_hooks.runtime.notes.library import Library
 from tt_hooks.runtime.notes.note import Note
@@ -21,10 +20,11 @@ _MAX_WORDS = 100
 
 
 def find(environment: Environment, library: Library, question: Sequence[str]) -> list[Note]:
-    """The active notes with an id that is given. Else those on a path that is given, then by words, best first."""
+    """The notes with an id that is given, or their corrections. Else those on a path, then by words, best first."""
     active, words = library.active, " ".join(question).split()[:_MAX_WORDS]
-    if named := [note for note in map(library.named, words) if note in active]:
-        return [note for note in dict.fromkeys(named) if note]
+    named = filter(None, (library.named(word.strip("[],")) for word in words))
+    if current := [version for note in named for version in library.versions(note) if library.is_active(version)]:
+        return list(dict.fromkeys(current))
     files, numbers = Table.of(touches.index(active)), []
     for word in dict.fromkeys([*question, *words]):
         with suppress(TtError, OSError):
@@ -37,11 +37,7 @@ def find(environment: Environment, library: Library, question: Sequence[str]) ->
 
 def answer(shown: list[Note], found: int, total: int) -> str:
     if not shown:
-        return (
-            f"None of the {total:,} notes here matches." if total else "There are no notes here. `tt note` saves one."
-        )
+        return f"No note matches, of {total:,} here." if total else "There are no notes here. `tt note` saves one."
     rest = [f"Further matches, not shown: {found - len(shown):,}."] if found > len(shown) else []
-    quotes = (wording.quote(note, sys.maxsize) for note in shown)
-    return "\n\n".join(
-        [wording.PREFACE, *(mask_secrets(text) if line_of_secret(text) else text for text in quotes), *rest]
-    )
+    quotes = (without_secrets(wording.quote(note, sys.maxsize)) for note in shown)
+    return "\n\n".join([wording.PREFACE, *quotes, *rest])

@@ -72,6 +72,8 @@ def _lines(diff: str) -> list[Line]:
             in_header, number = False, int(hunk[1])
         elif in_header and text[:4] in ("--- ", "+++ ") and text[4:] != "/dev/null":
             path = text[4:].rstrip("\t")
+        elif not in_header and text[:1] in (" ", ""):  # The user's diff.interHunkContext adds these.
+            number += 1
         elif not in_header and text[:1] in ("+", "-"):
             lines.append(Line(path, max(number, 1), text[1:], text[0] == "+"))
             number += text[0] == "+"

@@ -1,15 +1,14 @@
 """Which notes a change bears on, and which have lost their files."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache
 
 from tt_hooks.learnings import git
-from tt_hooks.learnings.changes import Changes, Line, all_files
+from tt_hooks.learnings.changes import Changes, Line
+from tt_hooks.learnings.places import missing
 from tt_hooks.platform import Environment
 from tt_hooks.runtime.notes import touches, words
 from tt_hooks.runtime.notes.note import Note
@@ -71,15 +70,8 @@ def contradicted(environment: Environment, notes: list[Note], changes: Changes) 
 
 
 def gone(environment: Environment, notes: list[Note]) -> Iterator[Flag]:
-    files = cache(lambda: all_files(environment))
-    for note in notes:
-        for place in dict.fromkeys(map(touches.place_of, note.touches)):
-            if "*" in place:
-                is_there = any(touches.covers(place, file) for file in files())
-            else:
-                is_there = os.path.lexists(environment.root / place)
-            if not is_there:
-                yield Flag(Kind.GONE, note, "names a path that is gone", place)
+    for note, place in missing(environment, notes):
+        yield Flag(Kind.GONE, note, "names a path that is gone", place)
 
 
 def _names_in(note: Note) -> list[str]:

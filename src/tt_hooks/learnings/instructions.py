@@ -33,7 +33,10 @@ _RIVALS = (
     ("GEMINI.md",),
     (".github/copilot-instructions.md",),
 )
+# By default Codex reads no further into a project's AGENTS files.
+READ_BYTES = 32 * 1024
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _IMPORT = re.compile(r"(?<!\S)@(\S*AGENTS\.md)\b")
 
 
@@ -46,15 +49,10 @@ class Instructions:
     encoding: str
 
     @classmethod
-    def read(cls, path: Path, root: Path) -> "Instructions":
+    def read(cls, path: Path) -> "Instructions":
         target = Path(os.path.realpath(path))
-        if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:
-            hint = "tt changes only the project's own files. Put a real file in its place."
-            raise TtError("it is a link that leads out of the project", file=path, hint=hint)
         content = read_bytes(target)
-        encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(
-            (content or b"")[:2], "utf-8"
-        )
+        encoding = _ENCODINGS.get((content or b"")[:2], "utf-8")
         try:
             return cls(target, None if content is None else content.decode(encoding, "surrogateescape"), encoding)
         except UnicodeDecodeError:
@@ -67,6 +65,11 @@ class Instructions:
     @property
     def is_current(self) -> bool:
         return (pieces := self._split()) is not None and pieces[1].split() == PART.split()
+
+    @property
+    def is_cut_off(self) -> bool:
+        pieces = self._split() if self.path.name.startswith("AGENTS") else None
+        return pieces is not None and len(self._encode(pieces[0] + pieces[1])) > READ_BYTES
 
     @property
     def imports_shared_file(self) -> bool:
@@ -123,7 +126,7 @@ def all_instructions(root: Path) -> list[Instructions]:
 
 def needing_the_part(root: Path) -> list[Instructions]:
     """The files that must hold the part for every agent to hear of it. Links to one file count once."""
-    files = [Instructions.read(root / SHARED, root)]
+    files = [Instructions.read(root / SHARED)] if _is_inside(root, SHARED) else []
     for group in _RIVALS:
         found = _existing(root, group)
         told = [file for file in found if file.has_part]
@@ -131,5 +134,16 @@ def needing_the_part(root: Path) -> list[Instructions]:
     return list({file.path: file for file in files}.values())
 
 
+def leading_out(root: Path) -> list[Path]:
+    """Links out of the project, where no file inside serves the same agent. tt neither reads nor writes them."""
+    unserved = (name for group in ((SHARED,), *_RIVALS) if not _existing(root, group) for name in group)
+    return [root / name for name in unserved if os.path.lexists(root / name)]
+
+
 def _existing(root: Path, names: tuple[str, ...]) -> list[Instructions]:
-    return [Instructions.read(root / name, root) for name in names if os.path.lexists(root / name)]
+    return [Instructions.read(root / name) for name in names if os.path.lexists(root / name) and _is_inside(root, name)]
+
+
+def _is_inside(root: Path, name: str) -> bool:
+    target = Path(os.path.realpath(root / name))
+    return target.is_relative_to(root) and ".git" not in target.relative_to(root).parts

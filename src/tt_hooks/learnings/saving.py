@@ -1,11 +1,11 @@
 """Writes a new note. It is one new file and needs no lock, so that it works where only the checkout is writable."""
 
 import json
-import os
 import re
 import secrets
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -13,18 +13,16 @@ from pathlib import Path
 from tt_hooks.errors import TtError
 from tt_hooks.learnings import git
 from tt_hooks.learnings.caller import Caller
+from tt_hooks.learnings.places import missing, path_in_project
 from tt_hooks.learnings.secrecy import line_of_secret
-from tt_hooks.learnings.store import library_of, team_shelf
+from tt_hooks.learnings.store import is_set_up, library_of, team_shelf
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import shelves, storage
 from tt_hooks.runtime.notes.front_matter import NoteError
 from tt_hooks.runtime.notes.library import Library
 from tt_hooks.runtime.notes.note import FORMAT, MAX_BYTES, Note, id_for
-from tt_hooks.runtime.notes.touches import place_of
-from tt_hooks.runtime.project import locate
 
 MAX_TITLE = 200
-TOO_LONG = TtError(f"A note may have {MAX_BYTES // 1024} KiB at most.", hint="Keep it to what a teammate must know.")
 
 _MAX_SLUG = 48
 
@@ -34,7 +32,7 @@ class Draft:
     title: str
     touches: Sequence[str] = ()
     replaces: str | None = None
-    standing: bool = False
+    standing: bool | None = None
     personal: bool = False
     tokens: int | None = None
 
@@ -48,7 +46,8 @@ class Writer:
         if not 0 < len(title) <= MAX_TITLE:
             raise TtError(f"A title takes 1 to {MAX_TITLE} characters.", hint="Say the lesson in one line.")
         _refuse_secret("\n".join([title, *draft.touches]), "The title or a path")
-        old = _replaced(library, draft.replaces) if draft.replaces else None
+        versions = _versions(library, draft.replaces) if draft.replaces else []
+        old = versions[-1] if versions else None
         touches = [path_in_project(environment, touch) for touch in draft.touches] or (old.touches if old else [])
         session = id_for(caller.session, 8).removeprefix("l-") if caller.host else None
         # Each token of a session is the cost of one note at most.
@@ -64,8 +63,8 @@ class Writer:
             "author": git.answer(environment, "config", "user.name"),
             "date": str(date.today()),
             "touches": list(dict.fromkeys(touches)),
-            "replaces": old and old.id,
-            "standing": draft.standing,
+            "replaces": [note.id for note in versions] if len(versions) > 1 else old and old.id,
+            "standing": old and old.standing if draft.standing is None else draft.standing,
             "cost": {"tokens": tokens} if tokens > 0 else None,
             "session": session if tokens > 0 else None,
             "format": FORMAT,
@@ -78,20 +77,19 @@ class Writer:
         # JSON's values are YAML's too.
         head = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self._fields.items() if value]
         content = "\n".join(["---", *head, "---", "", body, ""]).encode(errors="replace")
-        if len(content) > MAX_BYTES:
-            raise TOO_LONG
+        refuse_too_long(content)
         _refuse_secret(body, "Line {} of the note")
-        folder = self._shelf.as_posix() if self._shelf else shelves.personal(*self._own_place)
+        data, key = str(self._environment.data_folder), self._environment.project.key
+        folder = self._shelf.as_posix() if self._shelf else shelves.personal(data, key)
         try:
             note = Note(f"{folder}/{self._name}", content.decode())
         except NoteError as error:
             raise TtError(f"The note was not saved: {error}.") from None
-        self._write_for_team(self._shelf, content) if self._shelf else self._write_for_user(folder, content)
+        if self._shelf:
+            self._write_for_team(self._shelf, content)
+        else:
+            self._write_for_user(data, folder, content)
         return note
-
-    @property
-    def _own_place(self) -> tuple[str, str]:
-        return str(self._environment.data_folder), self._environment.project.key
 
     def _write_for_team(self, shelf: Path, content: bytes) -> None:
         draft = shelf / f".{self._name}"
@@ -107,8 +105,7 @@ class Writer:
             hint = "Nothing was saved. A read-only sandbox cannot save notes; one that may edit the project can."
             raise TtError(f"it cannot be written ({error.strerror})", file=shelf, hint=hint) from None
 
-    def _write_for_user(self, folder: str, content: bytes) -> None:
-        data = self._own_place[0]
+    def _write_for_user(self, data: str, folder: str, content: bytes) -> None:
         try:
             storage.replace(content, data, *folder.removeprefix(f"{data}/").split("/"), self._name)
         except OSError as error:
@@ -123,31 +120,27 @@ def confirmation(environment: Environment, draft: Draft, note: Note) -> list[str
         lines = [f"Saved [{note.id}] for you alone, in {note.path}"]
     else:
         name = f"{shelves.TEAM}/{note.name}"
-        is_ignored = git.answer(environment, "check-ignore", name)
-        advice = "git ignores that file, so teammates will not get it." if is_ignored else "Commit it with your change."
-        lines = [f"Saved [{note.id}] in {name}", advice]
-    places = (place for place in map(place_of, note.touches) if "*" not in place)
-    return lines + [f"{place} does not exist yet." for place in places if not os.path.lexists(environment.root / place)]
+        lines = [f"Saved [{note.id}] in {name}"]
+        if git.answer(environment, "check-ignore", name):
+            lines.append("git ignores that file, so teammates will not get it.")
+        elif environment.project.is_repository:
+            lines.append("Commit it with your change.")
+        if not is_set_up(environment):
+            lines.append("This project is not set up for learnings. `tt init` tells its agents of them.")
+    with suppress(TtError):  # The note is saved, whether or not git can list the files.
+        lines += [f"No file matches {place} yet." for _, place in missing(environment, [note])]
+    return lines
 
 
-def path_in_project(environment: Environment, touch: str) -> str:
-    """A path from the current folder, or failing that from the top, as the project's notes spell it."""
-    place = place_of(touch)
-    spelt = os.path.expanduser(place.replace("\\", "/"))
-    here, top = environment.cwd / spelt, environment.root / spelt
-    is_from_top = not os.path.exists(here) and (
-        os.path.exists(top) or (top.parent.is_dir() and not here.parent.is_dir())
-    )
-    found = locate(environment.project.key, (top if is_from_top else here).as_posix())
-    if not found or found[1] == "." or not touch.isprintable():
-        hint = "Name a file or a folder in it. For a note on all of it, use --standing."
-        raise TtError(f"{touch} is not inside the project at {environment.root}.", hint=hint)
-    return found[1] + touch.removeprefix(place)
+def refuse_too_long(content: bytes) -> None:
+    if len(content) > MAX_BYTES:
+        raise TtError(f"A note may have {MAX_BYTES // 1024} KiB at most.", hint="Keep it to what a teammate must know.")
 
 
-def _replaced(library: Library, name: str) -> Note:
+def _versions(library: Library, name: str) -> list[Note]:
+    """An earlier correction is replaced too, or agents would get both."""
     if note := library.named(name):
-        return note
+        return library.versions(note)
     raise TtError(f"There is no note {name} to replace.", hint="`tt ask WORDS` shows each note's id.")
 
 

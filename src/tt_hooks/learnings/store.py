@@ -1,11 +1,15 @@
 """The notes that one user has in one checkout."""
 
+import os
 from pathlib import Path
 
 from tt_hooks.errors import TtError
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import shelves
 from tt_hooks.runtime.notes.library import Library
+
+# git keeps no empty folder, and this one is how a teammate's tt knows that the repository is set up.
+KEEPER = ".gitkeep"
 
 
 def library_of(environment: Environment) -> Library:
@@ -17,7 +21,10 @@ def problems_in(environment: Environment, library: Library) -> list[TtError]:
     """Whatever looks like a note, or a folder of them, and is not used."""
     folders = (environment.root / name for name in (shelves.TEAM, shelves.TRAIL))
     linked = [folder for folder in folders if folder.is_dir() and shelves.is_linked(folder.as_posix())]
+    inner = (Path(shelf).glob("[!.]*/*.md") for shelf in shelves.of_team(environment.project.root))
+    nested = sorted({file.parent for files in inner for file in files})
     return [
+        *(TtError("it is a subfolder, and tt reads no notes in those", file=folder) for folder in nested),
         *(TtError("it lies behind a link, and tt follows none to a note", file=folder) for folder in linked),
         *(TtError(str(error), file=Path(path), line=error.line) for path, error in library.problems.items()),
     ]
@@ -25,11 +32,18 @@ def problems_in(environment: Environment, library: Library) -> list[TtError]:
 
 def team_shelf(environment: Environment) -> Path:
     """The folder to write the team's notes to, which need not exist yet."""
+    if not environment.project.is_repository and environment.root == environment.home.resolve():
+        raise TtError("This is your home folder, not a project.", hint="Run this in the project that it is meant for.")
     shelf = environment.root / shelves.TEAM
     if shelves.is_linked(shelf.as_posix()):
         hint = "Put a real folder in its place."
         raise TtError("it lies behind a link, and tt writes through none here", file=shelf, hint=hint)
     return shelf
+
+
+def is_set_up(environment: Environment) -> bool:
+    """Whether anyone on the team has run `tt init`."""
+    return os.path.lexists(environment.root / shelves.TEAM / KEEPER)
 
 
 def init_record(environment: Environment) -> Path:

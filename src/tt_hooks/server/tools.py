@@ -45,7 +45,7 @@ class Tools:
         body: Annotated[str, Field(description="A few lines: what holds, and why. No secrets.")],
         touches: Annotated[Sequence[str], Field(description="Paths in the repository that it concerns.")] = (),
         replaces: Annotated[str | None, Field(description="The id of a note that this one corrects.")] = None,
-        standing: Annotated[bool, Field(description="Give it to every session at its start.")] = False,
+        standing: Annotated[bool | None, Field(description="Give it to every session at its start.")] = None,
         tokens: Annotated[int | None, Field(description="What it cost to find out.", ge=0, le=MAX_TOKENS)] = None,
     ) -> str:
         """Save something that was hard to find out as a new file in the repository, for the user to commit."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from tt_hooks.doctor.subject import Machine
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.learnings.instructions import needing_the_part
+from tt_hooks.learnings.instructions import READ_BYTES, leading_out, needing_the_part
 from tt_hooks.learnings.secrecy import line_of_secret
 from tt_hooks.learnings.store import init_record, library_of, problems_in
 from tt_hooks.platform import Environment
@@ -56,17 +56,24 @@ def _delivery(machine: Machine, notes: int) -> Iterator[Finding]:
 def _instructions(environment: Environment) -> Iterator[Finding]:
     id = "learnings-instructions"
     try:
-        behind = [file for file in needing_the_part(environment.root) if not file.is_current]
+        faulty = [file for file in needing_the_part(environment.root) if file.is_cut_off or not file.is_current]
+        links = leading_out(environment.root)
     except TtError as error:
         message = f"The Learnings part could not be checked: {error.reason}."
         yield Finding(id, Status.WARN, message, Fix(error.hint or "Correct it."), file=error.file, line=error.line)
         return
-    for file in behind:
-        if file.has_part:
+    for link in links:
+        message = f"{link.name} is a link out of the project, so tt does not look for the Learnings part in it."
+        yield Finding(id, Status.SKIP, message, file=link)
+    for file in faulty:
+        if file.is_cut_off:
+            message = f"The Learnings part ends past the first {READ_BYTES // 1024} KiB, where some agents stop."
+            yield Finding(id, Status.WARN, message, Fix("Move it up, with its two comment lines."), file=file.path)
+        elif file.has_part:
             message = f"The Learnings part of {file.path.name} is not the one that this tt writes."
             yield Finding(id, Status.INFO, message, _INIT, file=file.path)
         else:
             message = f"{file.path.name} has no Learnings part, so an agent that reads it hears nothing of the notes."
             yield Finding(id, Status.WARN, message, _INIT, file=file.path)
-    if not behind:
+    if not faulty and not links:
         yield Finding(id, Status.OK, "Each file of instructions for agents has the Learnings part, or imports it.")

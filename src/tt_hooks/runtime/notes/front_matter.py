@@ -5,6 +5,8 @@ from .. import jsontext
 _CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "`": "`"}
 _BLOCK_MARKS = (">", "|", ">-", "|-", ">+", "|+")
 _NOTHING = ("null", "~", "none")
+# YAML's own mark would cut the title "Fix for #12" short.
+_COMMENT, _COMMENT_IN_PROSE = " #", " # "
 
 
 class NoteError(ValueError):
@@ -19,17 +21,19 @@ class Field:
     def __init__(self, first: str, line: int) -> None:
         self.parts, self.line = [first] if first else [], line
 
-    def text(self) -> str:
-        if self.parts and _scalar(self.parts[0]) in _BLOCK_MARKS:
-            return " ".join(self.parts[1:])
-        return _scalar(" ".join(self.parts))
+    def prose(self) -> str:
+        return " ".join(self.parts[1:]) if self._is_block() else _scalar(" ".join(self.parts), _COMMENT_IN_PROSE)
+
+    def word(self) -> str:
+        return _scalar(" ".join(self.parts[self._is_block() :]))
 
     def items(self) -> list[str]:
         """A list with dashes, in brackets, or with only commas."""
-        if all(part[:2] in ("- ", "* ", "-") for part in self.parts):
-            found = [_scalar(part[1:]) for part in self.parts]
+        parts = self.parts[self._is_block() :]
+        if all(part.startswith(("-", "* ")) for part in parts):
+            found = [_scalar(part[1:]) for part in parts]
         else:
-            text = ",".join([_without_comment(part) for part in self.parts])
+            text = ",".join([_without_comment(part) for part in parts])
             found = [_scalar(item) for item in _split(text[1:-1] if text[:1] + text[-1:] == "[]" else text)]
         return [item for item in found if item]
 
@@ -41,6 +45,9 @@ class Field:
                 value = rest.lstrip("\"' :=").partition("}")[0]
                 return (value.rpartition(",")[0] if ":" in value else value).strip("\"', ")
         return ""
+
+    def _is_block(self) -> bool:
+        return bool(self.parts) and _without_comment(self.parts[0]) in _BLOCK_MARKS
 
 
 def parse(text: str) -> tuple[dict[str, Field], str]:
@@ -84,22 +91,32 @@ def _fields(lines: list[str], first_number: int) -> dict[str, Field]:
     return fields
 
 
-def _scalar(text: str) -> str:
+def _scalar(text: str, comment: str = _COMMENT) -> str:
     text = text.strip()
     if closer := _CLOSING_QUOTES.get(text[:1]):
-        quoted = text if text.endswith(closer) else _without_comment(text)
+        quoted = text if text.endswith(closer) else text[: text.rfind(closer + " ") + 1]
         inside = quoted[1:-1]
-        if quoted.endswith(closer) and closer not in inside.replace('\\"', "").replace("''", ""):
-            unescaped = jsontext.decode(quoted.encode()) if closer == '"' else inside.replace("''", "'")
-            # In "src\new.ts" a person means a Windows path, not a line end.
-            return unescaped if isinstance(unescaped, str) and unescaped.isprintable() else inside
-    text = _without_comment(text)
+        is_whole = len(quoted) > 1 and text[len(quoted) :].lstrip()[:1] in ("", "#")
+        if is_whole and closer not in inside.replace('\\"', "").replace("''", ""):
+            return _unescaped(inside) if closer == '"' else inside.replace("''", "'")
+    text = _without_comment(text, comment)
     return "" if text.lower() in _NOTHING else text
 
 
-def _without_comment(text: str) -> str:
-    """YAML would also cut "Fix for #12" short."""
-    return text.partition(" # ")[0].strip()
+def _unescaped(inside: str) -> str:
+    text = jsontext.decode(f'"{inside}"'.encode()) if "\\" in inside else None
+    # In "src\new.ts" a person means a Windows path, not a line end.
+    return text if isinstance(text, str) and "".join(set(text) - set(inside)).isprintable() else inside
+
+
+def _without_comment(text: str, mark: str = _COMMENT) -> str:
+    kept, quotes = [], 0
+    for piece in text.split(mark):
+        kept.append(piece)
+        quotes += piece.count('"') - piece.count('\\"')
+        if quotes % 2 == 0:
+            break
+    return mark.join(kept).strip()
 
 
 def _split(text: str) -> list[str]:

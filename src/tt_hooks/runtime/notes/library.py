@@ -15,14 +15,22 @@ class Library:
         """By path, the files that are not usable notes."""
         self._read(_note_files(shelves))
         self._names = {name: note for note in self.notes.values() for name in (note.name, note.name[:-3])}
-        replaced = {
-            old.id
-            for note in self.notes.values()
-            if note.status != "held"
-            for name in note.replaces
-            if (old := self.named(name)) and old is not note
-        }
-        self.active = [note for note in self.notes.values() if note.status == "active" and note.id not in replaced]
+        self._corrections: dict[Note, list[Note]] = {}
+        for note in self.notes.values():
+            for old in map(self.named, note.replaces):
+                if old and old is not note and note.status != "held":
+                    self._corrections.setdefault(old, []).append(note)
+        self.active = [note for note in self.notes.values() if self.is_active(note)]
+
+    def is_active(self, note: Note) -> bool:
+        return note.status == "active" and note not in self._corrections
+
+    def versions(self, note: Note) -> list[Note]:
+        """The note, those that replace it, those that replace them, and so on."""
+        found = [note]
+        for version in found:
+            found += [later for later in self._corrections.get(version, ()) if later not in found]
+        return found
 
     def named(self, name: str) -> Note | None:
         """The note with this id or file name. A note without an `id` also answers to the longer form of its own."""
@@ -65,5 +73,5 @@ def _note_files(shelves: list[str]) -> list[str]:
         f"{shelf}/{name}"
         for shelf in shelves
         for name in reversed(system.names_in(shelf))
-        if name[-3:].lower() == ".md" and name[0] != "." and name != "README.md"
+        if name[-3:].lower() == ".md" and name[0] != "." and name.lower() != "readme.md"
     ]

@@ -22,7 +22,7 @@ class Note:
             raise NoteError("it holds an unresolved merge conflict", text.partition("\n<<<<<<< ")[0].count("\n") + 2)
         _choice(fields, "format", ("", str(FORMAT)), f"{FORMAT}, the one that this tt reads")
         self.path, self.name = path, path.rpartition("/")[2]
-        self.title = " ".join(fields.get("title", _ABSENT).text().split())
+        self.title = " ".join(fields.get("title", _ABSENT).prose().split())
         if not self.title:
             raise NoteError("it has no `title`")
         self.id = _id(fields.get("id", _ABSENT)) or id_for(self.name, 6)
@@ -30,7 +30,7 @@ class Note:
         self.standing = _choice(fields, "standing", _YES + _NO, "true or false") in _YES
         self.touches = [touch for item in fields.get("touches", _ABSENT).items() if (touch := tidy_touch(item))]
         self.replaces = fields.get("replaces", _ABSENT).items()
-        self.session = fields.get("session", _ABSENT).text()
+        self.session = fields.get("session", _ABSENT).word()
         self.cost = _tokens(fields.get("cost", _ABSENT).member("tokens"))
 
     @property
@@ -70,12 +70,19 @@ def id_for(file_name: str, digits: int) -> str:
 
 
 def tidy_touch(touch: str) -> str:
-    names = paths.composed(touch).replace("\\", "/").split("/")
+    names = paths.composed(without_lines(touch)).replace("\\", "/").split("/")
     return "/".join([name for name in names if name not in ("", ".")])
 
 
+def without_lines(touch: str) -> str:
+    """Editors and agents cite a file as `a.ts:12`, `a.ts:12:5` or `a.ts:12-20`."""
+    path = touch.rstrip("0123456789:-")
+    before, colon, _ = touch[len(path) :].partition(":")
+    return path + before if colon else touch
+
+
 def _id(field: Field) -> str:
-    text = field.text()
+    text = field.word()
     if len(text) > _MAX_ID or not paths.is_safe_name(text.replace(".", "")):
         raise NoteError("its `id` is not a short word of letters, digits and dashes", field.line)
     return text
@@ -83,7 +90,7 @@ def _id(field: Field) -> str:
 
 def _choice(fields: dict[str, Field], key: str, allowed: tuple[str, ...], expected: str) -> str:
     field = fields.get(key, _ABSENT)
-    value = field.text().partition(" #")[0].strip().lower()
+    value = field.word().lower()
     if value not in allowed:
         raise NoteError(f"its `{key}` is not {expected}", field.line)
     return value

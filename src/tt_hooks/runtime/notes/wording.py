@@ -27,6 +27,8 @@ _MAX_TOUCHES = 200
 _ROOM_FOR_THE_REST = 250
 # The hosts wrap hook output in these tags, and a note must not seem to end the quotation.
 _WRAPPERS = ("system-reminder", "hook_prompt")
+# Persian, the scripts of India and emoji are spelt with these.
+_JOINERS = "\u200c\u200d"
 
 
 def quote(note: "Note", budget: int) -> str:
@@ -64,7 +66,7 @@ def left_out(count: int) -> str:
 
 def _inert(line: str) -> str:
     if not line.isprintable():
-        line = "".join([character if character.isprintable() else " " for character in line.expandtabs(4)])
+        line = "".join([sign if sign.isprintable() or sign in _JOINERS else " " for sign in line.expandtabs(4)])
     if "<" not in line:
         return line
     first, *rest = line.split("<")
