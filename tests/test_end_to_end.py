@@ -2,49 +2,67 @@
 
 import json
 import shutil
-import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from tests.lab import AWKWARD_USER, NEWEST, OLDEST
+from tests.lab.variables import WINE
 from tests.setups import install, posix_only, statuses, uninstall
+from tests.smoke.support import python_command
 from tt_hooks.hosts.scripted import Edit, Read, Say, Shell
 
 HOSTS = ("codex", "claude-code")
 PYTHON = Path(sys.executable).as_posix()
+TURN = [("session-start", None), ("prompt", None), ("read", "docs/a.md"), ("edit", "docs/a.md"), ("stop", None)]
 
 
-def test_install_record_diagnose_break_and_uninstall(any_real):
-    machine = any_real
+@pytest.mark.parametrize("releases", [NEWEST, OLDEST], ids=["newest", "oldest"])
+def test_install_record_diagnose_break_and_uninstall(make_machine, releases):
+    # Codex gives its SessionEnd hook three seconds, in which PowerShell does not always start under Wine.
+    play_the_whole_life(make_machine(AWKWARD_USER, releases), HOSTS, waits_for_the_end=not WINE)
+
+
+def test_the_same_with_codex_going_through_cmd(make_machine):
+    machine = make_machine(AWKWARD_USER, {"codex": NEWEST["codex"]})
+    machine.hide_powershell()
+    machine.path("home/.claude").rmdir()
+    play_the_whole_life(machine, ["codex"], waits_for_the_end=True)
+
+
+def play_the_whole_life(machine, hosts, waits_for_the_end):
     install(machine, "--trust")
-    for host in HOSTS:
+    for host in hosts:
         machine.write("project/docs/a.md", "hello a\n")
         # Without quotes, this line means the same to every shell that a host uses.
         doctor = Shell(f"{PYTHON} -m tt_hooks doctor --json > {host}.json")
         machine.turn(host, [Read("docs/a.md"), Edit("docs/a.md", "hello a", "hello b"), doctor, Say("done")])
         recorded = [(event["kind"], event.get("path")) for event in machine.events() if event["host"] == host]
-        assert [entry for entry in recorded if entry[0] != "command"] == [
-            *(("session-start", None), ("prompt", None), ("read", "docs/a.md"), ("edit", "docs/a.md")),
-            *(("stop", None), ("session-end", None)),
-        ]
+        recorded = [entry for entry in recorded if entry[0] != "command"]
+        assert recorded == [*TURN, ("session-end", None)] or (recorded == TURN and not waits_for_the_end), recorded
         inside = json.loads(machine.path(f"project/{host}.json").read_bytes())
         assert inside["ok"], [found for found in inside["findings"] if found["status"] == "fail"]
         for check in ("routes", "runtime", "session-live", "last-fired"):
             assert statuses(inside["findings"], check, host) == ["ok"]
 
-    shutil.rmtree(machine.path("data/runtime"))
     count = len(machine.events())
-    for host in HOSTS:
+    smoke = machine.tt("smoke", "--yes", timeout=300)
+    assert f"{5 * len(hosts)} steps passed." in smoke.stdout, smoke.stdout + smoke.stderr
+
+    shutil.rmtree(machine.path("data/runtime"))
+    for host in hosts:
         turn = machine.turn(host, [Read("docs/a.md"), Say("all done")])
         assert (turn.process.returncode, len(turn.requests)) == (0, 2)
         assert "hello b" in turn.outputs[0]
     assert len(machine.events()) == count
-    assert statuses(machine.doctor(), "runtime") == ["fail", "fail"]
+    assert statuses(machine.doctor(), "runtime") == ["fail"] * len(hosts)
 
     uninstall(machine)
     assert machine.codex_hooks() == []
-    assert statuses(machine.doctor(), "tt-not-installed") == ["warn", "warn"]
+    assert statuses(machine.doctor(), "tt-not-installed") == ["warn"] * len(hosts)
     assert len(machine.events()) == count
 
 
@@ -62,15 +80,16 @@ def test_the_skill_reaches_the_model(any_real, host, prompt):
     assert [event["kind"] for event in any_real.events()].count("skill") == 1
 
 
-@posix_only
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_running_session_is_seen_from_outside(real, host):
     install(real, "--trust")
-    watcher = f"while [ ! -e asked ]; do sleep 0.1; done; {PYTHON} -m tt_hooks doctor --json > seen; touch answered"
-    with real.start("sh", "-c", watcher, stdout=subprocess.DEVNULL) as outside:
+    waiting = "pathlib.Path('asked').touch()\nwhile not os.path.exists('answered'): time.sleep(0.1)"
+    with ThreadPoolExecutor() as pool:
+        turn = pool.submit(real.turn, host, [Shell(python_command(real, "wait", waiting))])
         try:
-            real.turn(host, [Shell("touch asked; while [ ! -e answered ]; do sleep 0.1; done")])
-            outside.wait(60)
+            while not (real.path("project/asked").exists() or turn.done()):
+                time.sleep(0.1)
+            findings = real.doctor()
         finally:
-            outside.kill()
-    assert statuses(json.loads(real.path("project/seen").read_bytes())["findings"], "session-live", host) == ["ok"]
+            real.write("project/answered", "")
+    assert statuses(findings, "session-live", host) == ["ok"]

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.setups import CLAUDE_SETTINGS, CODEX_HOOKS, group, install
+from tests.setups import CLAUDE_SETTINGS, CODEX_HOOKS, group, install, posix_only
 
 
 @pytest.fixture
@@ -15,12 +15,18 @@ def listed(machine):
 
 
 def test_it_tells_how_far_each_hook_gets(listed):
-    assert {hook["command"]: (hook["loaded"], hook["trusted"], hook["runnable"]) for hook in listed()} == {
-        "echo patch": (True, False, True),
-        "echo shell": (True, True, True),
-        "absent-program": (True, True, False),
-        "echo typo": (False, None, None),
+    assert {hook["command"]: (hook["loaded"], hook["trusted"]) for hook in listed()} == {
+        "echo patch": (True, False),
+        "echo shell": (True, True),
+        "absent-program": (True, True),
+        "echo typo": (False, None),
     }
+
+
+@posix_only
+def test_it_tells_which_hooks_can_start(listed):
+    runnable = {hook["command"]: hook["runnable"] for hook in listed()}
+    assert runnable == {"echo patch": True, "echo shell": True, "absent-program": False, "echo typo": None}
 
 
 def test_it_answers_what_runs_for_a_call(listed):

@@ -18,6 +18,7 @@ from tests.lab import isolation
 from tests.lab.variables import WINDOWS, scratch_variables
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+AWKWARD_USER = "Jiří O'B & co (x86)"
 
 _TIMEOUT = 120
 # Under Wine, PowerShell without a console runs nothing and reports success.
@@ -88,11 +89,19 @@ class Machine:
         program.chmod(0o755)
         return program
 
+    def hide_powershell(self):
+        """Leaves Codex with cmd, as on a Windows that has no PowerShell."""
+        if not WINDOWS or Path(self.env["SYSTEMROOT"], "System32", "WindowsPowerShell").exists():
+            pytest.skip("only Wine can be without PowerShell")
+        folders = self.env["PATH"].split(os.pathsep)
+        self.env["PATH"] = os.pathsep.join(folder for folder in folders if not Path(folder, "pwsh.exe").exists())
+
     def start(self, *argv, cwd=None, env=None, **options):
         """A Popen in the project. In `env`, None unsets a variable."""
         variables = {name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None}
         home = Path(variables.get("USERPROFILE" if WINDOWS else "HOME", ""))
         assert home.is_relative_to(self.root), "a command must keep a scratch home"
+        assert not WINDOWS or variables.get("CODEX_HOME"), "only CODEX_HOME gives Codex a scratch home on Windows"
         policy = isolation.with_policy(self.root / "etc") if (self.root / "etc").exists() else []
         program = shutil.which(argv[0], path=variables.get("PATH", "")) or argv[0]
         command = [*policy, *map(str, (program, *argv[1:]))]

@@ -7,10 +7,12 @@ from pathlib import Path
 from tests.lab.releases import HOSTS
 
 WINDOWS = os.name == "nt"
+WINE = WINDOWS and "WINECONFIGDIR" in os.environ
 
 _SYSTEM_NAMES = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROGRAMFILES", "PROGRAMDATA", "OS")
 _SYSTEM = {name: os.environ[name] for name in _SYSTEM_NAMES if name in os.environ}
-_TOOL_FOLDERS = [Path(found).parent for tool in ("git", "pwsh", "powershell", "cmd") if (found := shutil.which(tool))]
+_TOOLS = ("git", "pwsh", "powershell", "cmd", "zsh", "jq", "tmux")
+_TOOL_FOLDERS = [Path(found).parent for tool in _TOOLS if (found := shutil.which(tool))]
 
 
 def system_path(mirrors):

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from tests.lab import HOSTS
+from tests.lab.variables import WINE
 from tests.smoke.support import (
     ALL_OK,
     HOOK_FILES,
@@ -191,7 +192,7 @@ def test_a_daemon_that_a_hook_starts_is_ended(real, host):
 
 def test_a_hook_that_hangs_is_ended_and_reported(real, monkeypatch):
     install_beside(real, "codex", hook_for(real, "Stop", SAVE_PID_AND_WAIT))
-    monkeypatch.setattr(stage, "TIMEOUT", 15)
+    monkeypatch.setattr(stage, "TIMEOUT", 90 if WINE else 15)
     *_, stop = smoke_in_process(real, "codex")
     assert "still waiting" in stop.message
     assert not is_running(saved_pid(real))

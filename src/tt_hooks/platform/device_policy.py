@@ -9,14 +9,15 @@ from typing import Any
 
 from tt_hooks.errors import TtError
 
-_MANAGED_PREFERENCES = Path("/Library/Managed Preferences")
+_MANAGED_PREFERENCES = "/Library/Managed Preferences"
 
 
 def managed_preferences(domain: str) -> Iterator[tuple[Path, Any]]:
     """The configuration profiles of macOS, for the device and for this user."""
-    if not _MANAGED_PREFERENCES.is_dir():
+    device = Path(_MANAGED_PREFERENCES)
+    if not device.is_dir():
         return
-    for folder in (_MANAGED_PREFERENCES, _MANAGED_PREFERENCES / getpass.getuser()):
+    for folder in (device, device / getpass.getuser()):
         path = folder / f"{domain}.plist"
         try:
             yield path, plistlib.loads(path.read_bytes())
