@@ -217,5 +217,6 @@ def test_a_console_that_knows_no_escape_codes_gets_colour(machine):
 
     doctor = [*python_command(machine, "legacy", ON_A_LEGACY_CONSOLE).split(), "doctor"]
     starter = f"import os, subprocess; subprocess.run({doctor}, stdout=os.open('CONOUT$', os.O_RDWR))"
-    assert machine.run(sys.executable, "-c", starter).stderr == ""
+    done = machine.run(sys.executable, "-c", starter)
+    assert not done.stderr, done.stderr
     assert colorama.winterm.WinColor.YELLOW in json.loads(machine.path("project/colours").read_text())

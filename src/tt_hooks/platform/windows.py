@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -87,6 +88,10 @@ class Windows:
         import colorama
 
         colorama.just_fix_windows_console()
+        # On a legacy console that leaves a converter, which can only write. Its `stream` can do all that a file can.
+        for name in ("stdout", "stderr"):
+            if isinstance(converter := getattr(sys, name), colorama.AnsiToWin32):
+                setattr(sys, name, converter.stream)
 
     def _git_bashes(self, variables: Mapping[str, str]) -> Iterator[Path]:
         for name in ("PROGRAMFILES", "PROGRAMFILES(X86)"):
