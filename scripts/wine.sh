@@ -120,5 +120,5 @@ if [ "${1:-}" = -- ]; then
     shift
     windows "$@"
 else
-    windows python -m pytest "$@"
+    windows python -m pytest -n auto "$@"
 fi

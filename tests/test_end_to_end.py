@@ -22,7 +22,7 @@ TURN = [("session-start", None), ("prompt", None), ("read", "docs/a.md"), ("edit
 
 @pytest.mark.parametrize("releases", [NEWEST, OLDEST], ids=["newest", "oldest"])
 def test_install_record_diagnose_break_and_uninstall(make_machine, releases):
-    # Codex gives its SessionEnd hook three seconds, in which PowerShell does not always start under Wine.
+    # Hosts wait only seconds for a SessionEnd hook. Under Wine, PowerShell can take longer than that to start.
     play_the_whole_life(make_machine(AWKWARD_USER, releases), HOSTS, waits_for_the_end=not WINE)
 
 

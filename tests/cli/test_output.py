@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.setups import CLAUDE_SETTINGS, CODEX_CONFIG, group, posix_only, write_config
+from tests.setups import CLAUDE_SETTINGS, CODEX_CONFIG, group, handler, posix_only, write_config
 from tt_hooks.cli import COMMANDS
 from tt_hooks.doctor.ids import IDS
 
@@ -46,7 +46,8 @@ def test_output_is_safe_to_paste(machine, arguments):
 
 
 def test_findings_can_be_picked_and_ignored(machine):
-    machine.write(CLAUDE_SETTINGS, {"hooks": {"Stop": [group("absent-a", "absent-b")]}})
+    absent = (handler(name, args=[]) for name in ("absent-a", "absent-b"))
+    machine.write(CLAUDE_SETTINGS, {"hooks": {"Stop": [group(*absent)]}})
     assert [found["id"] for found in machine.doctor("--only", "program-missing")] == ["program-missing"] * 2
     assert machine.tt("doctor", "--only", "program-mising").returncode == 2
     write_config(machine, '[doctor]\nignore = ["tt-not-installed", { command = "absent-a" }]\n')

@@ -20,6 +20,7 @@ def smoke(machine, host, **options):
     """The rows by step, once the exit status is seen to agree with them."""
     done = machine.tt("smoke", "--yes", "--json", "--host", host, **options)
     assert done.returncode in (0, 1), done.stderr
+    print(done.stdout)  # Shown when a test fails.
     report = json.loads(done.stdout)
     assert [(row["host"], row["step"]) for row in report["steps"]] == [(HOST_NAMES[host], step) for step in STEPS]
     assert report["ok"] == (done.returncode == 0) == all(row["status"] != "fail" for row in report["steps"])
