@@ -93,3 +93,4 @@ def test_a_running_session_is_seen_from_outside(real, host):
         finally:
             real.write("project/answered", "")
     assert statuses(findings, "session-live", host) == ["ok"]
+    assert turn.result().process.returncode == 0, turn.result().process.stderr

@@ -172,7 +172,7 @@ class Placement:
 @dataclass(frozen=True)
 class RunningSession:
     id: str
-    pid: int
+    pid: int | None
     started: datetime
     has_worked: bool
     """Whether its hooks have had a reason to fire yet."""

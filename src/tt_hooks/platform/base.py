@@ -1,6 +1,6 @@
 """What tt needs from an operating system."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -45,5 +45,8 @@ class Platform(Protocol):
         """Entered as soon as a child has started. On leaving, it ends the child and all that the child started."""
 
     def end_process_family(self, pid: int) -> None: ...
+
+    def holders(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
+        """Those of the files that this program has open, each with the process's id where that can be told."""
 
     def prepare_console(self) -> None: ...

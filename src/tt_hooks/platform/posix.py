@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import signal
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,17 @@ class Posix:
         # macOS answers EPERM for a group that holds only zombies.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
+
+    def holders(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
+        import psutil
+
+        wanted = {os.path.realpath(file): file for file in files}
+        held: dict[Path, int | None] = {}
+        for process in psutil.process_iter(["name"]):
+            if program in (process.info["name"] or "").lower():
+                with suppress(psutil.Error, OSError):
+                    held |= {wanted[file.path]: process.pid for file in process.open_files() if file.path in wanted}
+        return held
 
     def prepare_console(self) -> None:
         """Terminals here understand colour as they are."""

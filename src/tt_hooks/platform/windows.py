@@ -1,7 +1,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -67,7 +67,7 @@ class Windows:
 
     @contextmanager
     def process_family(self, pid: int) -> Iterator[None]:
-        from tt_hooks.platform.windows_jobs import job_around
+        from tt_hooks.platform.windows_api import job_around
 
         with job_around(pid):
             try:
@@ -83,6 +83,12 @@ class Windows:
             for process in (*parent.children(recursive=True), parent):
                 with suppress(psutil.Error):
                     process.kill()
+
+    def holders(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
+        """Not through psutil, whose look at another process's handles can make that process abort."""
+        from tt_hooks.platform.windows_api import is_open
+
+        return dict.fromkeys(filter(is_open, files))
 
     def prepare_console(self) -> None:
         import colorama

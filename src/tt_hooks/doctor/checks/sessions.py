@@ -30,7 +30,8 @@ def _this_session(subject: Subject, session: str) -> Finding:
 
 
 def _other_session(subject: Subject, session: RunningSession) -> Finding:
-    name = f"Session {session.id[:13]} (pid {session.pid}, since {session.started.astimezone():%H:%M})"
+    process = f"pid {session.pid}, " if session.pid else ""
+    name = f"Session {session.id[:13]} ({process}since {session.started.astimezone():%H:%M})"
     if _is_recorded(subject, session.id):
         return subject.finding(_ID, Status.OK, f"{name} is being recorded.")
     if not session.has_worked:

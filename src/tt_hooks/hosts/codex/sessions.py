@@ -1,30 +1,25 @@
 """Finds the Codex sessions that are running."""
 
-import os
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
 
 from tt_hooks.hosts.model import RunningSession
+from tt_hooks.platform import current_platform
 
 
 def running_sessions(folder: Path) -> list[RunningSession]:
     """A loaded thread's process, usually the shared daemon, holds a lock file that is named after it."""
-    locks = {os.path.realpath(lock): lock for lock in (folder / "thread-writer-locks").glob("[!.]*.lock")}
-    if not locks:
-        return []
-    import psutil
-
-    sessions: list[RunningSession] = []
-    for process in psutil.process_iter(["name"]):
-        if "codex" in (process.info["name"] or "").lower():
-            with suppress(psutil.Error, OSError):
-                held = [locks[file.path] for file in process.open_files() if file.path in locks]
-                sessions += filter(None, (_session(folder, lock, process.pid) for lock in held))
+    locks = sorted((folder / "thread-writer-locks").glob("[!.]*.lock"))
+    sessions = []
+    for lock, pid in (current_platform().holders(locks, "codex") if locks else {}).items():
+        with suppress(OSError):
+            if session := _session(folder, lock, pid):
+                sessions.append(session)
     return sessions
 
 
-def _session(folder: Path, lock: Path, pid: int) -> RunningSession | None:
+def _session(folder: Path, lock: Path, pid: int | None) -> RunningSession | None:
     # The rollout, like SessionStart, comes with the first prompt.
     rollout = next((folder / "sessions").glob(f"*/*/*/rollout-*-{lock.stem}.jsonl"), None)
     if rollout and _is_subagent(rollout):
