@@ -45,6 +45,7 @@ def scratch_variables(home, temporary, path):
         variables |= {
             **_SYSTEM,
             **dict.fromkeys(("TEMP", "TMP"), temporary),
+            "USERNAME": "user",
             "USERPROFILE": home,
             "APPDATA": roaming,
             "LOCALAPPDATA": local,
