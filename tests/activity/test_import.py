@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.activity.support import ago, answer, by, journals_of, read, record
 
 
@@ -82,17 +84,20 @@ def test_twice_changes_nothing_and_later_only_adds(machine):
     answer(machine, "stats")
 
     live.rename(live.with_name("history-20260301.jsonl"))
-    history(machine, same, line("read", 6, path="newer"))
+    history(machine, line("read", 5, path="a", tool="Read"), line("read", 6, path="newer"))
     history(machine, line("read", 1, path="older"), name="history-20260201")
     assert imported(machine)["imported"] == 3
     assert [path for _, path in gist(machine)] == ["older", "a", "a", "a", "newer"]
     assert by("path", answer(machine, "stats")["files"])["a"]["reads"] == 3
 
 
-def test_what_both_tools_recorded_counts_once(machine):
+@pytest.mark.parametrize("client", ["claude", None])
+def test_what_both_tools_recorded_counts_once(machine, client):
     now = ago()
     record(machine, read("both"), host="claude-desktop", at=now)
-    history(machine, line("read", path="before"), line("read", path="both", ts=f"{now:%Y-%m-%dT%H:%M:%SZ}"))
+    history(
+        machine, line("read", path="before"), line("read", path="both", client=client, ts=f"{now:%Y-%m-%dT%H:%M:%SZ}")
+    )
     assert imported(machine)["known"] == 1
     assert gist(machine) == [("read", "before"), ("read", "both")]
 
@@ -126,3 +131,37 @@ def test_nothing_is_written_without_consent(machine):
 def test_a_missing_history_is_named(machine):
     done = machine.tt("import", "--yes")
     assert (done.returncode, ".trigger-tree" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_history_that_was_saved_again_is_the_same_history(machine, encoding, ending):
+    text = "\ufeff" + ending.join([line("prompt"), line("read", path="?.md").replace("?", "é"), ""])
+    machine.write("project/.trigger-tree/history.jsonl", text.encode(encoding))
+    imported(machine)
+    assert gist(machine) == [("prompt", None), ("read", "é.md")]
+
+
+def test_a_copied_file_or_a_call_that_was_logged_again_counts_once(machine):
+    twice = line("read", path="twice")
+    lines = [twice, twice, *(line("edit", 1, path=path, tool_use_id="1") for path in "ab")]
+    history(machine, *lines, name="history - Copy")
+    history(machine, *lines, line("edit", 2, path="a", tool_use_id="1"), line("edit", 3, path="a", tool_use_id="2"))
+    assert imported(machine)["skipped"]["repeat"] == 5
+    assert [path for _, path in gist(machine)] == ["twice", "twice", "a", "b", "a"]
+    assert imported(machine)["imported"] == 0
+
+
+def test_a_bad_line_is_pointed_at_and_a_foreign_file_is_refused(machine):
+    history(machine, line("prompt"), "", line("prompt", ts="1971-01-01T00:00:00+05:00"), "{")
+    assert "2 lines: bad, first at" in (told := machine.tt("import", "--dry-run").stdout)
+    assert "history.jsonl:3" in told
+    refused = machine.tt("import", "--yes", "docs/a.md")
+    assert (refused.returncode, "no line is one of trigger-tree's" in refused.stderr) == (1, True)
+
+
+def test_a_worktree_finds_the_history_of_its_repository(machine):
+    history(machine, line("read", path=str(machine.project / "docs/a.md")))
+    machine.git("worktree", "add", "-q", machine.home / "linked")
+    answer(machine, "import", "--yes", cwd=machine.home / "linked")
+    assert gist(machine) == [("read", "docs/a.md")]

@@ -7,7 +7,6 @@ not grow with the history, no record of past imports is needed, and an interrupt
 import heapq
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -17,10 +16,12 @@ from operator import itemgetter
 from pathlib import Path
 
 from tt_hooks.activity.folders import private_folder, replacing, unlinked
-from tt_hooks.activity.importing.trigger_tree import Skip, Translator
+from tt_hooks.activity.importing.repeats import Repeats
+from tt_hooks.activity.importing.trigger_tree import Translator, open_history
 from tt_hooks.activity.index.folding import Progress
-from tt_hooks.activity.journals import IMPORTED_PREFIX, first_event, journal_folder, time_of, time_text
-from tt_hooks.runtime import adapters, journal
+from tt_hooks.activity.journals import IMPORTED_PREFIX, UNKNOWN_HOST, first_event, journal_folder, time_of, time_text
+from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.runtime import journal
 from tt_hooks.runtime.project import Project
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
@@ -41,11 +42,11 @@ class Outcome:
 class Staged:
     """A history that has been read and sorted, but not yet stored."""
 
-    def __init__(self, database: sqlite3.Connection, skipped: Counter[Skip], data: Path, project: Project) -> None:
-        self.skipped = skipped
+    def __init__(self, database: sqlite3.Connection, source: Translator, data: Path, project: Project) -> None:
+        self.skipped, self.first_bad = source.skipped, source.first_bad
         self._database, self._data, self._project = database, data, project
         self._folder = journal_folder(data, project)
-        self._total: int = database.execute("SELECT count(*) FROM events").fetchone()[0]
+        self.total: int = database.execute("SELECT count(*) FROM events").fetchone()[0]
 
     def merge(self, progress: Progress, *, write: bool) -> Outcome:
         """Raises OSError."""
@@ -59,7 +60,7 @@ class Staged:
                 with replacing(path) as file:
                     file.writelines(line for line, _ in self._merged(path, host, session))
             outcome.new, outcome.known = outcome.new + new, outcome.known + total - new
-            progress(outcome.new + outcome.known, self._total)
+            progress(outcome.new + outcome.known, self.total)
         return outcome
 
     def close(self) -> None:
@@ -74,33 +75,34 @@ class Staged:
 
     def _recorded_from(self, host: str, session: str) -> str:
         """The time from which tt's own hooks were recording the session too. It sorts last if they never were."""
-        firsts = (first_event(self._folder / journal.file_name(label, session)) for label in adapters.labels(host))
+        labels = (label for kind in HOST_TYPES if host in (kind.name, UNKNOWN_HOST) for label in kind.labels)
+        firsts = (first_event(self._folder / journal.file_name(label, session)) for label in labels)
         return min((time_text(time_of(first) - _CLOCK_SLACK) for first in firsts if first), default="never")
 
 
 def stage(files: Sequence[Path], data: Path, project: Project, progress: Progress) -> Staged:
     """Raises OSError for a file that cannot be read, and sqlite3.Error if there is no room to sort."""
-    translator = Translator(Path(project.root))
     with ExitStack() as on_failure:
         # A database without a name lies in a private temporary file, which goes when it is closed.
         database = on_failure.enter_context(closing(sqlite3.connect("")))
+        translator = Translator(project, Repeats(database))
         database.execute("CREATE TABLE events (host, session, time, line)")
         database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", _rows(files, translator, progress))
         database.execute("CREATE INDEX by_session ON events (host, session, time)")
         on_failure.pop_all()
-    return Staged(database, translator.skipped, data, project)
+    return Staged(database, translator, data, project)
 
 
 def _rows(files: Sequence[Path], translator: Translator, progress: Progress) -> Iterator[tuple[str, str, str, bytes]]:
     done, total = 0, sum(path.stat().st_size for path in files)
     for path in files:
-        with path.open("rb") as file:
+        with open_history(path) as file:
             for number, event in enumerate(translator.events(file)):
                 line = f"{_ENCODER.encode(event)}\n".encode()
                 yield event["host"], _ENCODER.encode(event["session"]), event["time"], line
                 if number % _EVENTS_PER_REPORT == 0:
-                    progress(done + file.tell(), total)
-            done += file.tell()
+                    progress(done + file.buffer.tell(), total)
+            done += file.buffer.tell()
 
 
 def _union(stored: Iterable[bytes], offered: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:

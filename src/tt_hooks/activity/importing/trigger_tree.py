@@ -1,5 +1,6 @@
 """Turns trigger-tree's history into tt's events. Only the keys named here are taken, so prompt text never is."""
 
+import codecs
 import json
 import posixpath
 import re
@@ -9,19 +10,21 @@ from datetime import datetime, timedelta, timezone
 from enum import Enum
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, TextIO
 
+from tt_hooks.activity.importing.repeats import Repeats
 from tt_hooks.activity.journals import PLAUSIBLE_YEARS, UNKNOWN_HOST, Event, time_text
 from tt_hooks.hosts import HOST_NAMES
 from tt_hooks.runtime import journal
 from tt_hooks.runtime.paths import composed
 from tt_hooks.runtime.payload import named_event
+from tt_hooks.runtime.project import Project
 
 NAME = "trigger-tree"
 FOLDER = ".trigger-tree"
 
 _SCHEMA = 1
-_MAX_LINE_BYTES = 1 << 20
+_MAX_LINE = 1 << 20
 _MAX_PATH = 4096
 _MAX_SESSION = 100
 _FILE_KINDS = {"read": "read", "scan": "search", "edit": "edit"}
@@ -50,33 +53,50 @@ def history_files(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: (file.stem == "history", file.stem))
 
 
+def open_history(path: Path) -> TextIO:
+    """Raises OSError. Windows PowerShell's `>` writes UTF-16."""
+    with path.open("rb") as file:
+        is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return path.open(encoding="utf-16" if is_utf16 else "utf-8", errors="replace")
+
+
 class Translator:
     """Reads one history, in order. It remembers just enough to tell when two lines describe one action."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, project: Project, repeats: Repeats) -> None:
         self.skipped: Counter[Skip] = Counter()
-        self._root = root.as_posix()
+        self.first_bad: tuple[Path, int] | None = None
+        """A file and a line."""
+        self._roots, self._repeats = (project.main, project.root), repeats
         self._unpaired_reads: dict[str, tuple[datetime, str, bool]] = {}
         self._commands: deque[tuple[object, ...]] = deque(maxlen=_REMEMBERED_COMMANDS)
 
-    def events(self, file: BinaryIO) -> Iterator[Event]:
-        while line := file.readline(_MAX_LINE_BYTES):
-            if len(line) == _MAX_LINE_BYTES:
-                while line and not line.endswith(b"\n"):
-                    line = file.readline(_MAX_LINE_BYTES)
-                self.skipped[Skip.BAD] += 1
-            elif line.strip():
-                try:
-                    yield self._event(_decoded(line))
-                except _SkippedError as skipped:
-                    self.skipped[skipped.reason] += 1
+    def events(self, file: TextIO) -> Iterator[Event]:
+        self._repeats.start_file()
+        for number, line in enumerate(_lines(file), 1):
+            try:
+                if line:
+                    yield self._event(line)
+            except _SkippedError as skipped:
+                self.skipped[skipped.reason] += 1
+                if skipped.reason is Skip.BAD and not self.first_bad:
+                    self.first_bad = (Path(file.name), number)
 
-    def _event(self, entry: dict[str, Any]) -> Event:
+    def _event(self, line: str) -> Event:
+        entry = _decoded(line)
         time = _time(_text(entry, "ts"))
         session = str(entry.get("session") or "?")[:_MAX_SESSION]
+        if self._is_copy(line, entry, session):
+            raise _SkippedError(Skip.REPEAT)
         host = HOST_NAMES.get(str(entry.get("client")), UNKNOWN_HOST)
         common = {"v": journal.FORMAT, "time": time_text(time), "host": host, "session": session}
         return common | self._details(entry, time, session) | {"imported": NAME}
+
+    def _is_copy(self, line: str, entry: dict[str, Any], session: str) -> bool:
+        """Without a call's id, equal lines in one file may well be two actions within a second."""
+        if call := entry.get("tool_use_id"):
+            return self._repeats.met_before(session, repr((call, entry.get("t"), entry.get("path"))))
+        return self._repeats.met_in_another_file(session, line)
 
     def _details(self, entry: dict[str, Any], time: datetime, session: str) -> Event:
         match kind := _text(entry, "t"):
@@ -85,7 +105,7 @@ class Translator:
             case "prompt":
                 return {"kind": "prompt"}
             case "read" | "scan" | "edit":
-                path = _project_path((entry.get("path") or ".") if kind == "scan" else entry.get("path"), self._root)
+                path = _project_path((entry.get("path") or ".") if kind == "scan" else entry.get("path"), self._roots)
                 if kind == "read":
                     self._refuse_second_report(entry, path, time, session)
                 return {"kind": _FILE_KINDS[kind], "path": path}
@@ -118,9 +138,18 @@ class Translator:
         return {"kind": "command", "outcome": status if status in ("pass", "fail") else "unknown"}
 
 
-def _decoded(line: bytes) -> dict[str, Any]:
+def _lines(file: TextIO) -> Iterator[str]:
+    """Without what editors and power cuts leave around them. An overlong one is cut short, and so does not parse."""
+    while line := file.readline(_MAX_LINE):
+        rest = line
+        while len(rest) == _MAX_LINE and not rest.endswith("\n"):
+            rest = file.readline(_MAX_LINE)
+        yield line.strip("\ufeff\0 \t\n")
+
+
+def _decoded(line: str) -> dict[str, Any]:
     try:
-        entry = json.loads(line.decode().lstrip("\ufeff\0"))
+        entry = json.loads(line)
     except (ValueError, RecursionError):
         raise _SkippedError(Skip.BAD) from None
     if not isinstance(entry, dict) or not isinstance(version := entry.get("schema_version", _SCHEMA), int):
@@ -139,23 +168,26 @@ def _text(entry: dict[str, Any], key: str) -> str:
 def _time(text: str) -> datetime:
     try:
         time = datetime.fromisoformat(text.replace("Z", "+00:00"))
-    except ValueError:
+        time = time.astimezone(timezone.utc) if time.tzinfo else time.replace(tzinfo=timezone.utc)
+    except (ValueError, OverflowError):
         raise _SkippedError(Skip.BAD) from None
     if time.year not in PLAUSIBLE_YEARS:
         raise _SkippedError(Skip.BAD)
-    return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
+    return time
 
 
-def _project_path(path: object, root: str) -> str:
-    if not isinstance(path, str) or not 0 < len(path) <= _MAX_PATH:
+def _project_path(path: object, roots: tuple[str, ...]) -> str:
+    if not isinstance(path, str) or not 0 < len(path) <= _MAX_PATH or "\N{REPLACEMENT CHARACTER}" in path:
         raise _SkippedError(Skip.BAD)
-    return _relative(path, root)
+    return _relative(path, roots)
 
 
 @lru_cache(maxsize=4096)
-def _relative(path: str, root: str) -> str:
+def _relative(path: str, roots: tuple[str, ...]) -> str:
+    """By its spelling alone, so that importing again gives the same event whatever has changed on disk."""
     path = posixpath.normpath(path.replace("\\", "/"))
-    path = "." if path == root else path.removeprefix(f"{root}/")
+    for root in roots:
+        path = "." if path == root else path.removeprefix(f"{root}/")
     if re.match(r"/|~/|[A-Za-z]:/", path) or not {"..", ".git"}.isdisjoint(path.split("/")):
         raise _SkippedError(Skip.OUTSIDE)
     return composed(path)
