@@ -47,6 +47,8 @@ def test_a_line_that_is_half_written_counts_once_it_is_whole(machine):
     whole = path.read_bytes()
     path.write_bytes(whole[:-20])
     assert reads(machine) == {"a": 1}
+    path.write_bytes(whole[:-1])
+    assert reads(machine) == {"a": 2}
     path.write_bytes(whole)
     assert reads(machine) == {"a": 2}
 

@@ -8,3 +8,11 @@ def test_long_work_reports_each_tenth_on_stderr(monkeypatch, capsys):
             show(done, 1000)
     printed = capsys.readouterr()
     assert (printed.out, printed.err.splitlines()) == ("", [f"Reading: {percent}%" for percent in range(0, 101, 10)])
+
+
+def test_a_closed_stderr_stops_nothing(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr("sys.stderr", None)
+    with progress.progress_bar("Reading") as show:
+        show(1, 2)
+    assert not capsys.readouterr().out

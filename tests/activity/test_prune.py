@@ -38,7 +38,17 @@ def test_other_projects_are_pruned_only_on_request(machine, old):
 
 def test_a_session_that_resumes_meanwhile_is_kept(machine, old):
     plan = plan_pruning(machine.data, old.parent.name, ago(days=1).timestamp())
-    assert old in plan.old
+    assert [list(session) for session in plan.old] == [[old]]
     record(machine, {"kind": "prompt"}, session="old")
     prune(machine.data, [plan])
     assert old.exists()
+
+
+def test_a_session_in_several_journals_goes_or_stays_as_one(machine, old):
+    goes, stays = (
+        record(machine, read("early.md"), host="imported-codex", session=session, at=ago(days=500))
+        for session in ("old", "resumed")
+    )
+    outcome = answer(machine, "prune", "--yes")
+    assert (outcome["sessions"], outcome["kept_sessions"]) == (1, 1)
+    assert (old.exists(), goes.exists(), stays.exists()) == (False, False, True)

@@ -89,3 +89,9 @@ def test_only_a_report_is_replaced(machine):
     refused = machine.tt("report", "-o", "docs/a.md")
     assert (refused.returncode, (machine.project / "docs/a.md").read_text()) == (1, "hello a\n")
     assert "cannot be written" in machine.tt("report", "-o", "missing/out.html").stderr
+
+
+def test_a_wrong_clock_does_not_stretch_the_chart(machine):
+    record(machine, read("a"), read("b", time="2999-01-01T00:00:00.000Z"))
+    page = machine.tt("report", "-o", "-").stdout
+    assert "Events per day (UTC). Every row has the same scale, up to 2." in page

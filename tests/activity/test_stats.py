@@ -1,10 +1,12 @@
 import json
+import os
 import shlex
 import shutil
 
 import pytest
 
-from tests.activity.support import ago, answer, by, read, record
+from tests.activity.support import ago, answer, by, read, record, require
+from tests.lab.variables import WINDOWS
 from tt_hooks.hosts.scripted import Read, Shell
 
 PERSONA = "---\nname: {}\ndescription: Reviews.\n---\nBe kind.\n"
@@ -86,7 +88,9 @@ def test_what_was_not_captured_is_not_called_unused(machine):
     assert statuses(stats["personas"]) == {"reviewer": (0, "capture-disabled")}
     assert (stats["unread_docs"], stats["doc_coverage"]) == ([], None)
     assert stats["files"][0]["status"] == stats["capture"]["read"]["status"] == "capture-disabled"
-    assert "no doc is called unread" in machine.tt("stats").stdout
+    told = machine.tt("stats").stdout
+    assert "no doc is called unread" in told
+    assert "read: capture-disabled in 2 of 2 sessions" in told
 
 
 def test_rates_leave_out_sessions_that_could_not_see(machine):
@@ -106,7 +110,7 @@ def test_rates_leave_out_sessions_that_could_not_see(machine):
 
 def test_an_empty_history_judges_nothing(machine):
     assert files(machine)["docs/a.md"]["status"] == "no-data"
-    assert "Nothing was recorded" in machine.tt("stats").stdout
+    assert "Nothing has been recorded" in machine.tt("stats").stdout
 
 
 @pytest.mark.parametrize("is_off", [True, False])
@@ -175,3 +179,58 @@ def test_real_sessions_are_counted_from_inside_the_sandbox(real, is_indexed):
     assert stats["files"][0]["reads"] == 2
     assert {host["host"] for host in stats["hosts"]} == {"codex", "claude-code"}
     assert json.loads((real.project / "r.json").read_bytes())["ok"]
+
+
+def test_what_is_called_always_loaded_is_what_claude_code_loads(real):
+    mentions = {
+        "stop": "See @{}.",
+        "comma": "See @{}, then go.",
+        "bracket": "(see @{})",
+        "section": "@{}#top",
+        "two words": "@{}",
+        "bold": "**@{}**",
+        "comment": "<!-- @{} -->",
+        "fenced": "~~~\n@{}\n~~~",
+        "address": "me@{}",
+        "hop1": "@{}",
+    }
+    paragraphs = (form.format(f"docs/{name}.md".replace(" ", "\\ ")) for name, form in mentions.items())
+    real.write("project/CLAUDE.md", "\n\n".join(paragraphs))
+    real.write("project/.gitignore", "CLAUDE.local.md\n")
+    real.write("project/CLAUDE.local.md", "@docs/local.md\n")
+    onward = {f"hop{number}": f"@hop{number + 1}.md" for number in range(1, 7)}
+    names = {*mentions, *onward, "local"}
+    for name in names:
+        real.write(f"project/docs/{name}.md", f"Text of {name}.\n\n{onward.get(name, '')}\n")
+    turn, found = real.claude(), files(real)
+    loaded = {name for name in names if turn.model_saw(f"Text of {name}.")}
+    assert {name for name in names if found[f"docs/{name}.md"]["status"] == "always-loaded"} == loaded
+    assert "local" in loaded
+
+
+def test_a_narrow_terminal_keeps_each_row_on_one_line(machine, tmux):
+    record(machine, read("docs/a.md"), host="claude-desktop")
+    tmux.tt("stats", width=40)
+    rows = [row.split() for row in tmux.shows("restored").splitlines()]
+    assert ["1.0", "1", "0", "docs/a.md"] in rows
+    assert ["claude-desktop", "1", "1", "0"] in rows
+
+
+@pytest.mark.skipif(WINDOWS, reason="needs modes")
+@pytest.mark.parametrize("command", ["stats", "events", "report", "prune"])
+def test_a_history_that_cannot_be_read_does_not_pass_for_a_quiet_one(machine, command):
+    unprivileged = []
+    if os.geteuid() == 0:
+        require(machine, "setpriv")
+        unprivileged = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    journal = record(machine, read("docs/a.md"))
+    for path, status, words in ((journal, 0, "Leaving out 1 journal"), (machine.data, 1, "history cannot be read")):
+        path.chmod(0)
+        done = machine.run(*unprivileged, *machine.tt_argv, command)
+        path.chmod(0o700)
+        assert (done.returncode, words in done.stderr) == (status, True), done.stderr
+
+
+def test_no_json_holds_a_secret(machine):
+    record(machine, read("ghp_" + "a1" * 18 + ".md"))
+    assert machine.events()[0]["path"] == next(iter(files(machine))) == "***.md"

@@ -8,12 +8,16 @@ import psutil
 import pytest
 
 from tests.activity.support import ago, eventually, journals_of, read, record
+from tests.lab.variables import WINDOWS
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import time_text
+from tt_hooks.activity.stats import FileStats
+from tt_hooks.activity.watch import screen as watch_screen
 from tt_hooks.activity.watch.board import Board
 from tt_hooks.activity.watch.demo import Demo
 from tt_hooks.activity.watch.follower import Follower
 from tt_hooks.activity.watch.look import Look
+from tt_hooks.activity.watch.tree_pane import TreePane
 from tt_hooks.activity.watch.view import draw
 from tt_hooks.findings import Status
 
@@ -47,8 +51,10 @@ def test_keys_sort_and_a_resize_is_followed(machine, tmux):
     assert names_in_order(tmux.shows("by recent"), *names)[0] == "new.py"
     tmux("send-keys", "s")
     assert names_in_order(tmux.shows("by heat"), *names) == ["hot.py", "new.py", "cold.py"]
-    tmux("send-keys", "Down")
-    assert "hot.py" not in tmux.shows("1 more").partition("Events")[0]
+    record(machine, *(read(f"{number:02}.py") for number in range(30)), at=ago(days=1))
+    tmux.shows(" more")
+    tmux("send-keys", *["Down"] * 40)
+    assert "hot.py" not in tmux.shows("a.md").partition("Events")[0]
     tmux("resize-window", "-x", 40, "-y", 16)
     lines = tmux.shows("reads edits heat\n").splitlines()
     assert ("tt watch" in lines[0], lines[15].startswith("q quit")) == (True, True)
@@ -123,3 +129,38 @@ def test_the_doctor_does_not_pay_for_the_readers(machine):
     imports = machine.run(sys.executable, "-X", "importtime", "-m", "tt_hooks", "doctor").stderr.split()
     assert "tt_hooks.activity.journals" in imports
     assert {"rich", "sqlite3"}.isdisjoint(imports)
+
+
+def test_scrolling_moves_through_the_names_in_order_and_stops_at_the_end():
+    board = Board("p", {name: FileStats(name, last_used=time) for time, name in enumerate("bdfeca", 1)})
+
+    def after(step, height=4):
+        board.scroll_by(step)
+        return "".join(line.plain[0] for line in TreePane(board, Look("ascii"), 40, 0).lines(height))
+
+    assert [after(step) for step in (-1, 1, 1, 1, 1, 1, -1)] == ["ace~", "abc~", "bcd~", "cde~", "def~", "def~", "cde~"]
+    assert after(1, height=6) == "abcdef"
+
+
+@pytest.mark.parametrize("health", [None, [Health("Host", ("codex",), Status.WARN, "never recorded")]])
+def test_a_first_event_brings_the_doctor_back_at_once_and_later_ones_do_not(monkeypatch, health):
+    monkeypatch.setattr(watch_screen, "_SETTLING_SECONDS", 0)
+    asked = []
+    checkups = watch_screen._Checkups(Board("p", {}), lambda: asked.append(1) or health)
+    for _ in range(4):
+        checkups.start_if_due()
+        checkups._thread.join()
+        checkups.consider({"host": "codex"})
+    assert len(asked) == 2
+
+
+@pytest.mark.skipif(WINDOWS, reason="only a write shows that the reader has gone")
+def test_it_ends_when_its_reader_does(machine):
+    record(machine, read("a.md"))
+    with machine.start(*machine.tt_argv, "watch", stdout=subprocess.PIPE) as watcher:
+        try:
+            watcher.stdout.readline()
+            watcher.stdout.close()
+            assert watcher.wait(30) == 141
+        finally:
+            watcher.kill()

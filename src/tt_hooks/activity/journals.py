@@ -64,6 +64,13 @@ def journal_files(folder: Path) -> dict[str, os.stat_result]:
     return files
 
 
+def unreadable_journals(folder: Path) -> list[Path]:
+    """Those that readers must leave out. Raises OSError if even their names cannot be had."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.scandir(folder).close()
+    return [folder / name for name in _journal_names(folder) if not os.access(f"{folder}/{name}", os.R_OK)]
+
+
 def read_events(data: Path, project: Project) -> Iterator[Event]:
     """The project's events, oldest first. One file is open at a time, and only overlapping sessions are in memory."""
     folder = journal_folder(data, project)
@@ -100,7 +107,8 @@ def whole_lines(path: Path, offset: int) -> Iterator[bytes]:
         file.seek(offset)
         while batch := file.read(_MAX_LINE_BYTES) + file.readline(_MAX_LINE_BYTES):
             if len(batch) < 2 * _MAX_LINE_BYTES and not batch.endswith(b"\n"):
-                yield batch[: batch.rfind(b"\n") + 1]
+                last = batch.rfind(b"\n") + 1
+                yield batch if _decode(batch[last:]) else batch[:last]
                 return
             yield batch
 

@@ -1,5 +1,6 @@
 """Words that the statistics, the report and the watch view share."""
 
+from collections import defaultdict
 from datetime import datetime
 
 from tt_hooks.activity.evidence import Capture, Usage
@@ -48,8 +49,8 @@ def why_unjudged(reads: Capture) -> str:
 
 
 def capture_gaps(stats: Stats) -> list[str]:
-    return [
-        f"{kind}: capture-disabled in {capture.sessions_off:,} of {stats.sessions:,} sessions"
-        for kind, capture in stats.capture.items()
-        if capture.sessions_off
-    ]
+    kinds: defaultdict[str, list[str]] = defaultdict(list)
+    for kind, capture in stats.capture.items():
+        if off := capture.sessions_off:
+            kinds[f"{off:,} of {off + capture.sessions_on:,}"].append(kind)
+    return [f"{', '.join(names)}: capture-disabled in {share} sessions" for share, names in kinds.items()]

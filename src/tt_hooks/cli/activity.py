@@ -8,7 +8,8 @@ from tt_hooks.activity.health import Health
 from tt_hooks.activity.index import summarise
 from tt_hooks.activity.index.summary import Summary
 from tt_hooks.activity.stats import Stats, compute
-from tt_hooks.cli.console import count
+from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.filters import check_readable
 from tt_hooks.cli.progress import progress_bar
 from tt_hooks.findings import Finding, Status
 from tt_hooks.platform import Environment
@@ -27,7 +28,8 @@ def read_stats(environment: Environment, summary: Summary, since: float | None =
     return compute(summary, read_catalog(environment), off_now, time.time(), since)
 
 
-def chosen_stats(environment: Environment, since: float | None, labels: Collection[str]) -> Stats:
+def chosen_stats(environment: Environment, console: Console, since: float | None, labels: Collection[str]) -> Stats:
+    check_readable(environment, console)
     summary = read_summary(environment, since)
     return read_stats(environment, summary.of_hosts(labels) if labels else summary, since)
 

@@ -8,9 +8,12 @@ import click
 
 from tt_hooks.activity.journals import Event, read_events, subject_of, time_of
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.filters import label_option, since_option
+from tt_hooks.cli.filters import check_readable, label_option, since_option, why_empty
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.platform import Environment
+from tt_hooks.redaction import mask_secrets
+
+_SUBJECTS = ("path", "name")
 
 
 @tt_command("events")
@@ -28,6 +31,7 @@ def command(
       tt events --last 20
       tt events --since 2h --json
     """
+    check_readable(environment, console)
     events: Iterable[Event] = (
         event
         for event in read_events(environment.data_folder, environment.project)
@@ -37,14 +41,13 @@ def command(
     for event in deque(events, last) if last else events:
         show_event(console, event)
     if event is None and not console.as_json:
-        what = "No such event" if labels or since else "Nothing"
-        console.aside(f"{what} has been recorded in {environment.root}. `tt doctor` tells whether hooks work.")
+        console.aside(why_empty(environment, since, labels))
     return True
 
 
 def show_event(console: Console, event: Event) -> None:
     if console.as_json:
-        print(json.dumps(event))
+        print(json.dumps({key: mask_secrets(str(event[key])) if key in _SUBJECTS else event[key] for key in event}))
         return
     origin = next((f" ({mark})" for mark in ("imported", "demo") if mark in event), "")
     line = f"{event['host']:<15}{event['kind']:<14}{subject_of(event)}".rstrip()

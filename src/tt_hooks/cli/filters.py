@@ -1,12 +1,17 @@
-"""The options that choose a part of the history."""
+"""Choosing a part of the history, and saying what is missing from it."""
 
 import re
 import time
-from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 import click
+
+from tt_hooks.activity.journals import UNKNOWN_HOST, journal_folder, unreadable_journals
+from tt_hooks.cli.console import Console, count
+from tt_hooks.errors import TtError
+from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.learnings.caller import MCP, TERMINAL
+from tt_hooks.platform import Environment
 
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 _SPAN = re.compile(r"(\d{1,6}) ?([mhdwy])")
@@ -31,19 +36,34 @@ since_option = click.option(
 )
 
 
-def label_option(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Passes `labels`: the `host` values of the chosen events, empty when none was chosen."""
-    from tt_hooks.activity.journals import UNKNOWN_HOST
-    from tt_hooks.hosts import HOST_TYPES
-    from tt_hooks.learnings.caller import MCP, TERMINAL
+_LABELS = (*(label for kind in HOST_TYPES for label in kind.labels), TERMINAL, MCP, UNKNOWN_HOST)
+_CHOICES = {kind.program: kind.labels for kind in HOST_TYPES} | {label: (label,) for label in _LABELS}
 
-    labels = (*(label for kind in HOST_TYPES for label in kind.labels), TERMINAL, MCP, UNKNOWN_HOST)
-    choices = {kind.program: kind.labels for kind in HOST_TYPES} | {label: (label,) for label in labels}
-    return click.option(
-        "--host",
-        "labels",
-        multiple=True,
-        type=click.Choice(list(choices)),
-        callback=lambda _context, _option, chosen: {label for choice in chosen for label in choices[choice]},
-        help="Only this host. May be repeated.",
-    )(function)
+label_option = click.option(
+    "--host",
+    "labels",
+    multiple=True,
+    type=click.Choice(list(_CHOICES)),
+    callback=lambda _context, _option, chosen: {label for choice in chosen for label in _CHOICES[choice]},
+    help="Only this host. May be repeated.",
+)
+"""Passes `labels`: the `host` values of the chosen events, empty when none was chosen."""
+
+
+def check_readable(environment: Environment, console: Console) -> None:
+    """Keeps a history that cannot be read from passing for a quiet one."""
+    folder = journal_folder(environment.data_folder, environment.project)
+    try:
+        left_out = unreadable_journals(folder)
+    except OSError as error:
+        reason = f"the history cannot be read ({error.strerror})"
+        raise TtError(reason, file=folder, hint="Check its owner and permissions.") from None
+    if left_out:
+        amount = count(len(left_out), "journal")
+        console.aside(("warning: ", "yellow"), f"Leaving out {amount} that cannot be read, such as {left_out[0]}.")
+
+
+def why_empty(environment: Environment, since: float | None, labels: set[str]) -> str:
+    if labels or since is not None:
+        return f"No event in {environment.root} fits these options."
+    return f"Nothing has been recorded in {environment.root}. `tt doctor` tells whether hooks work."

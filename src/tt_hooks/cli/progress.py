@@ -13,6 +13,9 @@ _BAR_WIDTH = 20
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of the amount done and the total. Without a terminal, it prints a line for each tenth."""
     start, shown = time.monotonic(), -1
+    if sys.stderr is None:
+        yield lambda _done, _total: None
+        return
     on_terminal = sys.stderr.isatty()
 
     def show(done: int, total: int) -> None:

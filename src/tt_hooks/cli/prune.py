@@ -7,7 +7,7 @@ import click
 
 from tt_hooks.activity.pruning import plan_pruning, project_keys, prune
 from tt_hooks.cli.console import Console, count
-from tt_hooks.cli.filters import moment
+from tt_hooks.cli.filters import check_readable, moment
 from tt_hooks.cli.options import json_option, tt_command, yes_option
 from tt_hooks.errors import TtError
 from tt_hooks.platform import Environment
@@ -43,6 +43,7 @@ def command(
       tt prune --dry-run
       tt prune --older-than 90d --all-projects
     """
+    check_readable(environment, console)
     data = environment.data_folder
     keys = project_keys(data) if all_projects else [environment.project.key]
     prunings = [plan_pruning(data, key, before) for key in keys]

@@ -48,7 +48,7 @@ def command(
     to_stdout = output == Path("-")
     if to_stdout and (console.as_json or in_browser):
         raise click.UsageError("--output - cannot be combined with --json or --open.")
-    stats = chosen_stats(environment, since, labels)
+    stats = chosen_stats(environment, console, since, labels)
     page = render(environment.root.name, stats, labels, read_health(environment), console.safe).encode()
     if to_stdout:
         sys.stdout.buffer.write(page)

@@ -13,13 +13,33 @@ from tt_hooks.activity.journals import LEARNING_KINDS, time_text
 from tt_hooks.activity.stats import OUTCOMES, FileStats, HostStats, NamedStats, Stats
 from tt_hooks.cli.activity import chosen_stats
 from tt_hooks.cli.console import Console, count
-from tt_hooks.cli.filters import label_option, since_option
+from tt_hooks.cli.filters import label_option, since_option, why_empty
 from tt_hooks.cli.options import json_option, tt_command
+from tt_hooks.cli.tables import Column, show_table
 from tt_hooks.platform import Environment
 
 _ROWS = 15
 _BAR_WIDTH = 8
-_BLOCKS = ("■", "#")
+_HOST_COLUMNS = (
+    Column(),
+    Column("sessions", ">"),
+    Column("prompts", ">", spare=2),
+    Column("reads", ">"),
+    Column("searches", ">", spare=3),
+    Column("edits", ">"),
+    Column("last event", spare=1),
+)
+_FILE_COLUMNS = (
+    Column("heat", ">", spare=1),
+    Column(style="yellow", spare=3),
+    Column("reads", ">"),
+    Column("edits", ">"),
+    Column("last use", ">", spare=2),
+    Column(),
+)
+_LEARNING_COLUMNS = (Column(), Column("delivered", ">"), Column("saved", ">"), Column("asked", ">"))
+_NAMED_COLUMNS = (Column("uses", ">"), Column("last use"), Column())
+_LIST = (Column(),)
 
 
 @tt_command("stats")
@@ -35,14 +55,14 @@ def command(environment: Environment, console: Console, since: float | None, lab
       tt stats
       tt stats --since 7d --host codex --json
     """
-    stats = chosen_stats(environment, since, labels)
+    stats = chosen_stats(environment, console, since, labels)
     if console.as_json:
         console.json(project=environment.root, **_as_json(stats))
         return True
     totals = f"{count(stats.events, 'event')} in {count(stats.sessions, 'session')}, {wording.period(stats)}"
     console.say((environment.root.name, "bold"), f"  {totals}")
     if not stats.hosts:
-        console.say("Nothing was recorded. `tt doctor` tells whether hooks work.")
+        console.say(why_empty(environment, since, labels))
     rows = None if in_full else _ROWS
     _show_hosts(console, stats)
     _show_files(console, stats, rows)
@@ -51,7 +71,7 @@ def command(environment: Environment, console: Console, since: float | None, lab
         _show_named(console, title, entries, stats.now, rows)
     _show_named(console, "Skills", stats.skills, stats.now, rows)
     _show_named(console, "Learnings delivered", stats.learnings, stats.now, rows, "never")
-    _section(console, "Not captured, and left out of every rate", (), [[gap] for gap in wording.capture_gaps(stats)])
+    _section(console, "Not captured, and left out of every rate", _LIST, [[gap] for gap in wording.capture_gaps(stats)])
     return True
 
 
@@ -61,15 +81,15 @@ def _show_hosts(console: Console, stats: Stats) -> None:
         [host.label, f"{host.sessions:,}", *(wording.counted(host, kind) for kind in kinds), _last_event(host, stats)]
         for host in stats.hosts
     ]
-    _section(console, "Hosts", ("<", ">sessions", ">prompts", ">reads", ">searches", ">edits", "<last event"), rows)
+    _section(console, "Hosts", _HOST_COLUMNS, rows)
     ran = [[host.label, wording.outcomes(host)] for host in stats.hosts if host.outcomes]
-    _section(console, "Commands", (), ran)
+    _section(console, "Commands", (Column(), Column()), ran)
     learned = [
         [host.label, *(f"{host.kinds[kind]:,}" for kind in LEARNING_KINDS)]
         for host in stats.hosts
         if any(host.kinds[kind] for kind in LEARNING_KINDS)
     ]
-    _section(console, "Learnings", ("<", ">delivered", ">saved", ">asked"), learned)
+    _section(console, "Learnings", _LEARNING_COLUMNS, learned)
 
 
 def _last_event(host: HostStats, stats: Stats) -> str:
@@ -78,24 +98,23 @@ def _last_event(host: HostStats, stats: Stats) -> str:
 
 def _show_files(console: Console, stats: Stats, limit: int | None) -> None:
     used = [file for file in stats.files if file.last_used]
-    block = console.glyph(*_BLOCKS)
+    block = console.glyph("■", "#")
 
     def row(file: FileStats) -> list[str]:
         bar = block * round(share(file.heat, used[0].heat) * _BAR_WIDTH)
         last = wording.age(file.last_used, stats.now)
         return [f"{file.heat:,.1f}", bar, f"{file.reads:,}", f"{file.edits:,}", last, file.path]
 
-    columns = (">heat", "<", ">reads", ">edits", ">last use", "<")
-    _section(console, "Files", columns, [row(file) for file in used[:limit]], len(used))
+    _section(console, "Files", _FILE_COLUMNS, [row(file) for file in used[:limit]], len(used))
 
 
 def _show_unread(console: Console, stats: Stats, limit: int | None) -> None:
     if stats.docs(Usage.CAPTURE_DISABLED, Usage.NO_DATA):
-        _section(console, "Unread docs", (), [[wording.why_unjudged(stats.capture["read"])]])
+        _section(console, "Unread docs", _LIST, [[wording.why_unjudged(stats.capture["read"])]])
     elif stats.doc_coverage is not None:
         paths = sorted(file.path for file in stats.docs(Usage.UNUSED))
         title = f"Unread docs: {len(paths):,} of {len(stats.docs(Usage.USED, Usage.UNUSED)):,}"
-        _section(console, title, (), [[path] for path in paths[:limit]] or [["Every doc was read."]], len(paths))
+        _section(console, title, _LIST, [[path] for path in paths[:limit]] or [["Every doc was read."]], len(paths))
 
 
 def _show_named(
@@ -105,28 +124,16 @@ def _show_named(
         [f"{entry.uses:,}" if entry.uses else "-", wording.last_use(entry, now, never), entry.title or entry.name]
         for entry in entries[:limit]
     ]
-    _section(console, title, (">uses", "<last use", "<"), rows, len(entries))
+    _section(console, title, _NAMED_COLUMNS, rows, len(entries))
 
 
-def _section(console: Console, title: str, columns: Sequence[str], rows: list[list[str]], total: int = 0) -> None:
-    """A table, if it has rows. A column is `<` or `>` for its alignment, then its heading."""
-    if not rows:
-        return
-    table = [[column[1:] for column in columns], *rows] if columns else rows
-    widths = [max(map(len, cells)) for cells in zip(*table, strict=True)]
-    console.say()
-    console.say((title, "bold"))
-    for number, row in enumerate(table):
-        cells = [f"  {cell:{columns[at][0] if columns else '<'}{widths[at]}}" for at, cell in enumerate(row)]
-        cells[-1] = cells[-1].rstrip()
-        console.say(*((cell, "dim" if columns and number == 0 else _style(cell.strip())) for cell in cells))
+def _section(console: Console, title: str, columns: Sequence[Column], rows: list[list[str]], total: int = 0) -> None:
+    if rows:
+        console.say()
+        console.say((title, "bold"))
+        show_table(console, columns, rows)
     if total > len(rows):
         console.say((f"  and {total - len(rows):,} more; --all shows them", "dim"))
-
-
-def _style(cell: str) -> str:
-    is_bar = bool(cell) and not cell.strip("".join(_BLOCKS))
-    return "yellow" if is_bar else ""
 
 
 def _as_json(stats: Stats) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -17,9 +16,11 @@ from tt_hooks.activity.watch.window import Opening, announced, open_window
 from tt_hooks.cli.activity import read_health, read_stats, read_summary
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.events import show_event
+from tt_hooks.cli.filters import check_readable
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.platform import Environment
+from tt_hooks.platform.pipes import pause_while_read
 from tt_hooks.platform.terminals import Job, to_type
 
 _DEMO = "demo"
@@ -45,6 +46,8 @@ def command(environment: Environment, console: Console, window: bool, demo: bool
       tt watch --demo
     """
     name = _DEMO if demo else environment.project.key
+    if not demo:
+        check_readable(environment, console)
     if window:
         _open_window(environment, console, name, demo)
         return True
@@ -84,7 +87,7 @@ def _follow(console: Console, events: Iterable[Event], poll: Callable[[], Iterab
         for event in events:
             show_event(console, event)
         sys.stdout.flush()
-        time.sleep(screen.POLL_SECONDS)
+        pause_while_read(screen.POLL_SECONDS)
         events = poll()
 
 

@@ -14,14 +14,15 @@ from tt_hooks.runtime import system
 _MAX_BYTES = 64 * 1024
 _IMPORTING_NAMES = ("CLAUDE.md", "CLAUDE.local.md")
 _STANDING_NAMES = (*_IMPORTING_NAMES, "AGENTS.md", "AGENTS.override.md")
+_IMPORT_HOPS = 4
 _RULES = ".claude/rules"
 _COMMANDS = ".claude/commands"
 _SKILLS = {".claude/skills": ClaudeCode.labels, ".agents/skills": Codex.labels, ".codex/skills": Codex.labels}
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _NAME = re.compile(r"^name[ \t]*:(.*)", re.MULTILINE)
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_IMPORT = re.compile(r"(?<!\S)@(\S+)")
+_INERT = re.compile(r"```.*?```|~~~.*?~~~|<!--.*?-->|`[^`\n]*`", re.DOTALL)
+_IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s#*])+)")
 
 
 @dataclass(frozen=True)
@@ -63,15 +64,17 @@ def belongs_to_skill(path: str) -> bool:
 def always_loaded(root: Path, paths: Iterable[str]) -> set[str]:
     """Those of a project's paths that reach the model unasked, with the files that they import or link to."""
     loaded = {path for path in paths if path.rpartition("/")[2] in _STANDING_NAMES or f"/{_RULES}/" in f"/{path}"}
-    pending = [(root / path, _follows_imports(path)) for path in loaded]
+    # Git seldom lists CLAUDE.local.md, since it is meant to be ignored.
+    starts = {*loaded, *_STANDING_NAMES, ".claude/CLAUDE.md"}
+    pending = [(root / path, _IMPORT_HOPS if _follows_imports(path) else 0) for path in starts]
     seen = set()
     while pending:
-        file, follows_imports = pending.pop()
+        file, hops = pending.pop()
         real = Path(os.path.realpath(file))
-        if (real, follows_imports) not in seen and real.is_relative_to(root) and os.path.isfile(real):
-            seen.add((real, follows_imports))
+        if (real, hops) not in seen and real.is_relative_to(root) and os.path.isfile(real):
+            seen.add((real, hops))
             loaded.add(real.relative_to(root).as_posix())
-            pending += ((file.parent / name, True) for name in (_imports(real) if follows_imports else ()))
+            pending += ((file.parent / name, hops - 1) for name in (_imports(real) if hops else ()))
     return loaded
 
 
@@ -79,8 +82,9 @@ def _follows_imports(path: str) -> bool:
     return path.rpartition("/")[2] in _IMPORTING_NAMES or f"/{_RULES}/" in f"/{path}"
 
 
-def _imports(file: Path) -> list[str]:
-    return [name for name in _IMPORT.findall(_CODE.sub("", _text(file))) if name.isprintable()]
+def _imports(file: Path) -> set[str]:
+    names = (name.replace("\\ ", " ") for name in _IMPORT.findall(_INERT.sub("", _text(file))) if name.isprintable())
+    return {spelling for name in names for spelling in (name, name.rstrip(".,;:!?)"))}
 
 
 def _markdown_below(folder: Path) -> Iterator[Path]:

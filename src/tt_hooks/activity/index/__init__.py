@@ -32,7 +32,7 @@ def summarise(data: Path, project: Project, since: float | None = None, progress
         try:
             return answer(stored)
         except _TROUBLE as error:
-            is_busy = "locked" in str(error)
+            is_busy = isinstance(error, sqlite3.Error) and "locked" in str(error)
         if not is_busy:
             with suppress(*_TROUBLE):
                 discard(file)

@@ -15,7 +15,7 @@ _WEEK = 7
 def activity(stats: Stats) -> Content:
     if not stats.days:
         return tag("p.empty", "Nothing was recorded.")
-    last = max(int(stats.now // DAY), *(day for day, _ in stats.days))
+    last = int(stats.now // DAY)
     first = min(last - _FEWEST_COLUMNS + 1, *(day for day, _ in stats.days))
     length = last - first + 1
     step = 1 if length <= _MOST_COLUMNS else _WEEK * ceil(length / _MOST_COLUMNS / _WEEK)
@@ -23,7 +23,8 @@ def activity(stats: Stats) -> Content:
     first = last + 1 - step * ceil(length / step)
     starts = range(first, last + 1, step)
     counts: Counter[tuple[str, int]] = Counter()
-    for (day, host), number in stats.days.items():
+    for (dated, host), number in stats.days.items():
+        day = min(dated, last)  # A clock that was wrong must not stretch the axis.
         counts[host, day - (day - first) % step] += number
     peak, unit = max(counts.values()), {1: "day", _WEEK: "week"}.get(step, f"{step} days")
     hosts = [host.label for host in stats.hosts if host.kinds]

@@ -48,7 +48,7 @@ def hosts(stats: Stats) -> Content:
     gaps = wording.capture_gaps(stats)
     return (
         tag("div.cards", (_host(host) for host in stats.hosts)),
-        tag("p.note", f"Left out of every rate: {'; '.join(gaps)}.") if gaps else None,
+        tag("p.note", f"{'; '.join(gaps)}. Those sessions are left out of the rates.") if gaps else None,
     )
 
 

@@ -37,7 +37,8 @@ class Board:
     touches: dict[str, tuple[str, float]] = field(default_factory=dict)
     """The kind and time of each path's latest read or edit, for as long as it glows."""
     order: Order = Order.NAME
-    scroll: int = 0
+    scroll: int | None = None
+    """How many files are above the screen. Until the user scrolls, it holds those that matter most."""
 
     @classmethod
     def starting_from(cls, project: str, stats: Stats, recent: Iterable[Event]) -> "Board":
@@ -58,31 +59,40 @@ class Board:
         if kind not in LEARNING_KINDS:
             self.off = [str(kind) for kind in off] if isinstance(off := event.get("off"), list) else ()
         if path and kind in ("read", "edit"):
-            file = self.files.get(path) or FileStats(path)
+            file = replace(self.files.get(path) or FileStats(path), last_used=time)
             if kind == "read":
                 self.files[path] = replace(file, reads=file.reads + 1, heat=file.heat + 1, usage=Usage.USED)
             else:
                 self.files[path] = replace(file, edits=file.edits + 1)
-            self.files[path] = replace(self.files[path], last_used=time)
             self.touches[path] = (kind, time)
 
     def fade(self, now: float) -> None:
         self.touches = {path: touch for path, touch in self.touches.items() if abs(now - touch[1]) < GLOW_SECONDS}
 
     def sort_by(self, order: Order) -> None:
-        self.order, self.scroll = order, 0
+        self.order, self.scroll = order, None
 
     def sort_differently(self) -> None:
         orders = list(Order)
         self.sort_by(orders[(orders.index(self.order) + 1) % len(orders)])
 
     def scroll_by(self, files: int) -> None:
-        self.scroll = max(0, min(self.scroll + files, len(self.files) - 1))
+        if self.scroll is None:
+            self.scroll = 0 if self.order is Order.NAME and files > 0 else files
+        else:
+            self.scroll += files
+        if self.scroll < 0:
+            self.scroll = None
 
     def ranked(self) -> list[FileStats]:
-        """The files by their claim to a place on the screen, less those that were scrolled past."""
+        """The files by their claim to a place on the screen."""
         if self.order is Order.HEAT:
-            files = sorted(self.files.values(), key=lambda file: (-file.heat, file.path))
-        else:
-            files = sorted(self.files.values(), key=lambda file: (-(file.last_used or 0), file.path))
-        return files[self.scroll :]
+            return sorted(self.files.values(), key=lambda file: (-file.heat, file.path))
+        if self.order is Order.NAME and self.scroll is not None:
+            return sorted(self.files.values(), key=folders_first)
+        return sorted(self.files.values(), key=lambda file: (-(file.last_used or 0), file.path))
+
+
+def folders_first(file: FileStats) -> list[tuple[bool, str]]:
+    *folders, name = file.path.casefold().split("/")
+    return [*((False, folder) for folder in folders), (True, name)]

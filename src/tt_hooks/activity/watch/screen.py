@@ -27,6 +27,7 @@ _SCROLLS = {UP: -1, "k": -1, DOWN: 1, "j": 1}
 _IDLE_REDRAW_SECONDS = 30
 _ROUTINE_CHECKUP_SECONDS = 300
 _SOONEST_CHECKUP_SECONDS = 20
+_SETTLING_SECONDS = 1
 _FALLBACK_SIZE = (80, 24)
 
 
@@ -37,6 +38,7 @@ class _Checkups:
         self._board, self._examine = board, examine
         self._thread = threading.Thread()
         self._last = self._due = 0.0
+        self._heard_from: set[str] = set()
 
     def start_if_due(self) -> None:
         if (now := time.monotonic()) >= self._due and not self._thread.is_alive():
@@ -48,8 +50,12 @@ class _Checkups:
         self._board.health, self._due = None, 0
 
     def consider(self, event: Event) -> None:
-        if any(one.status is not Status.OK and event["host"] in one.labels for one in self._board.health or ()):
-            self._due = min(self._due, self._last + _SOONEST_CHECKUP_SECONDS)
+        host, health = event["host"], self._board.health
+        if health is None or any(one.status is not Status.OK and host in one.labels for one in health):
+            # A host's first event is the likeliest to change the verdict: it may never have recorded one before.
+            wait = _SOONEST_CHECKUP_SECONDS if host in self._heard_from else 0
+            self._due = min(self._due, max(self._last + wait, time.monotonic() + _SETTLING_SECONDS))
+        self._heard_from.add(host)
 
     def _run(self) -> None:
         try:

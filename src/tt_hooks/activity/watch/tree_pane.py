@@ -9,7 +9,7 @@ from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.heat import share
 from tt_hooks.activity.stats import FileStats
 from tt_hooks.activity.tree import Node, tree_of
-from tt_hooks.activity.watch.board import Board, Order
+from tt_hooks.activity.watch.board import Board, Order, folders_first
 from tt_hooks.activity.watch.look import AMBER, BLUE, GREEN, KIND_STYLES, RED, TEAL, Look
 
 _FLASH_SECONDS = 2
@@ -36,9 +36,13 @@ class TreePane:
         ranked = self._board.ranked()
         if not ranked:
             return [Text("Files appear as agents use them.", "dim")]
+        if self._fitting(ranked, height) < len(ranked):
+            height -= 1
+        if self._board.scroll:
+            # Only here is it known how far down the last screenful starts.
+            self._board.scroll = min(self._board.scroll, len(ranked) - self._fitting(ranked[::-1], height))
+            ranked = ranked[self._board.scroll :]
         shown = self._fitting(ranked, height)
-        if shown < len(self._board.files):
-            shown = self._fitting(ranked, height - 1)
         lines = [self._row(stem, node) for stem, node in self._rows(ranked[:shown])]
         if hidden := len(self._board.files) - shown:
             lines.append(Text(f"{self._look.glyphs.ellipsis} {hidden:,} more", "dim"))
@@ -51,7 +55,7 @@ class TreePane:
 
     def _rows(self, files: list[FileStats]) -> list[tuple[str, Node]]:
         if self._board.order is Order.NAME:
-            files = sorted(files, key=_folders_first)
+            files = sorted(files, key=folders_first)
         return [row for node in tree_of(files).children.values() for row in self._branch(node, "", "")]
 
     def _branch(self, node: Node, stem: str, indent: str) -> Iterator[tuple[str, Node]]:
@@ -87,11 +91,6 @@ class TreePane:
             (glyphs.hot * filled, _HEAT_STYLES[min(int(warmth * len(_HEAT_STYLES)), len(_HEAT_STYLES) - 1)]),
             (glyphs.cold * (self._bar_width - filled), "dim"),
         )
-
-
-def _folders_first(file: FileStats) -> list[tuple[bool, str]]:
-    *folders, name = file.path.casefold().split("/")
-    return [*((False, folder) for folder in folders), (True, name)]
 
 
 def _short(number: int) -> str:

@@ -1,0 +1,16 @@
+"""Tells a command that prints for ever when nobody is reading any more."""
+
+import select
+import sys
+import time
+
+
+def pause_while_read(seconds: float) -> None:
+    """Raises BrokenPipeError if stdout's reader has gone. On Windows, only the next write finds that out."""
+    if sys.platform != "win32":
+        poller = select.poll()
+        # Errors and hang-ups are reported without being asked for.
+        poller.register(sys.stdout, 0)
+        if any(state & (select.POLLERR | select.POLLHUP) for _, state in poller.poll(0)):
+            raise BrokenPipeError
+    time.sleep(seconds)
