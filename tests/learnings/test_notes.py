@@ -186,17 +186,25 @@ def test_a_table_is_a_dictionary(rows, other):
     assert [table[key] for key in (*rows, other)] == [rows.get(key, []) for key in (*rows, other)]
 
 
-@pytest.mark.parametrize("exam", [BILLING, FLEET], ids=["billing", "fleet"])
+@pytest.mark.parametrize("exam", [BILLING, FLEET, GAME], ids=["billing", "fleet", "game"])
 def test_the_exams(exam):
     delivered, silent = marks(exam["learnings"], exam["prompts"])
     assert delivered >= 0.65
     assert silent >= 0.95
 
 
-def test_the_exam_with_near_misses_gets_no_worse():
-    delivered, silent = marks(GAME["learnings"], GAME["prompts"])
-    assert delivered >= 27 / 40
-    assert silent >= 19 / 25
+@pytest.mark.parametrize(
+    ("prompt", "is_delivered"),
+    [
+        ("rewrite this paragraph in the active voice, please", False),
+        ("how many voices can play?", True),
+        ("how do voices work?", True),
+        ("upgrade FMOD on the consoles", True),
+    ],
+)
+def test_one_shared_word_may_be_meant_in_another_sense(prompt, is_delivered):
+    note = {"title": "Only 32 voices play at once in FMOD"}
+    assert deliveries([note], [{"text": prompt}]) == [[note["title"]] * is_delivered]
 
 
 def test_a_single_note_is_found():

@@ -2,6 +2,8 @@
 
 A shared term counts for more when it is specific in any codebase, rare among these notes, and part of what the note is
 about: its title and its files. Phrases and names from code count on top of their words.
+One word alone may be meant in another sense, so it is enough only if the note writes it as a proper noun, or if the
+text has no other subject.
 """
 
 from . import words
@@ -9,7 +11,7 @@ from .note import Note
 from .table import Table
 
 _COUNT = "#"
-_TITLE, _FILES, _BODY = 1, 2, 4
+_TITLE, _FILES, _BODY, _PROPER = 1, 2, 4, 8
 # By the places in a note that hold the term.
 _PROMINENCE = (0.0, 1.0, 0.7, 1.3, 0.6, 1.15, 0.9, 1.4)
 _COMMON_WORD, _PHRASE, _NAME = 0.3, 0.6, 1.0
@@ -28,12 +30,12 @@ class Match:
         self.number = number
         self.score = 0.0
         self.words = 0
-        self.is_on_subject = False
-        """Whether more is shared than common words and passing mentions."""
+        self.is_unmistakable = False
+        """Whether a term is shared that needs no second one to bear it out."""
 
 
 def index(notes: list[Note]) -> Table:
-    """For each term, the notes that hold it: each one's number, then a digit for the places."""
+    """For each term, the notes that hold it: each one's number, then a hex digit for the places."""
     rows: dict[str, list[str]] = {_COUNT: [str(len(notes))]}
     share = min(_MAX_BODY, _MAX_INDEXED // max(len(notes), 1))
     for number, note in enumerate(notes):
@@ -41,8 +43,10 @@ def index(notes: list[Note]) -> Table:
         for place, text in ((_TITLE, note.title), (_FILES, "\n".join(note.touches)), (_BODY, note.body)):
             for term in words.terms(text[:share]):
                 places[term] = places.get(term, 0) | place
+        for term in words.proper_nouns(f"{note.title}\n{note.body[:share]}") & places.keys():
+            places[term] |= _PROPER
         for term, place in places.items():
-            rows.setdefault(term, []).append(f"{number}{place}")
+            rows.setdefault(term, []).append(f"{number}{place:x}")
     return Table.of(rows)
 
 
@@ -54,26 +58,28 @@ def rank(table: Table, text: str) -> list[Match]:
     query = {term: table[term] for term in dict.fromkeys(words.terms(text))}
     needed = _needed(query)
     store = int(table[_COUNT][0]) + _UNSEEN_NOTES
+    has_one_subject = len([term for term in query if words.is_word(term) and not words.is_common(term)]) == 1
     matches: dict[str, Match] = {}
     for term, holders in query.items():
         specificity = _specificity(term)
-        on_subject = len([holder for holder in holders if holder[-1] != str(_BODY)])
+        on_subject = len([holder for holder in holders if int(holder[-1], 16) & (_TITLE | _FILES)])
         # That other notes mention a term in passing takes little from a note that is about it.
         as_subject = _rarity(on_subject + _PASSING * (len(holders) - on_subject), store)
         in_passing = _rarity(len(holders), store)
         is_word, is_specific = words.is_word(term), specificity >= _PHRASE
         for holder in holders:
-            number, places = holder[:-1], int(holder[-1])
+            number, (is_proper, places) = holder[:-1], divmod(int(holder[-1], 16), _PROPER)
             match = matches.get(number) or matches.setdefault(number, Match(int(number)))
             match.score += specificity * (in_passing if places == _BODY else as_subject) * _PROMINENCE[places] / needed
             match.words += is_word
-            match.is_on_subject |= is_specific and (places != _BODY or not is_word)
+            is_the_subject = has_one_subject and places != _BODY
+            match.is_unmistakable |= is_specific and bool(is_proper or is_the_subject or term.startswith(words.NAME))
     return sorted(matches.values(), key=lambda match: (-match.score, match.number))
 
 
 def sure(matches: list[Match]) -> list[Match]:
     """Those of the ranked matches that are worth an agent's attention unasked."""
-    found = [match for match in matches if match.score >= 1 and (match.is_on_subject or match.words > 2)]
+    found = [match for match in matches if match.score >= 1 and (match.is_unmistakable or match.words > 1)]
     return [match for match in found if match.score >= _RUNNER_UP * found[0].score]
 
 

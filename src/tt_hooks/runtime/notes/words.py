@@ -61,7 +61,9 @@ def terms(text: str) -> list[str]:
     found: list[str] = []
     previous = ""
     for chunk in paths.composed(text).translate(_BREAKS).split():
-        if chunk.isalpha() and chunk.islower():
+        if chunk == ",":
+            parts = []
+        elif chunk.isalpha() and chunk.islower():
             parts = [chunk]
         else:
             parts = _parts(chunk)
@@ -75,6 +77,17 @@ def terms(text: str) -> list[str]:
             if previous:
                 found.append(previous + PHRASE + word)
             previous = word
+    return found
+
+
+def proper_nouns(text: str) -> set[str]:
+    """The words that a text writes as names: in capitals, or with one in the middle of a sentence."""
+    found, starts_sentence = set(), True
+    for chunk in text.replace("\n", " . ").split():
+        word = chunk.strip("\"'`*()[],;:.!?")
+        if word[:1].isupper() and word.isalnum() and (word.removesuffix("s").isupper() or not starts_sentence):
+            found.add(stem(word.lower()))
+        starts_sentence = not (chunk[-1].isalnum() or chunk[-1] in ",)`")
     return found
 
 
