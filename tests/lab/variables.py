@@ -11,7 +11,7 @@ WINE = WINDOWS and "WINECONFIGDIR" in os.environ
 
 _SYSTEM_NAMES = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROGRAMFILES", "PROGRAMDATA", "OS")
 _SYSTEM = {name: os.environ[name] for name in _SYSTEM_NAMES if name in os.environ}
-_TOOLS = ("git", "pwsh", "powershell", "cmd", "zsh", "jq", "tmux")
+_TOOLS = ("git", "pwsh", "powershell", "cmd", "zsh", "jq", "tmux", "node")
 _TOOL_FOLDERS = [Path(found).parent for tool in _TOOLS if (found := shutil.which(tool))]
 
 
