@@ -2,7 +2,9 @@
 
 import json
 
-from tests.lab import NEWEST
+import pytest
+
+from tests.lab import NEWEST, isolation
 from tests.smoke.support import hook_for, install, install_beside
 from tt_hooks.hosts.scripted import Shell
 
@@ -55,3 +57,11 @@ def test_an_agent_can_run_it_and_keeps_its_own_history(any_real):
     turn = any_real.claude([Shell(f"{python} -m tt_hooks smoke --yes")])
     assert "10 steps passed." in turn.outputs[0]
     assert len({event["session"] for event in any_real.events()}) == 1
+
+
+@pytest.mark.skipif(not isolation.ISOLATED, reason="needs namespaces")
+def test_it_says_when_loopback_is_down(real):
+    install(real, "codex")
+    done = real.run("unshare", "--map-root-user", "--net", *real.tt_argv, "smoke", "--yes", "--host", "codex")
+    assert done.returncode == 1
+    assert "127.0.0.1 cannot be reached" in done.stdout

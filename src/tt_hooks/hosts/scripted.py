@@ -1,6 +1,7 @@
 """A stand-in for a model's API on loopback, so that a real host can play a turn with no account."""
 
 import json
+import socket
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
@@ -12,6 +13,8 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
+
+from tt_hooks.errors import TtError
 
 Json = dict[str, Any]
 
@@ -96,6 +99,7 @@ class ScriptedModel(ABC):
     def serving(self) -> Iterator[str]:
         """Yields the URL at which it answers."""
         with _Server(self) as server:
+            _require_reachable(server.socket.getsockname())
             threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
             try:
                 yield f"http://{LOOPBACK}:{server.server_address[1]}"
@@ -136,6 +140,14 @@ class ScriptedModel(ABC):
     @abstractmethod
     def _outputs_in(self, request: Json) -> Iterator[tuple[str, str]]:
         """Each tool call's id and output."""
+
+
+def _require_reachable(address: tuple[str, int]) -> None:
+    """Where loopback is down, a host would retry for minutes."""
+    try:
+        socket.create_connection(address).close()
+    except OSError as error:
+        raise TtError(f"{LOOPBACK} cannot be reached ({error.strerror})") from None
 
 
 def offered_tools(request: Json) -> set[str]:

@@ -1,14 +1,11 @@
 """Plays one scripted turn on a real host in a scratch project, and clears up after it."""
 
-import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import psutil
 
 from tt_hooks.activity.journals import read_events
 from tt_hooks.documents import DocumentError, read_bytes
@@ -20,6 +17,7 @@ from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.transaction import applied, interruptible, locked
 from tt_hooks.platform import Environment
 from tt_hooks.platform.processes import run_bounded
+from tt_hooks.platform.scratch import empty_repository, strays_ended
 from tt_hooks.runtime import journal
 
 MARKER = "TT_SMOKE"
@@ -69,7 +67,7 @@ def perform(environment: Environment, host: Host, binary: Path) -> Performance:
         with model.serving() as url:
             cue = rehearsal.cue(binary, url, project)
             survey = type(host)(replace(scratch, variables=cue.variables)).survey()
-            with _traces_removed(host, rehearsal, environment.data_folder), _processes_ended() as mark:
+            with _traces_removed(host, rehearsal, environment.data_folder), strays_ended(MARKER) as mark:
                 finished = run_bounded(
                     environment.platform,
                     cue.command,
@@ -97,11 +95,7 @@ def perform(environment: Environment, host: Host, binary: Path) -> Performance:
 @contextmanager
 def _scratch_project(environment: Environment) -> Iterator[Environment]:
     with tempfile.TemporaryDirectory(prefix="tt-smoke-", ignore_cleanup_errors=True) as folder:
-        project = Path(folder).resolve()
-        # As a repository of its own it takes no settings from the folders above, and gets a history of its own.
-        for name in ("objects", "refs"):
-            (project / ".git" / name).mkdir(parents=True)
-        (project / ".git" / "HEAD").write_bytes(b"ref: refs/heads/main\n")
+        project = empty_repository(Path(folder).resolve())
         (project / FILE).write_bytes(f"{_BEFORE}\n".encode())
         scratch = replace(environment, cwd=project)
         history = environment.data_folder / journal.FOLDER / scratch.project.key
@@ -135,25 +129,3 @@ def _contents(files: Iterable[Path]) -> dict[Path, bytes | None]:
         with suppress(DocumentError):
             contents[file] = read_bytes(file)
     return contents
-
-
-@contextmanager
-def _processes_ended() -> Iterator[dict[str, str]]:
-    """Yields variables that mark a child. Hosts give hooks process groups of their own, and hooks start daemons."""
-    token, earlier = secrets.token_hex(8), set(psutil.process_iter())
-    try:
-        yield {MARKER: token}
-    finally:
-        while marked := [process for process in set(psutil.process_iter()) - earlier if _marker_of(process) == token]:
-            for process in marked:
-                with suppress(psutil.Error):
-                    process.kill()
-            earlier.update(marked)
-            psutil.wait_procs(marked, timeout=1)
-
-
-def _marker_of(process: psutil.Process) -> str | None:
-    try:
-        return process.environ().get(MARKER)
-    except (psutil.Error, OSError):
-        return None
