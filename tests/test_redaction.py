@@ -24,6 +24,7 @@ from tt_hooks.redaction import mask_secrets, shorten_home, show_controls
         'experimental_bearer_token   = "{}"',
         "notify sk-ant-api03-{}",
         "notify ghp_{}",
+        "cat sk-proj-{}.json",
         "curl -H 'Authorization: {}' -H 'Cookie: session=x'",
         "curl -H 'Authorization: ApiKey {}'",
         "curl -H 'Cookie:  session={}'",
@@ -51,6 +52,8 @@ def test_secrets_are_masked(template):
         "python3 ~/hooks/check_secrets.py --quiet",
         "about 2,500 tokens where",
         "monkey=1 mkdir -p x",
+        "docs/sk-learn-migration-guide-notes.md",
+        "db/pk_constraints_and_foreign_keys/README.md",
     ],
 )
 def test_what_only_mentions_a_secret_is_left_alone(text):

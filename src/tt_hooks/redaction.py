@@ -13,10 +13,13 @@ _NAME = (
 # A value that is only a reference, such as $TOKEN, is no secret, and is often the very fault being shown.
 _VALUE = r"""(?P<secret>(?<=")[^"$\n][^"\n]*?(?=\\?")|(?<=')[^'\n]+(?=')|[^\s"'\\$&;|<>(){\[,][^\s"'\\&;|<>]*)"""
 _QUOTE = r"""(?:\\?["'])?"""
+# Lower-case words before an extension or a slash, as in sk-learn-migration-guide.md.
+_FILE_NAME = r"(?:[a-z]{1,15}[-_]){1,20}[a-z]{1,15}(?:\.\w|/)"
 
 # Shapes that are a credential wherever they stand.
 _CREDENTIALS = (
-    r"\b(?P<secret>(?:sk|pk|rk)[-_](?:[a-z]+[-_])?[A-Za-z0-9][\w-]{15,}|gh[pousr]_\w{16,}|github_pat_\w{16,}"
+    rf"\b(?P<secret>(?:sk|pk|rk)[-_](?!{_FILE_NAME})(?:[a-z]+[-_])?[A-Za-z0-9][\w-]{{15,}})",
+    r"\b(?P<secret>gh[pousr]_\w{16,}|github_pat_\w{16,}"
     r"|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
     r"|hf_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)",
     r"://[^\s/:@]{0,200}:(?P<secret>[^\s/$]{1,200})@",
@@ -60,6 +63,10 @@ def shorten_home(text: str, home: Path) -> str:
     if home == home.parent:
         return text
     return re.sub(rf"(?<![\w.-]){re.escape(str(home))}(?![\w-]|\.\w)", "~", text)
+
+
+def printable(text: str, home: Path | None = None) -> str:
+    return show_controls(mask_secrets(shorten_home(text, home) if home else text))
 
 
 def show_controls(text: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 from tests.setups import CLAUDE_SETTINGS, CODEX_CONFIG, group, handler, posix_only, write_config
 from tt_hooks.cli import COMMANDS
 from tt_hooks.doctor.ids import IDS
+from tt_hooks.installer.plan import Change, Owner
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -91,3 +92,15 @@ def test_trust_is_a_question_of_its_own(machine, typed, trusted):
 def test_colour_is_for_terminals_that_want_it(machine):
     assert "\x1b[" in on_a_terminal(machine, "doctor", env={"TERM": "xterm", "NO_COLOR": None})
     assert "\x1b[" not in on_a_terminal(machine, "doctor", env={"TERM": "xterm", "NO_COLOR": "1"})
+
+
+@posix_only
+@pytest.mark.parametrize("redirection", [">&-", "2>&-", "<&-"])
+@pytest.mark.parametrize("name", ["doctor", "stats"])
+def test_a_closed_stream_is_no_failure(machine, name, redirection):
+    done = machine.run("sh", "-c", f'"$@" {redirection}', "sh", *machine.tt_argv, name)
+    assert (done.returncode, "Traceback" in done.stdout + done.stderr) == (0, False)
+
+
+def test_a_new_empty_file_is_called_that_in_a_diff(tmp_path):
+    assert Change(tmp_path / "empty", None, b"", Owner.USER).diff()[-1] == "@@ empty file @@"

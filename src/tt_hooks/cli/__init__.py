@@ -4,6 +4,8 @@ import atexit
 import gc
 import importlib
 import keyword
+import os
+import sys
 
 import click
 
@@ -47,4 +49,6 @@ def tt() -> None:
 def main() -> None:
     # The collections that Python makes as it exits would take a tenth of a doctor's run.
     atexit.register(gc.freeze)
+    # A stream that the caller closed is None.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     tt(prog_name="tt")

@@ -11,7 +11,7 @@ import click
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Status
 from tt_hooks.platform import current_platform
-from tt_hooks.redaction import mask_secrets, shorten_home, show_controls
+from tt_hooks.redaction import mask_secrets, printable, shorten_home
 
 JSON_SCHEMA = 1
 
@@ -82,7 +82,7 @@ class Console:
 
     def safe(self, text: str) -> str:
         """Text as `say` would print it."""
-        return show_controls(mask_secrets(shorten_home(text, self._home)))
+        return printable(text, self._home)
 
     def _safe_values(self, value: Any) -> Any:
         if isinstance(value, dict):

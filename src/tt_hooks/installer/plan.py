@@ -50,9 +50,14 @@ class Change:
         )
         lines = list(difflib.unified_diff(before, after, *names, n=2, lineterm=""))
         if not lines:
-            note = "line ends or encoding only" if self.mode is None else f"mode becomes {self.mode:o}"
-            return [f"--- {names[0]}", f"+++ {names[1]}", f"@@ {note} @@"]
+            return [f"--- {names[0]}", f"+++ {names[1]}", f"@@ {self._unseen_difference} @@"]
         return lines
+
+    @property
+    def _unseen_difference(self) -> str:
+        if self.action != "update":
+            return "empty file"
+        return "line ends or encoding only" if self.mode is None else f"mode becomes {self.mode:o}"
 
 
 @dataclass

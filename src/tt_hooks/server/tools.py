@@ -17,7 +17,7 @@ from tt_hooks.learnings.caller import MCP, Caller
 from tt_hooks.learnings.saving import Draft, Writer, confirmation
 from tt_hooks.learnings.store import library_of, problems_in
 from tt_hooks.platform import Environment
-from tt_hooks.redaction import mask_secrets, shorten_home, show_controls
+from tt_hooks.redaction import printable
 from tt_hooks.runtime import shelves
 from tt_hooks.runtime.notes.note import MAX_TOKENS
 
@@ -73,7 +73,7 @@ class Tools:
             raise ToolError(self._safe(f"{error} {error.hint}".rstrip())) from None
 
     def _safe(self, line: str) -> str:
-        return show_controls(mask_secrets(shorten_home(line, self._environment.home)))
+        return printable(line, self._environment.home)
 
 
 def _describe(found: Finding) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from tt_hooks.redaction import mask_secrets, show_controls
+from tt_hooks.redaction import printable
 
 
 class Html(str):
@@ -30,4 +30,4 @@ def _joined(content: Content) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(show_controls(mask_secrets(text)))
+    return escape(printable(text))

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from tt_hooks.findings import Status
-from tt_hooks.redaction import mask_secrets, show_controls
+from tt_hooks.redaction import printable
 
 # Middle tones, which can be read on light and on dark. The terminal's own yellow and cyan vanish on white.
 BLUE, TEAL, GREEN, AMBER, RED, VIOLET = (f"color({number})" for number in (33, 37, 35, 172, 203, 135))
@@ -52,11 +52,11 @@ class Look:
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
         fancy = "".join(astuple(Glyphs()))
-        self.glyphs = Glyphs() if self._printable(fancy) == fancy else _ASCII
+        self.glyphs = Glyphs() if self._encodable(fancy) == fancy else _ASCII
 
     def safe(self, text: str) -> str:
         """Someone else's text, as it will appear, so that its width is known."""
-        return self._printable(show_controls(mask_secrets(text)))
+        return self._encodable(printable(text))
 
     def ending(self, text: str, width: int) -> str:
         """As much of the end of a path as fits."""
@@ -79,5 +79,5 @@ class Look:
         line.truncate(width, overflow="crop")
         return line
 
-    def _printable(self, text: str) -> str:
+    def _encodable(self, text: str) -> str:
         return text.encode(self._encoding, "backslashreplace").decode(self._encoding)
