@@ -29,7 +29,7 @@ MOST_TIMES_THE_FLOOR = {
     **dict.fromkeys((PROMPT, PROMPT + GIVING), 4.0),
 }
 
-_EXAM = Path(__file__).resolve().parents[1] / "tests" / "data" / "exam.json"
+_EXAM = Path(__file__).resolve().parents[1] / "tests" / "data" / "exams" / "billing.json"
 _QUESTION = "move express.json to the top of app.ts so that the stripe webhook route gets it too"
 _SESSIONS = itertools.count()
 _PULL_ROUNDS = 5

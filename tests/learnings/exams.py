@@ -6,9 +6,8 @@ from pathlib import Path
 from tt_hooks.runtime.notes import ranking
 from tt_hooks.runtime.notes.note import Note
 
-BILLING = json.loads((Path(__file__).parents[1] / "data" / "exam.json").read_bytes())
-FLEET = json.loads(Path(__file__).with_name("fleet_exam.json").read_bytes())
-GAME = json.loads(Path(__file__).with_name("game_exam.json").read_bytes())
+EXAMS = {file.stem: json.loads(file.read_bytes()) for file in Path(__file__).parents[1].glob("data/exams/*.json")}
+BILLING = EXAMS["billing"]
 
 
 def note_text(title, body="It is so.", files=(), **fields):

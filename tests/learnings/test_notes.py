@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.learnings.exams import BILLING, FLEET, GAME, deliveries, marks, note_text
+from tests.learnings.exams import BILLING, EXAMS, deliveries, marks, note_text
 from tests.runtime.bench import write
 from tt_hooks.learnings import titles
 from tt_hooks.learnings.secrecy import line_of_secret
 from tt_hooks.runtime.adapters import claude_state, codex_state
-from tt_hooks.runtime.notes import touches
+from tt_hooks.runtime.notes import touches, words
 from tt_hooks.runtime.notes.front_matter import NoteError
 from tt_hooks.runtime.notes.library import Library
 from tt_hooks.runtime.notes.note import Note, decode, id_for
@@ -186,11 +186,18 @@ def test_a_table_is_a_dictionary(rows, other):
     assert [table[key] for key in (*rows, other)] == [rows.get(key, []) for key in (*rows, other)]
 
 
-@pytest.mark.parametrize("exam", [BILLING, FLEET, GAME], ids=["billing", "fleet", "game"])
-def test_the_exams(exam):
-    delivered, silent = marks(exam["learnings"], exam["prompts"])
-    assert delivered >= 0.65
-    assert silent >= 0.95
+@pytest.mark.parametrize("name", sorted(EXAMS))
+def test_the_exams(name):
+    least_delivered, least_silent = (0.65, 0.95) if name in ("billing", "fleet", "game") else (0.6, 0.9)
+    delivered, silent = marks(EXAMS[name]["learnings"], EXAMS[name]["prompts"])
+    assert delivered >= least_delivered
+    assert silent >= least_silent
+
+
+@pytest.mark.parametrize("pair", ["minimised minimize", "colours color", "analysed analyzing"])
+def test_british_and_american_spellings_match(pair):
+    british, american = pair.split()
+    assert words.terms(british) == words.terms(american)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """Which notes a text is about, and whether that is sure enough to interrupt with them.
 
 A shared term counts for more when it is specific in any codebase, rare among these notes, and part of what the note is
-about: its title and its files. Phrases and names from code count on top of their words.
-One word alone may be meant in another sense, so it is enough only if the note writes it as a proper noun, or if the
-text has no other subject.
+about: its title and its files. Phrases, proper nouns and names from code count on top, and so does a note that accounts
+for much of the text. One word alone may be meant in another sense, so it is enough only if it is a proper noun, or if
+the text has no other subject.
 """
 
 from . import words
@@ -14,11 +14,12 @@ _COUNT = "#"
 _TITLE, _FILES, _BODY, _PROPER = 1, 2, 4, 8
 # By the places in a note that hold the term.
 _PROMINENCE = (0.0, 1.0, 0.7, 1.3, 0.6, 1.15, 0.9, 1.4)
-_COMMON_WORD, _PHRASE, _NAME = 0.3, 0.6, 1.0
+_COMMON_WORD, _PHRASE, _NAME, _PROPER_NOUN = 0.3, 0.6, 1.0, 1.4
+_COVERAGE = 1.25
 # Rarity is judged as if the store held this many more notes, on other subjects.
 _UNSEEN_NOTES = 30
 _PASSING = 0.25
-_ORDINARY_PROMPT, _KNOWN_WORD, _GROWTH = 2.5, 0.5, 0.35
+_ORDINARY_PROMPT, _KNOWN_WORD, _GROWTH = 2.5, 0.5, 0.65
 _RUNNER_UP = 0.7
 _MAX_QUERY = 3000
 # In characters: of one note's body, and of all bodies together.
@@ -30,6 +31,7 @@ class Match:
         self.number = number
         self.score = 0.0
         self.words = 0
+        self.has_specific_word = False
         self.is_unmistakable = False
         """Whether a term is shared that needs no second one to bear it out."""
 
@@ -58,7 +60,9 @@ def rank(table: Table, text: str) -> list[Match]:
     query = {term: table[term] for term in dict.fromkeys(words.terms(text))}
     needed = _needed(query)
     store = int(table[_COUNT][0]) + _UNSEEN_NOTES
-    has_one_subject = len([term for term in query if words.is_word(term) and not words.is_common(term)]) == 1
+    asked = [term for term in query if words.is_word(term)]
+    has_one_subject = len([word for word in asked if not words.is_common(word)]) == 1
+    proper_nouns = words.proper_nouns(text)
     matches: dict[str, Match] = {}
     for term, holders in query.items():
         specificity = _specificity(term)
@@ -68,12 +72,18 @@ def rank(table: Table, text: str) -> list[Match]:
         in_passing = _rarity(len(holders), store)
         is_word, is_specific = words.is_word(term), specificity >= _PHRASE
         for holder in holders:
-            number, (is_proper, places) = holder[:-1], divmod(int(holder[-1], 16), _PROPER)
+            number, (is_proper_there, places) = holder[:-1], divmod(int(holder[-1], 16), _PROPER)
+            is_proper = is_specific and (bool(is_proper_there) or term in proper_nouns)
+            weight = _PROPER_NOUN if is_proper else specificity
             match = matches.get(number) or matches.setdefault(number, Match(int(number)))
-            match.score += specificity * (in_passing if places == _BODY else as_subject) * _PROMINENCE[places] / needed
+            match.score += weight * (in_passing if places == _BODY else as_subject) * _PROMINENCE[places] / needed
             match.words += is_word
+            match.has_specific_word |= is_word and is_specific
             is_the_subject = has_one_subject and places != _BODY
-            match.is_unmistakable |= is_specific and bool(is_proper or is_the_subject or term.startswith(words.NAME))
+            match.is_unmistakable |= is_proper or (is_specific and (is_the_subject or term.startswith(words.NAME)))
+    for match in matches.values():
+        if match.words > 1 and match.has_specific_word:
+            match.score *= 1 + _COVERAGE * match.words / len(asked)
     return sorted(matches.values(), key=lambda match: (-match.score, match.number))
 
 

@@ -11,6 +11,7 @@ _BREAKS = str.maketrans(dict.fromkeys('!"#$%&()*+,;<=>?@[]^`{|}~\n“”—–�
 _JOINS = str.maketrans(dict.fromkeys("_.-/\\:'’", " "))
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("is", "is"), ("s", ""))
 _SUFFIXES = ("ation", "ment", "ing", "ion", "ate", "ed", "er", "ly", "al")
+_BRITISH, _AMERICAN = ("is", "ys", "our"), {"is": "iz", "ys": "yz", "ur": "r"}
 _FIRST_IDEOGRAPH = "\u2e80"
 
 
@@ -29,7 +30,9 @@ def _stem(word: str) -> str:
         if suffix in ("ing", "ed", "ion") and word.endswith("at"):
             word += "e"
     if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
-        return word[:-1]
+        word = word[:-1]
+    if len(word) > 5 and word.endswith(_BRITISH):
+        return word[:-2] + _AMERICAN[word[-2:]]
     return word
 
 
