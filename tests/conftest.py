@@ -36,7 +36,11 @@ def _scratch_user(folder, path):
     home.mkdir()
     temporary.mkdir()
     pytest_own = {name: value for name, value in os.environ.items() if name.startswith("PYTEST_")}
-    with mock.patch.dict(os.environ, pytest_own | scratch_variables(home, temporary, path), clear=True):
+    with (
+        mock.patch.dict(os.environ, pytest_own | scratch_variables(home, temporary, path), clear=True),
+        # Python reads TMPDIR only once, and would keep a folder that has gone with an earlier test.
+        mock.patch.object(tempfile, "tempdir", str(temporary)),
+    ):
         yield home
 
 
