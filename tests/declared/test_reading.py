@@ -63,6 +63,8 @@ def translated(text, is_plugin=False):
         (START + "script = 'C:\\guard.py'", 4, "outside the project"),
         (START + 'script = "hooks\\test.py"', 4, "forward slashes"),
         (START + 'script = "$CLAUDE_PROJECT_DIR/guard.py"', 4, "holds a variable"),
+        (HOOK + 'args = ["{here}/../a.toml"]', 5, "outside the project"),
+        (START + 'run = [\n"sh",\n"-c",\n"cat {here}/a"]', 7, "would not be filled in"),
         (START + "script = guard.py", 4, "not valid TOML"),
         ('format = 2\nnew = "key"', 1, "Upgrade tt"),
         ('[plugin]\nname = "My Hooks"', 2, "Did you mean `my-hooks`?"),
@@ -97,12 +99,36 @@ def test_a_plugin_is_named_after_its_folder(folder, name):
         ('"./bin/check", "a.py"', (), "bin/check"),
         ('"sh", "-c", "python3 a.py"', ("sh",), None),
         ('"/usr/bin/python3", "a.py"', ("/usr/bin/python3",), "a.py"),
+        ('"bash", "-lc", "python3 a.py"', ("bash",), None),
+        ('"python3", "{here}/a.py"', ("python3", "-X", "utf8"), "a.py"),
+        ('"bash", "hooks/check"', ("bash",), "hooks/check"),
+        ('"poetry", "run", "python", "hooks/a.py"', ("poetry", "run", "python"), "hooks/a.py"),
+        ('"env", "A=1", "python3", "a.py"', ("env", "A=1", "python3"), "a.py"),
+        ('"npx", "tsx", "a.ts"', ("npx", "tsx"), "a.ts"),
+        ('"npx", "prettier", "--write", "src/a.js"', ("npx",), None),
+        ('"node", "--require", "dotenv.js", "a.js"', ("node", "--require", "dotenv.js"), "a.js"),
+        ('"docker", "run", "image", "python", "a.py"', ("docker",), None),
         ('"echo", "edited src/a.py"', ("echo",), None),
     ],
 )
 def test_a_script_in_run_is_found_from_the_project(run, runner, script):
     [hook] = read(f"{START}run = [{run}]").hooks
     assert (hook.runner, hook.script) == (runner, script)
+
+
+@pytest.mark.parametrize(
+    ("work", "script", "args", "files"),
+    [
+        ('run = ["uv", "run"]\nargs = ["a.py", "b.py"]', "a.py", ("b.py",), ()),
+        ('run = ["python3", "-m", "lint"]\nargs = ["a.py"]', None, ("-m", "lint", "a.py"), ()),
+        ('run = [".venv/bin/python", "./a.py"]', ".venv/bin/python", ("{here}/a.py",), ("a.py",)),
+        ("run = ['ruff', '--config={here}\\c\\a.toml']", None, ("--config={here}/c/a.toml",), ("c/a.toml",)),
+        ('script = "a.py"\nargs = ["{here}", "./b", "{there}/c"]', "a.py", ("{here}/.", "./b", "{there}/c"), ()),
+    ],
+)
+def test_which_arguments_are_paths_from_the_project(work, script, args, files):
+    [hook] = read(START + work).hooks
+    assert (hook.script, hook.args, hook.files) == (script, args, files)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +173,7 @@ def test_a_plugin_has_less_time_at_the_end_of_a_session():
     ("work", "is_exec", "windows_needs"),
     [
         ('script = "a.py"', True, "`python3`"),
+        ('run = ["python3", "a.py"]', True, "`python3`"),
         ('script = "a.mjs"', True, None),
         ('run = ["ruff", "format"]', True, None),
         ('run = ["npx", "prettier"]', False, "Git Bash"),

@@ -12,7 +12,7 @@ from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_co
 from tt_hooks.cli.plans import show_plan
 from tt_hooks.cli.project import named_hosts
 from tt_hooks.findings import Status
-from tt_hooks.installer.build import assemble, plan_archive, plan_folder
+from tt_hooks.installer.build import plan_build, target_of
 from tt_hooks.installer.declared import load_project
 from tt_hooks.platform import Environment
 from tt_hooks.platform.quoting import posix_word
@@ -45,20 +45,22 @@ def command(
     """
     project = load_project(environment)
     about, hosts = project.plugin, named_hosts(environment, host_names)
-    target = (out or project.path.parent / "dist" / ("" if as_zip else about.name)).resolve()
-    members, notes = assemble(project, hosts, target)
-    if as_zip and target.suffix.lower() != ".zip":
-        target /= "-".join([about.name, about.version, *sorted(host_names)]) + ".zip"
-    plan = plan_archive(members, target) if as_zip else plan_folder(members, target)
+    target = target_of(project, out, as_zip, host_names)
+    build = plan_build(environment, project, hosts, target, as_zip)
+    plan, files = build.plan, build.files
     show_plan(console, plan, environment.data_folder)
-    for name in members if as_zip else ():
+    for name in files if as_zip else ():
         console.say((f"{'':<11}{name}", "dim"))
-    show_notes(console, notes)
+    for name, reason in build.left_out.items():
+        console.say(console.mark(Status.INFO), f" {name} is left out: {reason}.")
+    for name in build.suspects:
+        console.say(console.mark(Status.WARN), f" {name} seems to hold a credential. Look before you publish it.")
+    show_notes(console, build.notes)
     only_adds = all(change.old is None for change in plan.visible)
     if as_zip and dry_run:
         console.say("Dry run: nothing was changed.")
     elif carry_out(console, plan, environment.data_folder, dry_run=dry_run, yes=yes or only_adds):
-        console.say(console.mark(Status.OK), f" Built {about.name} {about.version}: {count(len(members), 'file')}.")
+        console.say(console.mark(Status.OK), f" Built {about.name} {about.version}: {count(len(files), 'file')}.")
         console.say("To install it, from the unpacked folder:" if as_zip else "To install it:")
         for host in hosts:
             console.say(f"  {host.program} plugin marketplace add {'./' if as_zip else _spelt(target, environment)}")
@@ -69,9 +71,11 @@ def command(
         name=about.name,
         version=about.version,
         path=target,
-        files=list(members),
+        files=files,
+        left_out=[{"path": name, "reason": reason} for name, reason in build.left_out.items()],
+        suspects=build.suspects,
         changes=[{"path": change.path, "action": change.action} for change in plan.visible],
-        notes=notes_as_json(notes),
+        notes=notes_as_json(build.notes),
     )
     return True
 

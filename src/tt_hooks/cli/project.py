@@ -26,6 +26,8 @@ def install_project(
     show_notes(console, result.notes)
     if not local and any(note.has_local_remedy for note in result.notes):
         console.say("  Where that is lacking, `tt install --project --local` adds a form for that machine alone.")
+    for path in result.ignored:
+        console.say(console.mark(Status.WARN), f" Git ignores {path}, so teammates will not get these hooks.")
     if not any(result.committed.values()):
         console.say("tt.toml declares no hook that these hosts take.")
     if local and not any(result.local.values()):
@@ -48,6 +50,7 @@ def install_project(
 
 def check_project(environment: Environment, console: Console, hosts: Sequence[Host]) -> bool:
     result = plan_project(environment, hosts, local=False)
+    show_notes(console, [note for note in result.notes if note.host is None])
     if result.plan:
         show_diff(console, result.plan)
         console.say()

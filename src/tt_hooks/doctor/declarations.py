@@ -1,6 +1,5 @@
 """Holds what is declared against what a host has and what this machine can run."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -94,9 +93,10 @@ def _absences(subject: Subject, wanted: Mapping[Declaration, Hook]) -> Iterator[
 
 def _absence(subject: Subject, declaration: Declaration, hook: Hook) -> tuple[str, str, str] | None:
     script, environment = declaration.script_path, subject.environment
-    if script and not os.path.isfile(script):
-        return "script-missing", f"{script} does not exist", "Restore it, or correct the declaration."
-    if script and not declaration.runner and not os.access(script, os.X_OK):
+    if name := declared.missing_file(declaration):
+        advice = "Restore it, or correct the declaration."
+        return "script-missing", f"{declaration.file.parent / name} does not exist", advice
+    if declared.lacks_run_bit(declaration):
         return "script-not-executable", f"{script} lacks the run bit", "Set it with `chmod +x`, and commit that."
     # Unless it starts a shell, exec form has no guard for its program, and the check of all commands reports that.
     argv = hook.command.argv if subject.host.has_exec_form else None

@@ -5,7 +5,7 @@ import io
 import os
 import stat
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,60 +13,88 @@ from tt_hooks.documents import read_bytes, read_json, table_at
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
-from tt_hooks.installer.declared import missing_scripts
+from tt_hooks.installer.declared import did_you_mean, missing_file, stray_paths
 from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.shipment import DIST, FILE_LIMIT, RECORD, Member, ship
 from tt_hooks.manifests import json_bytes
-from tt_hooks.manifests.plugin import SKILLS, plugin_documents
+from tt_hooks.manifests.declaration import Declaration
+from tt_hooks.manifests.plugin import plugin_documents
 from tt_hooks.manifests.project_file import ProjectFile
 from tt_hooks.manifests.translation import Note
+from tt_hooks.platform import Environment
+from tt_hooks.redaction import holds_credential
 
-RECORD = ".tt-build.json"
-"""Lists what a build wrote, so that the next one replaces and removes nothing else."""
 _FORMAT = 1
-_FILE_LIMIT = 64 << 20
 _EARLIEST_ZIP_TIME = (1980, 1, 1, 0, 0, 0)
 _MADE_ON_UNIX = 3
 _DEFAULT_HOOKS = {kind.layout.default_plugin_hooks for kind in HOST_TYPES}
-_NEVER_COPIED = _DEFAULT_HOOKS | {kind.layout.plugin_hooks for kind in HOST_TYPES}
+_ELSEWHERE = "Move it away, or choose another --out."
 
 
 @dataclass(frozen=True)
-class Member:
-    content: bytes
-    is_executable: bool = False
-    source: Path | None = None
+class Build:
+    plan: Plan
+    files: list[str]
+    left_out: dict[str, str]
+    """With the reason."""
+    suspects: list[str]
+    """Files that are shipped, though something in them has the shape of a credential."""
+    notes: list[Note]
 
-    @property
-    def mode(self) -> int:
-        return 0o755 if self.is_executable else 0o644
+
+def target_of(project: ProjectFile, out: Path | None, as_zip: bool, host_names: set[str]) -> Path:
+    about = project.plugin
+    target = Path(os.path.realpath(out or project.path.parent / DIST / ("" if as_zip else about.name)))
+    if as_zip and (target.suffix.lower() != ".zip" or target.is_dir()):
+        return target / ("-".join([about.name, about.version, *sorted(host_names)]) + ".zip")
+    return target
 
 
-def assemble(project: ProjectFile, hosts: Sequence[Host], out: Path) -> tuple[dict[str, Member], list[Note]]:
-    """Every file of the plugin, by its path from the plugin's root."""
-    root, names = project.path.parent, {host.name for host in hosts}
-    shipped = [declared for declared in project.hooks if declared.hosts & names]
-    for note in missing_scripts(shipped):
-        hint = "A plugin must carry its scripts."
-        raise TtError(f"there is no {note.declared.script}", file=project.path, line=note.declared.line, hint=hint)
-    for name in project.plugin.include:
-        if not (root / name).exists():
-            raise TtError(f"`include` names {name}, which does not exist", file=project.path)
-    scripts = [declared.script_path for declared in shipped if declared.script_path]
-    # A script may import its neighbours, but the neighbours of one in the root are the whole project.
-    folders = [script.parent for script in scripts if script.parent != root]
-    tops = [*scripts, *folders, root / SKILLS, *(root / name for name in project.plugin.include)]
-    self_starting = {declared.script_path for declared in shipped if not declared.runner}
-    members = {
-        name: Member(read_bytes(file, _FILE_LIMIT) or b"", file in self_starting or _is_executable(file), file)
-        for top in dict.fromkeys(tops)
-        for file in _files(top, root, out)
-        if (name := file.relative_to(root).as_posix()) not in _NEVER_COPIED
-    }
+def plan_build(
+    environment: Environment, project: ProjectFile, hosts: Sequence[Host], target: Path, as_zip: bool
+) -> Build:
+    _require_room(environment, target.parent if as_zip else target, as_zip)
+    hooks = [declared for declared in project.hooks if declared.hosts & {host.name for host in hosts}]
+    _require_sources(project, hooks)
+    shipment = ship(environment, project, hooks, target)
+    for declared in hooks:
+        for name in shipment.left_out.keys() & declared.files:
+            reason = f"hook {declared.name} needs {name}, but {shipment.left_out[name]}"
+            hint = "If it is fit to publish, name it in `include`."
+            raise TtError(reason, file=project.path, line=declared.line, hint=hint)
     documents, notes = plugin_documents(project, hosts)
-    return dict(sorted((members | {name: Member(content) for name, content in documents.items()}).items())), notes
+    members = dict(sorted((shipment.members | {name: Member(content) for name, content in documents.items()}).items()))
+    return Build(
+        plan=_plan_archive(members, target) if as_zip else _plan_folder(members, target),
+        files=list(members),
+        left_out={} if target == project.path.parent else shipment.left_out,
+        suspects=[name for name, member in members.items() if holds_credential(member.content.decode("latin-1"))],
+        notes=[*stray_paths(hooks), *notes],
+    )
 
 
-def plan_folder(members: dict[str, Member], out: Path) -> Plan:
+def _require_room(environment: Environment, folder: Path, as_zip: bool) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise TtError("it is not a folder", file=nearest, hint=_ELSEWHERE)
+    if ".git" in folder.parts:
+        raise TtError("it is part of git's own records", file=folder, hint="Choose another --out.")
+    # A marketplace there would be taken for the user's personal one.
+    if not as_zip and folder == environment.home.resolve():
+        raise TtError("a home folder cannot be a plugin's root", file=folder, hint="Name a new folder with --out.")
+
+
+def _require_sources(project: ProjectFile, hooks: Sequence[Declaration]) -> None:
+    for declared in hooks:
+        if name := missing_file(declared):
+            hint = f"A plugin must carry what its hooks need.{did_you_mean(declared, name)}"
+            raise TtError(f"there is no {name}", file=project.path, line=declared.line, hint=hint)
+    for name in project.plugin.include:
+        if not os.path.exists(project.path.parent / name):
+            raise TtError(f"`include` names {name}, which does not exist", file=project.path)
+
+
+def _plan_folder(members: dict[str, Member], out: Path) -> Plan:
     plan, record = Plan(), read_json(out / RECORD)
     if record and table_at(record.data).get("format") != _FORMAT:
         raise TtError("another version of tt wrote it", file=record.path, hint="Build into an empty folder.")
@@ -76,25 +104,31 @@ def plan_folder(members: dict[str, Member], out: Path) -> Plan:
             raise TtError("hosts would load it beside the built hooks", file=out / name, hint="Remove it.")
     # A project may be its own plugin, and its scripts are then where they belong.
     written = {name: member for name, member in members.items() if member.source != out / name}
+    digests = {}
     for name, member in written.items():
         path = _inside(out, name)
-        current = read_bytes(path, _FILE_LIMIT)
-        if current not in (None, member.content) and name not in earlier:
-            raise TtError("tt did not build this file", file=path, hint="Move it away, or choose another --out.")
+        current = read_bytes(path, FILE_LIMIT)
+        if current is not None and current != member.content and _digest(current) != earlier.get(name):
+            reason = "it was edited after the last build" if name in earlier else "tt did not build this file"
+            raise TtError(reason, file=path, hint=_ELSEWHERE)
+        # A file that was there first stays its owner's, even where it is the same.
+        if current is None or name in earlier:
+            digests[name] = _digest(member.content)
         if current != member.content or (member.is_executable and not os.access(path, os.X_OK)):
             plan.put(path, member.content, Owner.TT, member.mode)
     for name in sorted(earlier.keys() - members.keys()):
         path = _inside(out, name)
-        if _digest(read_bytes(path, _FILE_LIMIT) or b"") == earlier[name]:
+        if _digest(read_bytes(path, FILE_LIMIT) or b"") == earlier[name]:
             plan.put(path, None, Owner.TT)
             plan.spare_folders.update(folder for folder in path.parents if out in folder.parents)
-    digests = {name: _digest(member.content) for name, member in written.items()}
     plan.put(out / RECORD, json_bytes({"format": _FORMAT, "files": digests}), Owner.TT)
     return plan
 
 
-def plan_archive(members: dict[str, Member], path: Path) -> Plan:
+def _plan_archive(members: dict[str, Member], path: Path) -> Plan:
     """The same bytes on every machine. Nothing is compressed, since zlib's output differs between its builds."""
+    if path.is_file() and path.stat().st_size and not _is_built(path):
+        raise TtError("tt did not build this file", file=path, hint=_ELSEWHERE)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, member in members.items():
@@ -106,28 +140,22 @@ def plan_archive(members: dict[str, Member], path: Path) -> Plan:
     return plan
 
 
-def _files(path: Path, root: Path, out: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Links are followed, since Codex drops them. Hidden files, which often hold secrets, and caches stay behind."""
-    real = path.resolve()
-    if not real.is_relative_to(root):
-        raise TtError(f"it leads out of the project, to {real}", file=path, hint="Copy it into the project.")
-    if path.is_file():
-        yield path
-    elif path.is_dir() and real not in above and (real != out or real == root):
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith(".") and child.name != "__pycache__" and child != out:
-                yield from _files(child, root, out, (*above, real))
+def _is_built(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            times = {entry.date_time for entry in archive.infolist()}
+            manifests = {kind.layout.plugin_manifest for kind in HOST_TYPES}.intersection(archive.namelist())
+    except (zipfile.BadZipFile, OSError):
+        return False
+    return bool(manifests) and times == {_EARLIEST_ZIP_TIME}
 
 
 def _inside(out: Path, name: str) -> Path:
-    if not (out / name).resolve().is_relative_to(out):
+    if not Path(os.path.realpath(out / name)).is_relative_to(out):
         raise TtError("it leads out of the plugin's folder", file=out / name, hint="Build into an empty folder.")
     return out / name
 
 
-def _is_executable(file: Path) -> bool:
-    return bool(file.stat().st_mode & stat.S_IXUSR)
-
-
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    """Git may change the line ends of a plugin that is committed."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

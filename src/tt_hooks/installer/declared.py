@@ -1,6 +1,7 @@
 """Finds the declarations of a project and of the user, and works out what each host should hold for them."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,16 +13,18 @@ from tt_hooks.hosts.base import Host
 from tt_hooks.installer.project_files import FILE_NAME, find_project_file
 from tt_hooks.installer.runtime_copy import base_interpreter
 from tt_hooks.manifests import Hook
-from tt_hooks.manifests.declaration import PYTHON, Declaration
+from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import Anchor, program_names, windows_program_names
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.project_file import ProjectFile, project_file
 from tt_hooks.manifests.tables import nearest
 from tt_hooks.manifests.translation import Destination, Note, Translation, translate
+from tt_hooks.manifests.work import HERE, PYTHON
 from tt_hooks.platform import Environment
 from tt_hooks.platform.shells import Dialect
 
 _PATIENCE = 10
+_VARIABLE = re.compile(r"\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)\b")
 
 
 def load_project(environment: Environment) -> ProjectFile:
@@ -60,11 +63,47 @@ def missing_scripts(declarations: Iterable[Declaration]) -> list[Note]:
     """Not a refusal, since a build step may still make them."""
     notes = []
     for declared in declarations:
-        if (path := declared.script_path) and not os.path.isfile(path):
-            meant = nearest(path.name, [other.name for other in path.parent.glob("*")])
-            effect = "blocks" if declared.blocks_if_missing else "is skipped"
-            guess = f" Did you mean `{meant}`?" if meant and meant != path.name else ""
-            notes.append(Note(declared, None, f"There is no {declared.script}, so it {effect} for now.{guess}"))
+        effect = "blocks" if declared.blocks_if_missing else "is skipped"
+        if name := missing_file(declared):
+            text = f"There is no {name}, so it {effect} for now.{did_you_mean(declared, name)}"
+            notes.append(Note(declared, None, text))
+        elif lacks_run_bit(declared):
+            notes.append(Note(declared, None, f"{declared.script} lacks the run bit, so it {effect} for now."))
+    return notes
+
+
+def missing_file(declared: Declaration) -> str | None:
+    """The first that its guard would look for in vain."""
+    if declared.script_path and not os.path.isfile(declared.script_path):
+        return declared.script
+    return next((name for name in declared.files if not os.path.exists(declared.file.parent / name)), None)
+
+
+def lacks_run_bit(declared: Declaration) -> bool:
+    return bool(declared.script_path and not declared.runner and not os.access(declared.script_path, os.X_OK))
+
+
+def did_you_mean(declared: Declaration, missing: str) -> str:
+    path = declared.file.parent / missing
+    meant = nearest(path.name, [other.name for other in path.parent.glob("*")])
+    return f" Did you mean `{meant}`?" if meant and meant != path.name else ""
+
+
+def stray_paths(declarations: Iterable[Declaration]) -> list[Note]:
+    """Arguments that name a file of the project only until the session moves to another folder."""
+    notes = []
+    for declared in declarations:
+        for word in (*declared.runner[1:], *declared.args):
+            option, equals, value = word.rpartition("=")
+            path = declared.file.parent / value
+            # A bare word that is also a folder's name, as in `npm test`, is more likely a subcommand.
+            is_there = os.path.isfile(path) or ("/" in value.strip("./") and os.path.isdir(path))
+            if is_there and not os.path.isabs(value):
+                meant = f"{option}{equals}{HERE}/{value.removeprefix('./')}"
+                text = f"`{value}` is looked for in the session's current folder. For the project's, write `{meant}`."
+                notes.append(Note(declared, None, text))
+            elif _VARIABLE.search(word) and " " not in word:
+                notes.append(Note(declared, None, f"`{word}` arrives as written. For this folder, write `{HERE}`."))
     return notes
 
 

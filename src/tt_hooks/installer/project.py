@@ -1,14 +1,18 @@
 """Plans the host files that a project commits. It touches nothing of the user's, trust records included."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tt_hooks.documents import read_json
+from tt_hooks.documents import read_json, table_at
 from tt_hooks.errors import TtError
+from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer import declared
 from tt_hooks.installer.hooks_file import entries_of
+from tt_hooks.installer.ignored import ignored
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
@@ -28,12 +32,15 @@ class ProjectInstall:
     notes: list[Note] = field(default_factory=list)
     committed: dict[Host, list[Hook]] = field(default_factory=dict)
     local: dict[Path, list[Hook]] = field(default_factory=dict)
+    ignored: list[Path] = field(default_factory=list)
+    """Files that are meant for committing, but that git would pass over."""
 
 
 def plan_project(environment: Environment, hosts: Sequence[Host], *, local: bool | None) -> ProjectInstall:
     """With `local` left open, a machine-local file is kept up to date only if it already has tt's entries."""
     project, receipt = declared.load_project(environment), Receipt.load(environment.data_folder)
-    folder, result = project.path.parent, ProjectInstall(notes=declared.missing_scripts(project.hooks))
+    folder = project.path.parent
+    result = ProjectInstall(notes=[*declared.missing_scripts(project.hooks), *declared.stray_paths(project.hooks)])
     for host in hosts:
         translation = declared.project_hooks(environment, project, host)
         result.notes += translation.notes
@@ -45,6 +52,9 @@ def plan_project(environment: Environment, hosts: Sequence[Host], *, local: bool
                 files[path] = result.local[path] = declared.local_hooks(environment, project, host)
         for path, hooks in files.items():
             _plan_file(result.plan, receipt, replace(environment, cwd=folder), host, path, hooks)
+    names = [host.layout.project_file for host, hooks in result.committed.items() if hooks]
+    with suppress(TtError):
+        result.ignored = [folder / name for name in sorted(ignored(environment, folder, folder, names))]
     _keep_receipt(result.plan, receipt, environment)
     return result
 
@@ -62,18 +72,33 @@ def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> Pla
 def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, path: Path, hooks: list[Hook]) -> None:
     if not hooks and not _has_entries(path):
         return
-    real = path.resolve()
-    if real.parent == host.folder.resolve():
-        hint = f"Declare hooks for all your projects in {there.config_file}."
-        raise TtError(f"it holds your own {host.title} settings, not a project's", file=path, hint=hint)
-    if not real.is_relative_to(there.root):
-        raise TtError(f"it leads out of the project, to {real}", file=path, hint="Replace the link with a real file.")
+    _require_own_file(there, host, path)
     shared = SharedFiles(plan, receipt, host, path, _owner_of, minds_trust=False)
     if hooks:
         refuse_broken_files(type(host)(there).survey(), [path], _owner_of)
         shared.register(hooks)
     else:
         shared.unregister()
+
+
+def _require_own_file(there: Environment, host: Host, path: Path) -> None:
+    """A repository's links must not turn the write onto a file that serves something else."""
+    real, hint = Path(os.path.realpath(path)), "Replace the link with a real file."
+    if real.parent == host.folder.resolve():
+        hint = f"Declare hooks for all your projects in {there.config_file}."
+        raise TtError(f"it holds your own {host.title} settings, not a project's", file=path, hint=hint)
+    if real == path:
+        return
+    if not real.is_relative_to(there.root) or ".git" in real.relative_to(there.root).parts:
+        raise TtError(f"it leads out of the project, to {real}", file=path, hint=hint)
+    names = (name for kind in HOST_TYPES for name in (kind.layout.project_file, kind.layout.local_file) if name)
+    for other in (there.cwd / name for name in names):
+        if other != path and Path(os.path.realpath(other)) == real:
+            raise TtError(f"it is the same file as {other}, but each needs its own entries", file=path, hint=hint)
+    settings = table_at(document.data) if (document := read_json(path)) else {}
+    if settings and not settings.keys() & {"hooks", "permissions"}:
+        hint = f'{hint} If that file is meant for {host.title}, give it an empty "hooks" object first.'
+        raise TtError(f"it leads to {real}, which does not look like a host's settings", file=path, hint=hint)
 
 
 def _has_entries(path: Path) -> bool:

@@ -1,30 +1,18 @@
 """The `[[hook]]` tables of a project's tt.toml or of the user's config."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from tt_hooks.documents import Document
 from tt_hooks.hosts import HOST_NAMES, HOST_TYPES
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.tables import Table, suggestion
+from tt_hooks.manifests.work import NODE, PYTHON, anchored, work_in
 
-PYTHON = ("python3", "-X", "utf8")
-"""Hosts send UTF-8, which Python on Windows would otherwise read in the local code page."""
-NODE = ("node",)
-_RUNNERS = {
-    ".py": PYTHON,
-    **dict.fromkeys((".js", ".mjs", ".cjs"), NODE),
-    # dash exits 2 on bash's syntax, which would block.
-    **dict.fromkeys((".sh", ".bash"), ("bash",)),
-    ".zsh": ("zsh",),
-    ".ps1": ("pwsh", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"),
-}
-_INTERPRETER = re.compile(r"(python[\d.]*|py|uv|node|npx|tsx|deno|bun|(ba|z)?sh|pwsh|ruby|perl|php|lua)(\.exe)?")
-_SCRIPT = re.compile(r"(?!-)[\w ~./\\-]+\.(py|[mc]?[jt]s|(ba|z)?sh|ps1|rb|pl|php|lua)", re.IGNORECASE)
+__all__ = ["NODE", "PYTHON", "Declaration", "declarations_in"]
 
 _KEYS = ("name", "event", "tools", "script", "run", "args", "timeout", "hosts", "if_missing")
 _EVENTS = {name: rules for kind in HOST_TYPES for name, rules in kind.layout.events.items()}
@@ -55,6 +43,12 @@ class Declaration:
         return None if self.script is None else self.file.parent / self.script
 
     @property
+    def files(self) -> tuple[str, ...]:
+        """The other paths that its arguments name from that folder."""
+        paths = (found[1] for word in (*self.runner, *self.args) if (found := anchored(word)))
+        return tuple(path for path in dict.fromkeys(paths) if path != ".")
+
+    @property
     def text(self) -> str:
         """What it runs, on one line for people."""
         return shlex.join([*self.runner, *filter(None, [self.script]), *self.args])
@@ -77,28 +71,20 @@ def declarations_in(document: Document, *, is_shared: bool) -> tuple[Declaration
     return tuple(found.values())
 
 
-def inner_path(table: Table, key: str, written: str) -> str:
-    path = posixpath.normpath(written.replace("\\", "/"))
-    if PureWindowsPath(path).anchor or path.split("/")[0] in ("..", "~"):
-        hint = f"Give a path inside the folder of {table.document.path.name}, relative to it."
-        raise table.mistake(key, f"`{written}` lies outside the project, so other machines would not have it", hint)
-    return path
-
-
 def _declaration(table: Table, is_shared: bool) -> Declaration:
     name, event = _required(table, "name", "guard"), _required(table, "event", "PreToolUse")
     if not re.fullmatch(r"\w[\w.-]{0,63}", name):
         raise table.mistake("name", f"`{name}` is not a name", "Use up to 64 letters, digits, dots and dashes.")
     if event not in _EVENTS:
         raise table.mistake("event", f"`{event}` is not an event", suggestion(event, _EVENTS, "The events"))
-    runner, script, args = _work(table, is_shared)
+    runner, script, args = work_in(table, is_shared)
     return Declaration(
         name=name,
         event=event,
         tools=tuple(_tools(table, event)),
         runner=runner,
         script=script,
-        args=(*args, *table.texts("args", '"--strict"', may_be_empty=True)),
+        args=args,
         timeout=_timeout(table),
         hosts=frozenset(_hosts(table)) or frozenset(HOST_NAMES.values()),
         blocks_if_missing=_blocks_if_missing(table, event),
@@ -111,39 +97,6 @@ def _required(table: Table, key: str, example: str) -> str:
     if value := table.text(key, example):
         return value
     raise table.mistake(None, f"this hook has no `{key}`", f'Add a line such as {key} = "{example}".')
-
-
-def _work(table: Table, is_shared: bool) -> tuple[tuple[str, ...], str | None, tuple[str, ...]]:
-    script, run = table.text("script", "hooks/guard.py"), table.texts("run", '"ruff", "format"')
-    if bool(script) == bool(run):
-        hint = 'Give one: script = "hooks/guard.py", or run = ["ruff", "format"].'
-        raise table.mistake(
-            "run", f"this hook has {'both `script` and' if run else 'neither `script` nor'} `run`", hint
-        )
-    if script:
-        path = _script_path(table, "script", script, is_shared)
-        return _RUNNERS.get(posixpath.splitext(path)[1].lower(), ()), path, ()
-    *folders, program = parts = re.split(r"[/\\]", run[0])
-    if not program or re.search(r"^-|[\s*?\[]", parts[0]):
-        raise table.mistake("run", f"`{run[0]}` is not a program", 'Quote each word alone: run = ["ruff", "format"].')
-    if folders and not PureWindowsPath(run[0]).anchor:
-        return (), _script_path(table, "run", run[0], is_shared), run[1:]
-    for index, word in enumerate(run[1:] if _INTERPRETER.fullmatch(program) else (), 1):
-        if _SCRIPT.fullmatch(word) and "-c" not in run[:index]:
-            return run[:index], _script_path(table, "run", word, is_shared), run[index + 1 :]
-    return run[:1], None, run[1:]
-
-
-def _script_path(table: Table, key: str, written: str, is_shared: bool) -> str:
-    if not written.isprintable():
-        raise table.mistake(key, f"{written!r} holds a control character", "Write the path with forward slashes.")
-    if "$" in written:
-        hint = f"Give the path from the folder of {table.document.path.name}; tt finds that folder on each host."
-        raise table.mistake(key, f"`{written}` holds a variable, which nothing would expand", hint)
-    if is_shared:
-        return inner_path(table, key, written)
-    path = written.replace("\\", "/")
-    return (Path.home() / path[2:] if path.startswith("~/") else Path(path)).as_posix()
 
 
 def _tools(table: Table, event: str) -> Iterator[str]:

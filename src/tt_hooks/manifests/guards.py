@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from subprocess import list2cmdline
 
-from tt_hooks.manifests.declaration import NODE, PYTHON, Declaration
+from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.model import Command
+from tt_hooks.manifests.work import NODE, PYTHON, anchored
 from tt_hooks.platform.quoting import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
 
 # Given a missing script, Python exits 2, which hosts take as "block". So the script is opened from inside.
@@ -77,6 +78,13 @@ class Anchor:
         return PurePath(self.folder, script).as_posix()
 
 
+@dataclass(frozen=True)
+class _Expression:
+    """PowerShell that gives a path. On Windows no path holds a double quote."""
+
+    code: str
+
+
 def guarded(declared: Declaration, anchor: Anchor, denial: str | None = None) -> Command:
     """`denial` is what to print in place of exit 2 where the host ignores that, with %s for the reason."""
     posix, windows = _posix(declared, anchor), _powershell(declared, anchor, denial)
@@ -108,7 +116,7 @@ def _windows_runner(declared: Declaration) -> tuple[str, ...]:
 def _argv(declared: Declaration, anchor: Anchor) -> tuple[str, ...] | None:
     runner, args = declared.runner, declared.args
     # A host lets everything through when it cannot start a program, and fills placeholders into any argument.
-    if declared.blocks_if_missing or any("${" in word for word in (*runner, *args)):
+    if declared.blocks_if_missing or any("${" in word or anchored(word) for word in (*runner, *args)):
         return None
     if declared.script is None:
         return None if runner[0] in BATCH_SHIMS else (*runner, *args)
@@ -123,18 +131,25 @@ def _posix(declared: Declaration, anchor: Anchor) -> str:
         complaint = " ".join(map(posix_word, (_COMPLAINT, declared.name, missing)))
         return f"{{ printf {complaint} >&2; exit 2; }}" if declared.blocks_if_missing else "exit 0"
 
-    steps, words = [], [posix_word(word) for word in declared.runner]
+    def place(path: str) -> str:
+        return anchor.posix + posix_word(anchor.path(path))
+
+    def spelt(word: str) -> str:
+        return found[0] + place(found[1]) if (found := anchored(word)) else posix_word(word)
+
+    steps, words = [], [spelt(word) for word in declared.runner]
     if declared.script:
-        steps.append(f"tt_script={anchor.posix}{posix_word(anchor.path(declared.script))}")
+        steps.append(f"tt_script={place(declared.script)}")
         steps.append(f'[ -{"f" if declared.runner else "x"} "$tt_script" ] || {give_up(declared.script)}')
         words.append('"$tt_script"')
+    steps += (f"[ -e {place(path)} ] || {give_up(path)}" for path in declared.files)
     searches = [f"command -v {posix_word(name)}" for name in program_names(declared)]
     if len(searches) > 1:
         steps.append(f"tt_program=$({' || '.join(searches)}) || {give_up(declared.runner[0])}")
         words[0] = '"$tt_program"'
     elif searches:
         steps.append(f"{searches[0]} >/dev/null || {give_up(declared.runner[0])}")
-    call = " ".join([*words, *map(posix_word, declared.args)])
+    call = " ".join([*words, *map(spelt, declared.args)])
     if declared.runner or not declared.blocks_if_missing:
         return "; ".join([*steps, f"exec {call}"])
     no_interpreter = f"(126|127) {give_up(_ITS_INTERPRETER)};;"
@@ -159,17 +174,26 @@ def _powershell(declared: Declaration, anchor: Anchor, denial: str | None) -> st
     def give_up(missing: str) -> str:
         return deny(_COMPLAINT % (declared.name, missing)) if declared.blocks_if_missing else "{ exit 0 }"
 
+    def place(path: str) -> str:
+        return anchor.powershell + powershell_word(anchor.path(path))
+
+    def spelt(word: str) -> str | _Expression:
+        found = anchored(word)
+        return _Expression(f"({powershell_word(found[0])} + {place(found[1])})") if found else word
+
     steps, runner = [], _windows_runner(declared)
     if declared.script:
-        steps.append(f"$file = {anchor.powershell}{powershell_word(anchor.path(declared.script))}")
+        steps.append(f"$file = {place(declared.script)}")
         steps.append(f"if (-not (Test-Path -LiteralPath $file -PathType Leaf)) {give_up(declared.script)}")
+    steps += (f"if (-not (Test-Path -LiteralPath ({place(path)}))) {give_up(path)}" for path in declared.files)
     if names := windows_program_names(declared):
         listed = ",".join(map(powershell_word, names))
         steps.append(f"$found = @(Get-Command {listed} -Type Application -ErrorAction Ignore | ForEach-Object Source)")
         steps.append(f"$program = {_PREFERENCES.get(names, '$found')} | Select-Object -First 1")
         steps.append(f"if (-not $program) {give_up(runner[0])}")
-    has_file = bool(runner and declared.script)
-    steps.append(_powershell_call("$program" if runner else "$file", runner[1:], has_file, declared.args))
+    script = [_Expression("$file")] if runner and declared.script else []
+    words = [*map(spelt, runner[1:]), *script, *map(spelt, declared.args)]
+    steps.append(_powershell_call("$program" if runner else "$file", words))
     if names == _PYTHON_NAMES:
         steps.append(f"if ($LASTEXITCODE -eq {_STORE_STUB_STATUS}) {give_up(runner[0])}")
     if declared.blocks_if_missing and not declared.runner:
@@ -180,12 +204,14 @@ def _powershell(declared: Declaration, anchor: Anchor, denial: str | None) -> st
     return "; ".join([*steps, "exit $LASTEXITCODE"])
 
 
-def _powershell_call(program: str, before: tuple[str, ...], has_file: bool, after: tuple[str, ...]) -> str:
-    if all(map(survives_powershell, (*before, *after))):
-        words = [program, *map(powershell_word, before), *["$file"] * has_file, *map(powershell_word, after)]
-        return f"& {' '.join(words)}"
-    line = powershell_word(list2cmdline(after))
-    if has_file:
-        line = f"""{powershell_word(list2cmdline(before))} + ' "' + $file + '" ' + {line}"""
+def _powershell_call(program: str, words: list[str | _Expression]) -> str:
+    if all(survives_powershell(word) for word in words if isinstance(word, str)):
+        spelt = (powershell_word(word) if isinstance(word, str) else word.code for word in words)
+        return " ".join(["&", program, *spelt])
+    pieces = (
+        powershell_word(list2cmdline([word])) if isinstance(word, str) else f"""('"' + {word.code} + '"')"""
+        for word in words
+    )
+    line = f"@({', '.join(pieces)}) -join ' '"
     start = f"[Diagnostics.ProcessStartInfo]@{{ FileName = {program}; Arguments = {line}; UseShellExecute = $false }}"
     return f"$child = [Diagnostics.Process]::Start({start}); $child.WaitForExit(); $LASTEXITCODE = $child.ExitCode"

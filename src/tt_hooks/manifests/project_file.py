@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tt_hooks.documents import Document
-from tt_hooks.manifests.declaration import Declaration, declarations_in, inner_path
+from tt_hooks.manifests.declaration import Declaration, declarations_in
 from tt_hooks.manifests.tables import Table, require_format
+from tt_hooks.manifests.work import inner_path
 
 FORMAT = 1
 _KEBAB_CASE = re.compile(r"[a-z\d]+(-[a-z\d]+)*", re.ASCII)

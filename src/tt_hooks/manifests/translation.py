@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.manifests import tools
-from tt_hooks.manifests.declaration import PYTHON, Declaration
+from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import Anchor, guarded, windows_program_names
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.model import Command, Hook
+from tt_hooks.manifests.work import PYTHON
 from tt_hooks.platform.quoting import BATCH_SHIMS, hidden_from_powershell
 
 DEFAULT_TIMEOUT = 60

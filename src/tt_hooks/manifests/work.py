@@ -1,0 +1,128 @@
+"""What a declared hook runs: its `script` or `run`, and its `args`."""
+
+import posixpath
+import re
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from tt_hooks.manifests.tables import Table
+
+PYTHON = ("python3", "-X", "utf8")
+"""Hosts send UTF-8, which Python on Windows would otherwise read in the local code page."""
+NODE = ("node",)
+HERE = "{here}"
+"""In an argument, the folder of the file that declares the hook."""
+
+_RUNNERS = {
+    ".py": PYTHON,
+    **dict.fromkeys((".js", ".mjs", ".cjs"), NODE),
+    # dash exits 2 on bash's syntax, which would block.
+    **dict.fromkeys((".sh", ".bash"), ("bash",)),
+    ".zsh": ("zsh",),
+    ".ps1": ("pwsh", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"),
+}
+_INTERPRETER = re.compile(r"(python[\d.]*|py|node|tsx|ts-node|(ba|da|z)?sh|pwsh|ruby|perl|php|lua)(\.exe)?")
+_LAUNCHER = re.compile(r"(uv|deno|bun)(\.exe)?")
+# These start an interpreter on this machine and in this folder, as docker and ssh do not.
+_WRAPPER = re.compile(
+    r"(env|nice|timeout|poetry|pipenv|pdm|hatch|rye|uvx|pixi|conda|(micro)?mamba|mise|npx|pnpm|yarn|bunx|bundle)"
+    r"(\.exe)?"
+)
+_CODE_FOLLOWS = re.compile(r"-[a-z]{0,3}c|-Command|--eval")
+_PATH = re.compile(r"(?!-)[\w ~./\\-]+")
+_SCRIPT = re.compile(_PATH.pattern + r"\.(py|[mc]?[jt]s|(ba|z)?sh|ps1|rb|pl|php|lua)", re.IGNORECASE)
+_PRELOADS = ("-r", "--require", "--import", "--loader")
+_ANCHORED = re.compile(rf"([\w-]+=)?{re.escape(HERE)}(?:[/\\](.*))?", re.DOTALL)
+
+
+class Work(NamedTuple):
+    runner: tuple[str, ...]
+    script: str | None
+    args: tuple[str, ...]
+
+
+def anchored(word: str) -> tuple[str, str] | None:
+    """For a word such as --config={here}/a.toml, what stands before the path, and the path."""
+    found = _ANCHORED.fullmatch(word)
+    return (found[1] or "", found[2] or ".") if found else None
+
+
+def inner_path(table: Table, key: str, written: str) -> str:
+    path = posixpath.normpath(written.replace("\\", "/"))
+    if PureWindowsPath(path).anchor or path.split("/")[0] in ("..", "~"):
+        hint = f"Give a path inside the folder of {table.document.path.name}, relative to it."
+        raise table.mistake(key, f"`{written}` lies outside the project, so other machines would not have it", hint)
+    return path
+
+
+def work_in(table: Table, is_shared: bool) -> Work:
+    script, run = table.text("script", "hooks/guard.py"), table.texts("run", '"ruff", "format"')
+    if bool(script) == bool(run):
+        hint = 'Give one: script = "hooks/guard.py", or run = ["ruff", "format"].'
+        raise table.mistake(
+            "run", f"this hook has {'both `script` and' if run else 'neither `script` nor'} `run`", hint
+        )
+    args = _words(table, "args", table.texts("args", '"--strict"', may_be_empty=True), is_shared)
+    if script:
+        path = _path(table, "script", script, is_shared)
+        return Work(_RUNNERS.get(posixpath.splitext(path)[1].lower(), ()), path, args)
+    *folders, program = parts = re.split(r"[/\\]", run[0])
+    if not program or re.search(r"^-|[\s*?\[]", parts[0]):
+        raise table.mistake("run", f"`{run[0]}` is not a program", 'Quote each word alone: run = ["ruff", "format"].')
+    words = [*_words(table, "run", run, is_shared), *args]
+    index = _script_index(words, len(run))
+    path = _path(table, "run" if index < len(run) else "args", words[index], is_shared) if index else ""
+    if folders and not PureWindowsPath(run[0]).anchor:
+        if index:
+            words[index] = f"{HERE}/{path}"
+        return Work((), _path(table, "run", run[0], is_shared), tuple(words[1:]))
+    if not index:
+        return Work(run[:1], None, tuple(words[1:]))
+    runner = tuple(words[:index])
+    return Work(PYTHON if runner == PYTHON[:1] else runner, path, tuple(words[index + 1 :]))
+
+
+def _script_index(words: list[str], run_length: int) -> int:
+    """Where an interpreter's script stands, else 0. Given one that is missing, Python and sh exit 2, which blocks."""
+    programs = [re.split(r"[/\\]", word)[-1] for word in words[:run_length]]
+    if not any(kind.fullmatch(programs[0]) for kind in (_INTERPRETER, _LAUNCHER, _WRAPPER)):
+        return 0
+    interpreters = {index for index, name in enumerate(programs) if _INTERPRETER.fullmatch(name)}
+    start = 0 if _LAUNCHER.fullmatch(programs[0]) else min(interpreters, default=run_length)
+    # Of `args`, only the first can be the script, and only where `run` names no module or package in its place.
+    takes_arg = all(word == "run" or word.startswith("-") for word in words[start + 1 : run_length])
+    for index, word in enumerate(words[: run_length + takes_arg]):
+        if index <= start or words[index - 1] in _PRELOADS:
+            continue
+        if _CODE_FOLLOWS.fullmatch(word):
+            break
+        path = word.removeprefix(f"{HERE}/")
+        if _SCRIPT.fullmatch(path) or (index - 1 in interpreters and "/" in word and _PATH.fullmatch(path)):
+            return index
+    return 0
+
+
+def _words(table: Table, key: str, written: tuple[str, ...], is_shared: bool) -> tuple[str, ...]:
+    words = []
+    for index, word in enumerate(written):
+        if found := anchored(word):
+            words.append(f"{found[0]}{HERE}/{_path(table, key, found[1], is_shared)}")
+        elif f"{HERE}/" in word:
+            hint = f'Give the path as an argument of its own, as in "{HERE}/a.toml" or "--config={HERE}/a.toml".'
+            raise table.mistake(key, f"`{HERE}` would not be filled in within `{word}`", hint, index)
+        else:
+            words.append(word)
+    return tuple(words)
+
+
+def _path(table: Table, key: str, written: str, is_shared: bool) -> str:
+    if not written.isprintable():
+        raise table.mistake(key, f"{written!r} holds a control character", "Write the path with forward slashes.")
+    if "$" in written:
+        hint = f"Give the path from the folder of {table.document.path.name}; tt finds that folder on each host."
+        raise table.mistake(key, f"`{written}` holds a variable, which nothing would expand", hint)
+    written = written.removeprefix(f"{HERE}/")
+    if is_shared:
+        return inner_path(table, key, written)
+    path = written.replace("\\", "/")
+    return (Path.home() / path[2:] if path.startswith("~/") else Path(path)).as_posix()
