@@ -1,21 +1,30 @@
 """The steps of a survey that are the same on every host."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+
+from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, read_json, read_toml
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.entries import holds_hooks, hooks_of
-from tt_hooks.hosts.model import RegisteredHook, Scope, Source, Survey
+from tt_hooks.hosts.model import EventRules, RegisteredHook, Scope, Source, Survey
+from tt_hooks.platform import Environment
 
 
 class Loader:
     """Fills a Survey for one host."""
 
-    def __init__(self, host: str, title: str, events: Collection[str]) -> None:
-        self.host = host
-        self.title = title
+    host: str
+    title: str
+
+    def __init__(
+        self, environment: Environment, folder: Path, version: Version, events: Mapping[str, EventRules]
+    ) -> None:
+        self._environment = environment
+        self._folder = folder
+        self._version = version
         self.events = events
         self.survey = Survey()
         self._opened: set[Path] = set()

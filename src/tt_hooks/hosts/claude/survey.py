@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from packaging.version import Version
-
 from tt_hooks.documents import Document, DocumentError, dig, read_json, table_at
 from tt_hooks.findings import Fix, Mend, Status
 from tt_hooks.hosts.claude import plugins, rules
@@ -16,8 +14,7 @@ from tt_hooks.hosts.claude.schema import SchemaCheck
 from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE, switches
 from tt_hooks.hosts.entries import hooks_of
 from tt_hooks.hosts.loading import Loader
-from tt_hooks.hosts.model import EventRules, Plugin, RegisteredHook, Scope, Source, Survey
-from tt_hooks.platform import Environment
+from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope, Source, Survey
 
 _LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
 _BEARS_ON_HOOKS = {"hooks", "enabledPlugins"}
@@ -25,14 +22,7 @@ STATE_SIZE_LIMIT = 128 << 20
 
 
 class ClaudeLoader(Loader):
-    def __init__(
-        self, environment: Environment, folder: Path, version: Version, events: Mapping[str, EventRules]
-    ) -> None:
-        super().__init__(NAME, TITLE, events)
-        self._environment = environment
-        self._folder = folder
-        self._version = version
-        self._rules = events
+    host, title = NAME, TITLE
 
     def load(self) -> Survey:
         layers = self.load_settings(settings_files(self._environment, self._folder, self._version))
@@ -94,7 +84,7 @@ class ClaudeLoader(Loader):
 
     def _load_table(self, source: Source) -> bool:
         """Whether Claude Code accepts the file."""
-        hooks, findings = hooks_of(source), list(SchemaCheck(source, self._rules, self._version).findings())
+        hooks, findings = hooks_of(source), list(SchemaCheck(source, self.events, self._version).findings())
         if not hooks and source.plugin is None and not table_at(source.document.data).keys() & _BEARS_ON_HOOKS:
             findings = [
                 replace(found, status=Status.WARN) if found.id == "config-rejected" else found for found in findings
@@ -102,7 +92,7 @@ class ClaudeLoader(Loader):
         self.add(hooks, findings)
         for hook in hooks:
             if not hook.dropped_by:
-                hook.timeout = hook.handler.get("timeout", self._rules[hook.event].default_timeout)
+                hook.timeout = hook.handler.get("timeout", self.events[hook.event].default_timeout)
                 if hook.command is not None and "args" in hook.handler and self._version >= EXEC_FORM_SINCE:
                     hook.args = tuple(hook.handler["args"])
         return all(finding.id != "config-rejected" for finding in findings)

@@ -31,14 +31,12 @@ def policy_folder(environment: Environment) -> Path:
 
 
 class CodexLoader(Loader):
+    host, title = NAME, TITLE
+
     def __init__(
         self, environment: Environment, folder: Path, version: Version, events: Mapping[str, EventRules]
     ) -> None:
-        super().__init__(NAME, TITLE, events)
-        self._environment = environment
-        self._folder = folder
-        self._version = version
-        self._rules = events
+        super().__init__(environment, folder, version, events)
         self._configs: list[Document] = []
         """Lowest precedence first."""
 
@@ -101,17 +99,17 @@ class CodexLoader(Loader):
             return "it is not UTF-8 text", Fix("Save it as UTF-8.")
         if not document.text.strip():
             return "it is empty", Fix("Delete it, or write {} in it.")
-        twice = next((key for key in document.duplicate_keys if key in self._rules or key in _SCHEMA_KEYS), None)
+        twice = next((key for key in document.duplicate_keys if key in self.events or key in _SCHEMA_KEYS), None)
         return (f"the key `{twice}` appears twice", Fix("Merge the two into one.")) if twice else None
 
     def _load_table(self, source: Source) -> None:
         hooks = hooks_of(source)
-        self.add(hooks, SchemaCheck(source, self._rules, self._version).findings())
+        self.add(hooks, SchemaCheck(source, self.events, self._version).findings())
         for hook in hooks:
             if not hook.dropped_by:
                 hook.timeout = effective_timeout(hook.event, hook.handler)
                 hook.command = hook.command and command_here(self._environment, hook.handler)
-                if self._rules[hook.event].subjects is not None and MATCHERS.refusal(hook.matcher):
+                if self.events[hook.event].subjects is not None and MATCHERS.refusal(hook.matcher):
                     hook.drop("matcher-invalid")
 
     def _load_project(self) -> None:
@@ -140,7 +138,7 @@ class CodexLoader(Loader):
         self._configs += filter(None, [self.read(own / "config.toml", REFUSES_TO_START)])
 
     def _load_untrusted(self, folder: Path) -> None:
-        aside = CodexLoader(self._environment, self._folder, self._version, self._rules)
+        aside = CodexLoader(self._environment, self._folder, self._version, self.events)
         aside._load_folder(folder, Scope.PROJECT)
         self.survey.hooks += aside.survey.hooks
         self.survey.findings += (
