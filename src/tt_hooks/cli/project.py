@@ -26,8 +26,7 @@ def install_project(
     show_notes(console, result.notes)
     if not local and any(note.has_local_remedy for note in result.notes):
         console.say("  Where that is lacking, `tt install --project --local` adds a form for that machine alone.")
-    for path in result.ignored:
-        console.say(console.mark(Status.WARN), f" Git ignores {path}, so teammates will not get these hooks.")
+    _show_warnings(console, result)
     if not any(result.committed.values()):
         console.say("tt.toml declares no hook that these hosts take.")
     if local and not any(result.local.values()):
@@ -43,7 +42,12 @@ def install_project(
         for number, step in enumerate(steps, 1):
             console.say(f"  {number}. {step}")
     console.json(
-        ok=True, dry_run=dry_run, changes=plan_as_json(result.plan), notes=notes_as_json(result.notes), next=steps
+        ok=True,
+        dry_run=dry_run,
+        changes=plan_as_json(result.plan),
+        notes=notes_as_json(result.notes),
+        warnings=_warnings(result),
+        next=steps,
     )
     return True
 
@@ -64,14 +68,29 @@ def check_project(environment: Environment, console: Console, hosts: Sequence[Ho
 def uninstall_project(
     environment: Environment, console: Console, hosts: Sequence[Host], *, dry_run: bool, yes: bool
 ) -> bool:
-    plan = plan_project_removal(environment, hosts)
+    result = plan_project_removal(environment, hosts)
+    plan = result.plan
     show_plan(console, plan, environment.data_folder)
+    _show_warnings(console, result)
     if not plan:
         console.say("This project's files hold no declared hook.")
     elif carry_out(console, plan, environment.data_folder, dry_run=dry_run, yes=yes):
         console.say("Removed. tt.toml and the scripts stay.")
-    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan))
+    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan), warnings=_warnings(result))
     return True
+
+
+def _warnings(result: ProjectInstall) -> list[str]:
+    moved = "Another hook shares a group with one that goes, and so moves. {} skips it until it is reviewed again."
+    return [
+        *(f"Git ignores {path}, so teammates will not get these hooks." for path in result.ignored),
+        *(moved.format(host.title) for host in result.displaced),
+    ]
+
+
+def _show_warnings(console: Console, result: ProjectInstall) -> None:
+    for warning in _warnings(result):
+        console.say(console.mark(Status.WARN), f" {warning}")
 
 
 def _next_steps(result: ProjectInstall) -> list[str]:

@@ -1,12 +1,13 @@
 """Plans the host files that a project commits. It touches nothing of the user's, trust records included."""
 
+import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tt_hooks.documents import read_json, table_at
+from tt_hooks.documents import parse_json, read_json, table_at
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
@@ -34,6 +35,8 @@ class ProjectInstall:
     local: dict[Path, list[Hook]] = field(default_factory=dict)
     ignored: list[Path] = field(default_factory=list)
     """Files that are meant for committing, but that git would pass over."""
+    displaced: list[Host] = field(default_factory=list)
+    """Hosts that will ask for a new review of someone else's hook."""
 
 
 def plan_project(environment: Environment, hosts: Sequence[Host], *, local: bool | None) -> ProjectInstall:
@@ -52,6 +55,7 @@ def plan_project(environment: Environment, hosts: Sequence[Host], *, local: bool
                 files[path] = result.local[path] = declared.local_hooks(environment, project, host)
         for path, hooks in files.items():
             _plan_file(result.plan, receipt, replace(environment, cwd=folder), host, path, hooks)
+    result.displaced = [host for host in hosts if _displaces(result.plan, host, folder)]
     names = [host.layout.project_file for host, hooks in result.committed.items() if hooks]
     with suppress(TtError):
         result.ignored = [folder / name for name in sorted(ignored(environment, folder, folder, names))]
@@ -59,14 +63,14 @@ def plan_project(environment: Environment, hosts: Sequence[Host], *, local: bool
     return result
 
 
-def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> Plan:
+def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> ProjectInstall:
     plan, receipt, file = Plan(), Receipt.load(environment.data_folder), find_project_file(environment)
     folder = file.parent if file else environment.root
     for host in hosts:
         for name in filter(None, (host.layout.project_file, host.layout.local_file)):
             _plan_file(plan, receipt, replace(environment, cwd=folder), host, folder / name, [])
     _keep_receipt(plan, receipt, environment)
-    return plan
+    return ProjectInstall(plan, displaced=[host for host in hosts if _displaces(plan, host, folder)])
 
 
 def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, path: Path, hooks: list[Hook]) -> None:
@@ -99,6 +103,18 @@ def _require_own_file(there: Environment, host: Host, path: Path) -> None:
     if settings and not settings.keys() & {"hooks", "permissions"}:
         hint = f'{hint} If that file is meant for {host.title}, give it an empty "hooks" object first.'
         raise TtError(f"it leads to {real}, which does not look like a host's settings", file=path, hint=hint)
+
+
+def _displaces(plan: Plan, host: Host, folder: Path) -> bool:
+    """Trust goes by position, and a group has no placeholder for a handler that leaves it."""
+    change = plan.changes.get(folder / host.layout.project_file)
+    if not (host.trust and change):
+        return False
+    before, after = (
+        entries_of(parse_json(change.path, content).data, lambda each: None if _owner_of(each) else json.dumps(each))
+        for content in (side if isinstance(side, bytes) else b"" for side in (change.old, change.new))
+    )
+    return before != after
 
 
 def _has_entries(path: Path) -> bool:
