@@ -1,6 +1,8 @@
 """`tt doctor --plugin`: the static checks, on a plugin that is not installed. None of its code is started."""
 
 import os
+import re
+import shlex
 import tempfile
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -9,7 +11,7 @@ from pathlib import Path
 from tt_hooks.config import Config
 from tt_hooks.doctor.archive import unpack
 from tt_hooks.doctor.checks.windows import findings_on_windows
-from tt_hooks.doctor.commands.analysis import loaded_commands
+from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
 from tt_hooks.doctor.examination import OTHER_HOOKS_CHECKS, Report, run_checks
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.documents import Document, DocumentError, dig, read_json
@@ -21,9 +23,12 @@ from tt_hooks.hosts.model import Plugin, RegisteredHook
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.platform import Environment
 
+_DEEPEST_PLUGIN = 3
+_GUARDED_FILE = re.compile(r"""\[ -e "\$\w+"/((?:'[^']*'|\\.|[^\s'"\\])+) \]""")
+
 
 def examine_plugin(environment: Environment, path: Path, host_names: Collection[str]) -> Report:
-    path = path.resolve()
+    path = Path(os.path.realpath(path))
     if not (path.is_dir() or path.is_file()):
         raise TtError("there is no such folder or archive", file=path)
     with tempfile.TemporaryDirectory(prefix="tt-plugin-") as name:
@@ -37,14 +42,17 @@ def examine_plugin(environment: Environment, path: Path, host_names: Collection[
 
 def _root_in(folder: Path) -> Path:
     """Many archives wrap everything in one folder."""
-    wrapped = (
-        manifest.parent.parent for kind in HOST_TYPES for manifest in folder.glob(f"*/{kind.layout.plugin_manifest}")
-    )
-    return (
-        folder
-        if any((folder / kind.layout.plugin_manifest).exists() for kind in HOST_TYPES)
-        else min(wrapped, default=folder)
-    )
+    roots = _plugins_in(folder)
+    return roots[0] if len(roots) == 1 else folder
+
+
+def _plugins_in(folder: Path) -> list[Path]:
+    """The roots of those that lie least deep."""
+    for depth in range(_DEEPEST_PLUGIN + 1):
+        patterns = ("*/" * depth + kind.layout.plugin_manifest for kind in HOST_TYPES)
+        if roots := {manifest.parent.parent for pattern in patterns for manifest in folder.glob(pattern)}:
+            return sorted(roots)
+    return []
 
 
 def _examine(environment: Environment, root: Path, data: Path, host_names: Collection[str]) -> Report:
@@ -53,7 +61,10 @@ def _examine(environment: Environment, root: Path, data: Path, host_names: Colle
     hosts = [host for host in asked if os.path.lexists(root / host.layout.plugin_manifest)]
     if not hosts:
         wanted = " or ".join(host.layout.plugin_manifest for host in asked)
-        fix = Fix("Name the plugin's own folder, or add a manifest.")
+        inner = ", ".join(other.relative_to(root).as_posix() for other in _plugins_in(root) if other != root)
+        fix = Fix(
+            f"Name one plugin's folder: {inner}." if inner else "Name the plugin's own folder, or add a manifest."
+        )
         return Report(
             [], [Finding("plugin-manifest-invalid", Status.FAIL, f"It has no {wanted}.", fix, file=root)], Config()
         )
@@ -78,7 +89,8 @@ def _findings(subject: Subject, root: Path) -> Iterator[Finding]:
         is_not_shipped = found.id == "script-missing" and found.status is Status.INFO and str(root) in found.message
         yield replace(found, status=Status.WARN) if is_not_shipped else found
     for hook in loaded_commands(subject):
-        yield from _unshipped_script(subject, hook, root)
+        yield from _unshipped_files(subject, hook, root)
+        yield from _scripts_outside(subject, hook, root)
         yield from findings_on_windows(subject, hook, Status.WARN)
     loaded = [hook for hook in subject.survey.hooks if not hook.dropped_by]
     routes = dict.fromkeys(hook.event + (f" ({hook.matcher})" if hook.matcher else "") for hook in loaded)
@@ -87,13 +99,28 @@ def _findings(subject: Subject, root: Path) -> Iterator[Finding]:
     yield replace(found, file=loaded[0].source.path if loaded else root / subject.host.layout.plugin_manifest)
 
 
-def _unshipped_script(subject: Subject, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
-    """In the exec form that tt builds, the guard is Python or JavaScript, which no other check reads."""
+def _unshipped_files(subject: Subject, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
+    """No other check reads the Python or JavaScript guard of tt's exec form, or knows what a `{here}` path is for."""
+    if not Origin.PROJECT.owner_of(hook.handler):
+        return
     arguments = subject.host.launch(hook, subject.survey).args or ()
-    script = next((argument for argument in arguments if argument.startswith(str(root))), None)
-    if script and Origin.PROJECT.owner_of(hook.handler) and not os.path.isfile(script):
-        message = f"{script} does not exist, so this {hook.event} hook is silently skipped."
-        yield hook.finding("script-missing", Status.WARN, message, Fix("Build the plugin again.", "tt build"))
+    script = [Path(argument) for argument in arguments if argument.startswith(str(root))][:1]
+    others = [root / shlex.split(word)[0] for word in _GUARDED_FILE.findall(str(hook.handler.get("command")))]
+    for path in (*script, *others):
+        if not os.path.exists(path):
+            message = f"{path} does not exist, so this {hook.event} hook cannot do its work."
+            yield hook.finding("script-missing", Status.WARN, message, Fix("Build the plugin again.", "tt build"))
+
+
+def _scripts_outside(subject: Subject, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
+    """These are there for the plugin's author, but not in the copy that a host installs."""
+    for script in dict.fromkeys(analyst_of(subject).analyse(hook).trace.scripts):
+        real = Path(os.path.realpath(script))
+        climbs_out = Path(script).is_relative_to(root)
+        is_personal = script in hook.text and real.is_relative_to(subject.environment.home)
+        if not real.is_relative_to(root) and (climbs_out or is_personal):
+            message = f"This {hook.event} hook runs {real}, which is not part of the plugin."
+            yield hook.finding("path-not-portable", Status.WARN, message, Fix("Copy it into the plugin."))
 
 
 def _versions(name: str, manifests: list[Document]) -> Iterator[Finding]:
