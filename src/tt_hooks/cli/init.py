@@ -6,7 +6,7 @@ from tt_hooks.cli.console import Console, count
 from tt_hooks.cli.options import dry_run_option, json_option, tt_command, yes_option
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
 from tt_hooks.findings import Status
-from tt_hooks.installer.repository import plan_init, plan_undo
+from tt_hooks.installer.init import plan_init, plan_undo
 from tt_hooks.installer.transaction import applied, check_writable, locked
 from tt_hooks.learnings import titles
 from tt_hooks.learnings.instructions import leading_out
