@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+import tempfile
+from contextlib import suppress
 
 import pytest
 
@@ -13,6 +15,16 @@ CODEX_CONFIG = "home/.codex/config.toml"
 CLAUDE_SETTINGS = "home/.claude/settings.json"
 CLAUDE_PLUGIN_HOOKS = "home/.claude/skills/tt/hooks/hooks.json"
 
+
+def _makes_symlinks():
+    """Windows wants a privilege for that, and Wine reports success and makes nothing."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink("target", link := os.path.join(folder, "link"))
+        return os.path.islink(link)
+    return False
+
+
+needs_symlinks = pytest.mark.skipif(not _makes_symlinks(), reason="needs symlinks")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell, modes or symlinks")
 
 

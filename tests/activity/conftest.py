@@ -2,11 +2,11 @@ from contextlib import closing
 
 import pytest
 
-from tests.activity.support import Tmux, require
+from tests.activity.support import Tmux
 
 
 @pytest.fixture
 def tmux(machine):
-    require(machine, "tmux")
+    machine.require("tmux")
     with closing(Tmux(machine)) as server:
         yield server

@@ -1,11 +1,8 @@
 """Histories made to order, and a real terminal to look at."""
 
 import json
-import shutil
 import time
 from datetime import datetime, timedelta, timezone
-
-import pytest
 
 from tt_hooks.activity.journals import time_text
 from tt_hooks.runtime.project import find_project
@@ -43,12 +40,6 @@ def answer(machine, command, *arguments, **options):
 
 def by(key, entries):
     return {entry[key]: entry for entry in entries}
-
-
-def require(machine, *programs):
-    for program in programs:
-        if not shutil.which(program, path=machine.env["PATH"]):
-            pytest.skip(f"{program} is not installed")
 
 
 def eventually(probe, seconds=60):

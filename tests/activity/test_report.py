@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from tests.activity.support import ago, answer, read, record, require
+from tests.activity.support import ago, answer, read, record
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'&amp;<script>alert(1)<\\script>"
 TOKEN = "ghp_" + "a1" * 18
@@ -58,7 +58,7 @@ def test_the_page_needs_nothing_else_and_names_stay_text(machine, page):
 
 @pytest.mark.parametrize(("width", "is_dark"), [(320, True), (1200, False)])
 def test_it_reads_well_in_a_browser(machine, page, width, is_dark):
-    require(machine, "chromium")
+    machine.require("chromium")
     frame = machine.write("home/frame.html", FRAME.format(width=width))
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
     flags += ["--allow-file-access-from-files", f"--blink-settings=preferredColorScheme={int(not is_dark)}"]

@@ -1,11 +1,12 @@
 import json
 import os
-import shlex
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
-from tests.activity.support import ago, answer, by, read, record, require
+from tests.activity.support import ago, answer, by, read, record
 from tests.lab.variables import WINDOWS
 from tt_hooks.hosts.scripted import Read, Shell
 
@@ -48,6 +49,7 @@ def test_unread_docs_leave_out_what_a_host_loads_itself(machine, has_git):
     machine.write("project/CLAUDE.md", "See @docs/imported.md but not `@docs/quoted.md`.\n")
     machine.write("project/docs/imported.md", "@deeper.md @../CLAUDE.md\n")
     if has_git:
+        machine.require("git")
         machine.write("project/.gitignore", "build/\n")
         machine.write("project/build/made.md", "text\n")
     else:
@@ -173,7 +175,7 @@ def test_real_sessions_are_counted_from_inside_the_sandbox(real, is_indexed):
     real.claude([Read("docs/a.md")])
     if is_indexed:
         answer(real, "stats")
-    tt = shlex.join(real.tt_argv)
+    tt = f"{Path(sys.executable).as_posix()} -m tt_hooks"
     real.codex([Shell("cat docs/a.md"), Shell(f"{tt} stats --json > s.json; {tt} report --json > r.json")])
     stats = json.loads((real.project / "s.json").read_bytes())
     assert stats["files"][0]["reads"] == 2
@@ -221,7 +223,7 @@ def test_a_narrow_terminal_keeps_each_row_on_one_line(machine, tmux):
 def test_a_history_that_cannot_be_read_does_not_pass_for_a_quiet_one(machine, command):
     unprivileged = []
     if os.geteuid() == 0:
-        require(machine, "setpriv")
+        machine.require("setpriv")
         unprivileged = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
     journal = record(machine, read("docs/a.md"))
     for path, status, words in ((journal, 0, "Leaving out 1 journal"), (machine.data, 1, "history cannot be read")):

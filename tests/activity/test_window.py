@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from tests.activity.support import AWKWARD, Tmux, answer, eventually, read, record, require
+from tests.activity.support import AWKWARD, Tmux, answer, eventually, read, record
 from tests.lab.variables import WINDOWS
 from tt_hooks.hosts.scripted import Shell
 from tt_hooks.platform import Environment
@@ -66,7 +66,7 @@ def test_tmux_gets_one_pane_on_the_callers_history(machine, tmux, awkward):
 @pytest.mark.parametrize("has_network", [False, True])
 def test_a_sandboxed_agent_gets_one_pane_or_the_command(real, has_network):
     """Codex's sandbox has a read-only home, and reaches tmux only if it may use the network."""
-    require(real, "tmux")
+    real.require("tmux")
     real.tt("install", "--yes", "--trust")
     call = Shell(f"TMUX={real.root}/tmux,0,0 {shlex.join(real.tt_argv)} watch --window")
     flags = ["-c", f"sandbox_workspace_write.network_access={json.dumps(has_network)}"]
@@ -78,7 +78,7 @@ def test_a_sandboxed_agent_gets_one_pane_or_the_command(real, has_network):
 
 
 def test_xterm_gets_one_window_once_the_others_have_failed(machine, awkward):
-    require(machine, "Xvfb", "xterm", "xdotool")
+    machine.require("Xvfb", "xterm", "xdotool")
     stand_ins(machine, "gnome-terminal", "konsole")
     with screen(machine) as display:
 

@@ -1,6 +1,7 @@
 """The guarded commands, in real shells."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,12 +12,18 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from tests.lab.machine import PROCESS_OPTIONS
+from tests.lab.variables import WINDOWS
 from tt_hooks.manifests.declaration import NODE, PYTHON, Declaration
 from tt_hooks.manifests.guards import Anchor, guarded
+from tt_hooks.platform import current_platform
 from tt_hooks.platform.quoting import hidden_from_powershell
 
 # Found before the tests' scratch PATH is in place.
 SHELLS = {name: shutil.which(name) for name in ("sh", "bash", "zsh", "pwsh")}
+if WINDOWS:  # There the bash on PATH may be WSL's.
+    _found = current_platform().script_shell(os.environ)
+    SHELLS |= {"sh": None, "zsh": None, "bash": str(_found.program) if _found.dialect.is_posix else None}
 POSIX = ["sh", "bash", "zsh"]
 ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
 TRICKY = [*"'\"`$\\%!&|;<>(){}[]*?~=#@,^- \t\r\n‘’‚‛“”„–ž日", "${HOME}", "$(id)", "--%", "--", "a", "sh"]
@@ -30,12 +37,19 @@ def declared(runner=PYTHON, script="hook.py", args=(), blocks=False):
 
 
 def run(form, command, cwd, stdin=b"", prelude=""):
-    if form == "exec":
-        return subprocess.run(command.argv, cwd=cwd, input=stdin, capture_output=True)
-    if not SHELLS[form]:
+    if form != "exec" and not SHELLS[form]:
         pytest.skip(f"{form} is not installed")
     words = ["-NoProfile", "-Command", prelude + command.windows] if form == "pwsh" else ["-c", command.posix]
-    return subprocess.run([SHELLS[form], *words], cwd=cwd, input=stdin, capture_output=True)
+    argv = command.argv if form == "exec" else [SHELLS[form], *words]
+    done = subprocess.run(argv, cwd=cwd, input=stdin, capture_output=True, **PROCESS_OPTIONS)
+    if WINDOWS:
+        done.stdout = done.stdout.replace(b"\r\n", b"\n")
+    return done
+
+
+def needs_exact_text(shell):
+    if WINDOWS and shell == "bash":
+        pytest.skip("Git Bash halves doubled backslashes in its command line")
 
 
 @pytest.fixture
@@ -51,9 +65,12 @@ def folder(tmp_path):
 @given(args=st.lists(WORDS, max_size=12))
 @example(args=[*TRICKY, "=sh", ""])
 def test_arguments_stay_arguments(form, folder, args):
+    needs_exact_text(form)
+    if form == "exec":  # With these the hook gets a shell.
+        args = [word for word in args if "${" not in word]
     command = guarded(declared(args=args), Anchor.at(folder))
     assert "${" not in command.posix + command.windows + "".join(command.argv or ())
-    assert json.loads(run(form if command.argv else form.replace("exec", "sh"), command, folder).stdout) == args
+    assert json.loads(run(form, command, folder).stdout) == args
 
 
 @pytest.mark.parametrize("passing", ["Standard", "Legacy"], ids=["as-7.3", "as-5.1"])
@@ -72,8 +89,13 @@ def test_arguments_stay_arguments_in_powershell(folder, passing, awkward, words)
 @pytest.mark.parametrize("args", [[], ['"']], ids=["plain", "awkward"])
 @pytest.mark.parametrize("shell", SHELLS)
 def test_streams_and_status_get_through_from_a_subfolder(shell, folder, args):
-    subprocess.run(["git", "init", "-q", folder], check=True)
-    (folder / "hook.py").write_text("import sys; sys.stdout.write(sys.stdin.read()); sys.stderr.write('ne ř'); exit(2)")
+    if shell != "pwsh" and SHELLS[shell]:
+        subprocess.run(["git", "init", "-q", folder], check=True)
+    else:  # The PowerShell form finds the root without git.
+        (folder / ".git").mkdir()
+        (folder / ".git/HEAD").touch()
+    script = "import sys; sys.stdout.write(sys.stdin.read()); sys.stderr.write('ne ř'); exit(2)"
+    (folder / "hook.py").write_text(script, encoding="utf-8")
     payload = '{"a": "žluť 日本"}'.encode() * 20_000
     done = run(shell, guarded(declared(args=args), Anchor.in_checkout(Path())), folder / "sub", payload)
     assert (done.returncode, done.stderr.decode()) == (2, "ne ř")
@@ -99,7 +121,9 @@ def test_what_is_missing_is_skipped_or_blocks(shell, folder, work):
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize(("text", "status"), [("#!/gone\n", 2), ("#!/usr/bin/env gone\n", 2), ("#!/bin/sh\nexit 1", 1)])
 def test_a_strict_guard_notices_that_a_first_line_names_nothing(shell, folder, text, status):
-    (folder / "hook").write_text(text)
+    if not SHELLS["bash"]:
+        pytest.skip("bash is not installed")
+    (folder / "hook").write_bytes(text.encode())
     (folder / "hook").chmod(0o755)
     assert run(shell, guarded(declared((), "hook", blocks=True), Anchor.at(folder)), folder).returncode == status
 
@@ -128,6 +152,7 @@ def test_a_plain_program_may_have_a_full_path(shell, folder):
 
 @pytest.mark.parametrize("shell", POSIX)
 def test_a_denial_is_printed_where_the_host_ignores_exit_2(shell, folder):
+    needs_exact_text(shell)
     command = guarded(declared(), Anchor.at(folder), '{"no": "%s"}')
     script = (
         "import sys; status, text = sys.stdin.read().split(' ', 1); print(text, file=sys.stderr); exit(int(status))"
@@ -142,6 +167,7 @@ def test_a_denial_is_printed_where_the_host_ignores_exit_2(shell, folder):
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_powershell_passes_over_a_posix_command_that_is_hidden_from_it(shell, folder):
+    needs_exact_text(shell)
     args = [*TRICKY, "#>", "<#"]
     command = guarded(declared(args=args), Anchor.at(folder))
     hidden = hidden_from_powershell(command.posix)

@@ -7,16 +7,25 @@ import os
 import shutil
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tests.declared.support import GUARD, copy_example, declare, problems, succeeds
+from tests.declared.test_shipping import link
+from tests.lab.variables import WINDOWS
+from tests.setups import needs_symlinks
 from tt_hooks.doctor.archive import ENTRY_LIMIT, SIZE_LIMIT, unpack
 from tt_hooks.errors import TtError
 
 
 def build(machine, *flags):
     return json.loads(succeeds(machine.tt("build", "--json", *flags)).stdout)
+
+
+def judged(findings):
+    """On Windows the doctor follows only the plainest of commands, and says so."""
+    return [found for found in findings if not (WINDOWS and found["id"] == "command-not-analysed")]
 
 
 def handmade(machine, command, manifest=".codex-plugin"):
@@ -31,7 +40,11 @@ def test_a_plugin_holds_what_its_hooks_need_and_no_more(machine):
     for name in ("hooks/.env", "hooks/__pycache__/a.pyc", "hooks/hooks.json", "skills/a/SKILL.md", "other.py"):
         machine.write(f"project/{name}", "{}")
     built = build(machine)
-    assert (built["name"], built["version"], built["path"]) == ("project", "0.1.0", "~/project/dist/project")
+    assert (built["name"], built["version"], Path(built["path"])) == (
+        "project",
+        "0.1.0",
+        Path("~/project/dist/project"),
+    )
     assert built["files"] == [
         *(".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"),
         *(".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "docs/a.md"),
@@ -64,16 +77,16 @@ def test_a_project_can_be_its_own_plugin(machine):
 @pytest.mark.parametrize(
     ("mishap", "told"),
     [
-        ("rm hooks/guard.py", "there is no hooks/guard.py"),
-        ("ln -s ~/.gitconfig hooks/config", "leads out of the project"),
-        ("mkdir -p out/hooks; echo mine > out/hooks/guard.py", "tt did not build this file"),
-        ("mkdir out; ln -s ~/.codex out/hooks", "leads out of the plugin's folder"),
-        ("""mkdir out; echo '{"format": 1, "files": {"../docs/a.md": ""}}' > out/.tt-build.json""", "leads out"),
+        (lambda m: m.path("project/hooks/guard.py").unlink(), "there is no hooks/guard.py"),
+        (lambda m: link(m, "hooks/config", m.path("home/.gitconfig")), "leads out of the project"),
+        (lambda m: m.write("project/out/hooks/guard.py", "mine"), "tt did not build this file"),
+        (lambda m: link(m, "out/hooks", m.path("home/.codex")), "leads out of the plugin's folder"),
+        (lambda m: m.write("project/out/.tt-build.json", {"format": 1, "files": {"../docs/a.md": ""}}), "leads out"),
     ],
 )
 def test_a_refused_build_changes_nothing(machine, mishap, told):
     declare(machine, GUARD)
-    machine.sh(mishap)
+    mishap(machine)
     before = machine.snapshot()
     done = machine.tt("build", "--out", "out", "--yes")
     assert (done.returncode, machine.snapshot()) == (1, before)
@@ -84,25 +97,27 @@ def test_an_archive_is_reproducible_and_for_its_host_alone(machine, make_machine
     other, name = make_machine(user="other"), "project/dist/team-hooks-1.0.0-codex.zip"
     for each in (machine, other):
         copy_example(each)
-    other.sh("touch -t 200101010101 hooks/*; chmod 600 hooks/*")
+    for file in other.path("project/hooks").iterdir():
+        os.utime(file, (10**9, 10**9))
+        file.chmod(0o600)
     files = [build(each, "--host", "codex", "--zip")["files"] for each in (machine, other)]
     assert machine.path(name).read_bytes() == other.path(name).read_bytes()
     assert not [file for file in files[0] if "claude" in file]
-    findings = machine.doctor("--plugin", machine.path(name))
+    findings = judged(machine.doctor("--plugin", machine.path(name)))
     assert [(found["id"], found["status"], found["host"]) for found in findings] == [
         ("routes", "ok", "codex"),
         ("plugin-version", "ok", None),
     ]
-    assert findings[0]["file"] == f"~/{name}/hooks/codex-hooks.json"
+    assert Path(findings[0]["file"]) == Path(f"~/{name}/hooks/codex-hooks.json")
 
 
 def test_a_built_plugin_is_told_only_what_the_build_said(machine):
     declare(machine, GUARD, {**GUARD, "name": "shell", "script": "hooks/guard.sh", "if_missing": "block"})
     build(machine, "--out", "out")
-    found = problems(machine.doctor("--plugin", "out"))
-    assert [(each["id"], each["status"], each["host"]) for each in found] == [
-        ("windows-store-python", "warn", "claude-code")
-    ]
+    if not WINDOWS:  # There it hangs on the Python and the Git Bash that the machine has.
+        found = problems(machine.doctor("--plugin", "out"))
+        told = [(each["id"], each["status"], each["host"]) for each in found]
+        assert told == [("windows-store-python", "warn", "claude-code")]
     machine.path("project/out/hooks/guard.py").unlink()
     missing = [each["host"] for each in problems(machine.doctor("--plugin", "out")) if each["id"] == "script-missing"]
     assert missing == ["codex", "claude-code"]
@@ -115,7 +130,7 @@ def test_anyones_plugin_is_checked_without_running_it(machine, form):
     before = machine.snapshot()
     findings = {found["id"]: found for found in machine.doctor("--plugin", path)}
     assert (findings["script-missing"]["status"], findings["windows-wrong-shell"]["status"]) == ("fail", "warn")
-    assert "~/project/" in findings["script-missing"]["message"]
+    assert os.path.join("~", "project", "") in findings["script-missing"]["message"]
     assert "2.3.4" in findings["plugin-version"]["message"]
     assert {found["host"] for found in findings.values()} == {"codex", None}
     assert machine.snapshot() == before
@@ -124,7 +139,7 @@ def test_anyones_plugin_is_checked_without_running_it(machine, form):
 
 def test_manifests_that_are_absent_broken_or_at_odds(machine):
     def ids():
-        return [found["id"] for found in problems(machine.doctor("--plugin", "p"))]
+        return [found["id"] for found in problems(judged(machine.doctor("--plugin", "p")))]
 
     machine.path("project/p").mkdir()
     assert ids() == ["plugin-manifest-invalid"]
@@ -151,9 +166,9 @@ def test_sarif_points_into_the_repository(machine):
 def tar_of(path, entries):
     """Each entry is a name, with a link's target or None for a file."""
     with tarfile.open(path, "w") as archive:
-        for name, link in entries:
+        for name, target in entries:
             info = tarfile.TarInfo(name)
-            info.type, info.linkname = (tarfile.SYMTYPE, link) if link else (tarfile.REGTYPE, "")
+            info.type, info.linkname = (tarfile.SYMTYPE, target) if target else (tarfile.REGTYPE, "")
             archive.addfile(info, io.BytesIO())
     return path
 
@@ -171,19 +186,20 @@ def scratch(tmp_path):
         [("../out", None)],
         [("a\\..\\..\\out", None)],
         [("{around}/out", None)],
-        [("up", "..")],
-        [("up", ".."), ("up/out", None)],
-        [("up", ".."), ("up/out", "x")],
-        [("a", "b/.."), ("b", ".")],
-        [("loop", "loop"), ("loop/a", "x")],
+        pytest.param([("up", "..")], marks=needs_symlinks),
+        pytest.param([("up", ".."), ("up/out", None)], marks=needs_symlinks),
+        pytest.param([("up", ".."), ("up/out", "x")], marks=needs_symlinks),
+        pytest.param([("a", "b/.."), ("b", ".")], marks=needs_symlinks),
+        pytest.param([("loop", "loop"), ("loop/a", "x")], marks=needs_symlinks),
     ],
 )
 def test_an_archive_cannot_reach_outside_its_folder(tmp_path, scratch, entries):
-    named = [(name.format(around=scratch.parent), link) for name, link in entries]
+    named = [(name.format(around=scratch.parent), target) for name, target in entries]
     with pytest.raises(TtError):
         unpack(tar_of(tmp_path / "a.tar", named), scratch)
 
 
+@needs_symlinks
 def test_a_link_within_an_archive_is_kept(tmp_path, scratch):
     unpack(tar_of(tmp_path / "a.tar", [("b/link", "../a"), ("a", None)]), scratch)
     assert (scratch / "b/link").is_file()

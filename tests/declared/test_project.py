@@ -4,14 +4,18 @@ import json
 import shutil
 import sys
 from itertools import product
+from pathlib import Path
 
 import pytest
 
 from tests.declared.support import CLAUDE_FILE, CODEX_FILE, GUARD, declare, groups, install, problems, succeeds
 from tests.lab import CHECKOUT
+from tests.lab.variables import WINDOWS
+from tests.setups import needs_symlinks, posix_only
+from tt_hooks.platform import current_platform
 
-CONFIG, LOCAL_FILE = "home/.config/tt-hooks/config.toml", "project/.claude/settings.local.json"
-FORMAT = {"name": "format", "event": "PreToolUse", "run": ["true", "format"]}
+CONFIG, LOCAL_FILE = "config/config.toml", "project/.claude/settings.local.json"
+FORMAT = {"name": "format", "event": "PreToolUse", "run": ["hostname" if WINDOWS else "true", "format"]}
 THEIRS = '{\r\n\t"hooks": {"PreToolUse": [ {"hooks": [{"type": "command", "command": "echo ř"}]} ], "Stop": []}\r\n}'
 
 
@@ -95,9 +99,10 @@ def test_a_broken_file_is_reported_and_left(machine, file, text):
     before = machine.snapshot()
     done = machine.tt("install", "--project", "--yes")
     assert (done.returncode, machine.snapshot()) == (1, before)
-    assert f"{file}:1" in done.stderr
+    assert f"{Path(file)}:1" in done.stderr
 
 
+@needs_symlinks
 @pytest.mark.parametrize("target", ["home/.claude", "home/elsewhere"])
 def test_a_repository_cannot_redirect_the_writes(machine, target):
     declare(machine, GUARD)
@@ -110,8 +115,12 @@ def test_a_repository_cannot_redirect_the_writes(machine, target):
 def test_a_project_in_a_subfolder_finds_its_own_scripts(machine):
     declare(machine, GUARD, file="project/docs/tt.toml")
     succeeds(machine.tt("install", "--project", "--yes", cwd=machine.path("project/docs")))
-    command = groups(machine, "project/docs/.codex/hooks.json")[0]["hooks"][0]["command"]
-    assert machine.run("sh", "-c", command, stdin="forbidden", cwd=machine.path("project/docs/hooks")).returncode == 2
+    [handler] = groups(machine, "project/docs/.codex/hooks.json")[0]["hooks"]
+    if WINDOWS:
+        argv = current_platform().user_shell(machine.env).invocation(handler["commandWindows"])
+    else:
+        argv = ["sh", "-c", handler["command"]]
+    assert machine.run(*argv, stdin="forbidden", cwd=machine.path("project/docs/hooks")).returncode == 2
 
 
 def test_a_misspelt_script_is_pointed_out(machine):
@@ -155,15 +164,19 @@ def test_yes_alone_trusts_none_of_the_users_hooks(machine):
 
 
 def test_the_doctor_reports_what_a_guard_hides(machine):
-    install(machine, {**GUARD, "if_missing": "block"}, {**GUARD, "name": "direct", "script": "hooks/guard"})
+    install(machine, {**GUARD, "if_missing": "block"})
     machine.path("project/hooks/guard.py").unlink()
+    [found] = said(machine, "script-missing", "--host", "codex")
+    assert (found["status"], Path(found["file"]).name) == ("fail", "tt.toml")
+    assert "every matching tool call is blocked" in found["message"]
+
+
+@posix_only
+def test_the_doctor_reports_a_missing_run_bit_behind_a_guard(machine):
+    install(machine, {**GUARD, "script": "hooks/guard"})
     machine.path("project/hooks/guard").chmod(0o644)
-    found = [found for found in problems(machine.doctor("--host", "codex")) if found["file"].endswith("tt.toml")]
-    assert [(each["id"], each["status"]) for each in found] == [
-        ("script-missing", "fail"),
-        ("script-not-executable", "fail"),
-    ]
-    assert "every matching tool call is blocked" in found[0]["message"]
+    [found] = said(machine, "script-not-executable", "--host", "codex")
+    assert (found["status"], Path(found["file"]).name) == ("fail", "tt.toml")
 
 
 def test_the_doctor_notices_entries_whose_declarations_are_gone(machine):
@@ -187,6 +200,7 @@ def test_the_doctor_loads_none_of_this_where_nothing_is_declared(machine):
     assert "manifests.declaration" not in imported
 
 
+@posix_only
 def test_no_guarded_command_raises_a_false_alarm(machine):
     works = [{"script": f"hooks/{name}"} for name in ("guard.py", "guard.sh", "guard")] + [{"run": ["true"]}]
     modes = product(("PreToolUse", "PermissionRequest", "UserPromptSubmit"), ("skip", "block"), ([], ["it's", '"']))
@@ -195,7 +209,7 @@ def test_no_guarded_command_raises_a_false_alarm(machine):
         for number, ((event, choice, args), work) in enumerate(product(modes, works))
     ]
     install(machine, *hooks)
-    machine.sh("git add -A")
+    machine.git("add", "-A")
     succeeds(machine.tt("build", "--out", "out"))
     machine.trust_project("claude")
     machine.trust_project("codex")

@@ -18,25 +18,29 @@ from tests.declared.support import (
     succeeds,
 )
 from tests.lab import HOSTS, NEWEST
+from tests.lab.variables import WINDOWS
+from tests.setups import posix_only
 from tt_hooks.hosts.scripted import Call, Read, Shell, Write
 
 pytestmark = pytest.mark.parametrize("host", HOSTS)
 
 AWKWARD = ["a b", "", "it's", '"q"', "$HOME", "*", "ž"]
+FORBIDDEN = Shell("echo a > forbidden")
 FORCED_PUSH = Shell("git push --force origin main")
 
 
 @pytest.fixture(autouse=True)
 def _interpreters(scratch_home):
-    if missing := [name for name in ("python3", "node", "bash") if not shutil.which(name)]:
+    if missing := [name for name in ("python3", "node", *["bash"] * (not WINDOWS)) if not shutil.which(name)]:
         pytest.skip(f"the system has no {missing[0]}")
 
 
 def test_every_kind_of_script_gets_its_arguments_and_denies(any_real, host):
-    hooks = [{**GUARD, "name": name, "script": f"hooks/{name}", "args": [name, *AWKWARD]} for name in SCRIPTS]
+    names = ("guard.py", "guard.js") if WINDOWS else SCRIPTS
+    hooks = [{**GUARD, "name": name, "script": f"hooks/{name}", "args": [name, *AWKWARD]} for name in names]
     install(any_real, *hooks)
     review(any_real, host)
-    turn = any_real.turn(host, [Shell("echo žluť > allowed"), Shell("touch forbidden")])
+    turn = any_real.turn(host, [Shell("echo žluť > allowed"), FORBIDDEN])
     assert any_real.path("project/allowed").exists()
     assert not any_real.path("project/forbidden").exists()
     assert REASON in turn.outputs[1]
@@ -45,9 +49,10 @@ def test_every_kind_of_script_gets_its_arguments_and_denies(any_real, host):
     assert not problems(any_real.doctor("--host", host))
 
 
+@posix_only
 def test_a_moved_clone_works_from_a_subfolder(real, host):
     install(real, GUARD, {**GUARD, "name": "strict", "if_missing": "block"})
-    real.sh("git add -A; git commit -qm Hooks")
+    real.commit("Hooks")
     clone = real.home / "Jiří's $copy (2)"
     real.git("clone", "-q", real.project, clone)
     shutil.rmtree(real.project)
@@ -59,6 +64,7 @@ def test_a_moved_clone_works_from_a_subfolder(real, host):
     assert [record["script"] for record in fired(real)] == [str(clone / "hooks/guard.py")] * 4
 
 
+@posix_only
 def test_a_worktree_runs_its_own_script(real, host):
     install(real, GUARD)
     real.sh("git add -A; git commit -qm Hooks; git worktree add -qb side '../work tree'")
@@ -68,6 +74,7 @@ def test_a_worktree_runs_its_own_script(real, host):
     assert [record["script"] for record in fired(real)] == [str(worktree / "hooks/guard.py")]
 
 
+@posix_only
 def test_what_is_missing_blocks_nobody(any_real, host):
     works = [{"script": f"hooks/{name}"} for name in SCRIPTS] + [
         {"run": ["absent"]},
@@ -85,9 +92,11 @@ def test_what_is_missing_blocks_nobody(any_real, host):
 
 @pytest.mark.parametrize("work", [{"script": "hooks/gone.py"}, {"run": ["gone"]}], ids=["script", "program"])
 def test_a_strict_guard_says_why_it_blocks(real, host, work):
+    if WINDOWS and host == "claude":
+        pytest.skip("there Claude Code's committed form is for Git Bash")
     install(real, {"name": "strict", "event": "PreToolUse", "if_missing": "block", **work})
     review(real, host)
-    assert "Hook strict blocks because" in real.turn(host, [Shell("touch made")]).outputs[0]
+    assert "Hook strict blocks because" in real.turn(host, [Shell("echo a > made")]).outputs[0]
     install(real, {"name": "strict", "event": "UserPromptSubmit", "if_missing": "block", **work})
     real.trust_codex_hooks()
     assert real.turn(host).requests == []
@@ -95,6 +104,7 @@ def test_a_strict_guard_says_why_it_blocks(real, host, work):
 
 
 @pytest.mark.parametrize(("script", "reason"), [("hooks/guard.py", REASON), ("gone.py", "because gone.py is missing")])
+@posix_only
 def test_a_request_for_permission_is_denied(real, host, script, reason):
     install(real, {**GUARD, "event": "PermissionRequest", "if_missing": "block", "script": script})
     review(real, host)
@@ -110,6 +120,7 @@ def test_a_request_for_permission_is_denied(real, host, script, reason):
     assert [found["id"] for found in problems(real.doctor("--host", host))] == ["script-missing"] * (reason != REASON)
 
 
+@posix_only
 def test_each_kind_of_tool_reaches_its_hook_alone(real, host):
     kinds = ("shell", "edit", "read", "agent")
     install(real, *({**GUARD, "name": kind, "tools": [kind, "mcp"], "args": [kind]} for kind in kinds))
@@ -124,9 +135,9 @@ def test_each_kind_of_tool_reaches_its_hook_alone(real, host):
 
 
 def test_the_users_own_hook_runs_in_any_project(any_real, host):
-    declare(any_real, GUARD, file="home/.config/tt-hooks/config.toml")
+    declare(any_real, GUARD, file="config/config.toml")
     succeeds(any_real.tt("install", "--host", host, "--yes", "--trust"))
-    assert REASON in any_real.turn(host, [Shell("touch forbidden")]).outputs[0]
+    assert REASON in any_real.turn(host, [FORBIDDEN]).outputs[0]
     assert len(fired(any_real)) == 1
     assert not problems(any_real.doctor("--host", host))
 
@@ -140,6 +151,7 @@ def assert_the_example_works(machine, host):
     return turn
 
 
+@posix_only
 def test_the_example_works_as_a_project(real, host):
     copy_example(real)
     succeeds(real.tt("install", "--project", "--yes"))
@@ -148,6 +160,7 @@ def test_the_example_works_as_a_project(real, host):
     assert not problems(real.doctor("--host", host, "--run", "--yes"))
 
 
+@posix_only
 def test_the_example_works_as_a_plugin(any_real, host):
     copy_example(any_real)
     said = succeeds(any_real.tt("build", "--out", "../my plugin")).stdout
@@ -161,6 +174,7 @@ def test_the_example_works_as_a_plugin(any_real, host):
     assert not problems(any_real.doctor("--host", host))
 
 
+@posix_only
 def test_an_archive_for_one_host_installs_there(make_machine, host):
     machine = make_machine(hosts={host: NEWEST[host]})
     copy_example(machine)

@@ -22,8 +22,9 @@ AWKWARD_USER = "Jiří O'B & co (x86)"
 
 _TIMEOUT = 120
 # Under Wine, PowerShell without a console runs nothing and reports success.
-_PROCESS_OPTIONS = {"creationflags": subprocess.CREATE_NO_WINDOW} if WINDOWS else {}
+PROCESS_OPTIONS = {"creationflags": subprocess.CREATE_NO_WINDOW} if WINDOWS else {}
 _DATA_FOLDER = {"win32": "AppData/Local", "darwin": "Library/Application Support"}.get(sys.platform, ".local/share")
+_CONFIG_FOLDER = _DATA_FOLDER if sys.platform in ("win32", "darwin") else ".config"
 _VERSION_LINES = {"codex": "codex-cli {}", "claude": "{} (Claude Code)"}
 
 
@@ -39,7 +40,7 @@ class Turn:
 
 
 class Machine:
-    """Names such as home/.codex/hooks.json start with home, project, data or etc. The project holds docs/a.md."""
+    """Names such as home/.codex/hooks.json start with home, project, data, config or etc. The project has docs/a.md."""
 
     tt_argv = (sys.executable, "-m", "tt_hooks")
 
@@ -49,6 +50,7 @@ class Machine:
         self.home = root / user
         self.project = self.home / "project"
         self.data = self.home / _DATA_FOLDER / "tt-hooks"
+        self.config = self.home / _CONFIG_FOLDER / "tt-hooks"
         self.bin = root / "bin"
         self.env = scratch_variables(self.home, root / "t", [self.bin, *path])
         for folder in (self.bin, root / "t", self.home / ".codex", self.home / ".claude"):
@@ -57,15 +59,16 @@ class Machine:
         self.write("project/docs/a.md", "hello a\n")
         self.write("project/.git/HEAD", "ref: refs/heads/main\n")
         if self._find("git"):
-            for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
-                self.git(*command)
+            self.git("init", "-q")
+            self.commit("Start")
 
     def path(self, name):
         """A name under etc is managed policy: only this machine's commands see it, and it skips where they cannot."""
         top, _, rest = name.partition("/")
         if top == "etc" and not isolation.can_lay_policy():
             pytest.skip("managed policy needs a private mount namespace")
-        return {"home": self.home, "project": self.project, "data": self.data, "etc": self.root / "etc"}[top] / rest
+        tops = {"home": self.home, "project": self.project, "data": self.data, "config": self.config}
+        return (tops | {"etc": self.root / "etc"})[top] / rest
 
     def write(self, name, content, mode=0o644):
         """Writes bytes or text as they are, and anything else as JSON."""
@@ -93,8 +96,13 @@ class Machine:
         """Leaves Codex with cmd, as on a Windows that has no PowerShell."""
         if not WINDOWS or Path(self.env["SYSTEMROOT"], "System32", "WindowsPowerShell").exists():
             pytest.skip("only Wine can be without PowerShell")
+        self.hide("pwsh.exe")
+
+    def hide(self, *files):
+        """Takes the folders that hold these off PATH."""
         folders = self.env["PATH"].split(os.pathsep)
-        self.env["PATH"] = os.pathsep.join(folder for folder in folders if not Path(folder, "pwsh.exe").exists())
+        kept = (folder for folder in folders if not any(Path(folder, file).exists() for file in files))
+        self.env["PATH"] = os.pathsep.join(kept)
 
     def start(self, *argv, cwd=None, env=None, **options):
         """A Popen in the project. In `env`, None unsets a variable."""
@@ -105,7 +113,7 @@ class Machine:
         policy = isolation.with_policy(self.root / "etc") if (self.root / "etc").exists() else []
         program = shutil.which(argv[0], path=variables.get("PATH", "")) or argv[0]
         command = [*policy, *map(str, (program, *argv[1:]))]
-        return subprocess.Popen(command, cwd=cwd or self.project, env=variables, **_PROCESS_OPTIONS, **options)
+        return subprocess.Popen(command, cwd=cwd or self.project, env=variables, **PROCESS_OPTIONS, **options)
 
     def run(self, *argv, cwd=None, env=None, stdin="", timeout=_TIMEOUT):
         """A CompletedProcess whose output is text."""
@@ -124,6 +132,15 @@ class Machine:
 
     def git(self, *args, **options):
         return self._run_tool("git", *args, **options)
+
+    def commit(self, message):
+        self.git("add", "-A")
+        self.git("commit", "-qm", message)
+
+    def require(self, *programs):
+        for program in programs:
+            if not self._find(program):
+                pytest.skip(f"{program} is not installed")
 
     def tt(self, *args, **options):
         return self.run(*self.tt_argv, *args, **options)
@@ -230,8 +247,7 @@ class Machine:
         return shutil.which(program, path=self.env["PATH"])
 
     def _run_tool(self, program, *args, **options):
-        if not self._find(program):
-            pytest.skip(f"{program} is not installed")
+        self.require(program)
         done = self.run(program, *args, **options)
         assert done.returncode == 0, done.stderr
         return done
