@@ -113,7 +113,15 @@ def test_a_correction_of_a_corrected_note_is_the_only_one_left_and_still_stands(
     assert (asked(machine, "--standing"), asked(machine, first)) == ([], ["Fourth"])
 
 
+def test_wildcards_and_variables_reach_a_note_as_they_were_typed(machine):
+    title = "Quote $HOME and %PATH%"
+    saved(machine, title, "--touches", "docs/*.md")
+    assert asked(machine, "docs/later.md") == [title]
+
+
 def test_saving_says_what_would_keep_a_note_from_arriving(machine):
+    machine.require("git")
+
     def advice(*touches):
         return machine.tt("note", "--title", "T", *(f"--touches={touch}" for touch in touches), stdin="x").stdout
 
@@ -127,6 +135,7 @@ def test_saving_says_what_would_keep_a_note_from_arriving(machine):
 
 
 def test_notes_in_a_subfolder_are_named_and_a_readme_is_not(machine):
+    machine.require("git")
     for name in ("backend/a.md", ".archive/a.md", "Readme.md"):
         machine.write(f"project/.tt/learnings/{name}", "text")
     [skipped] = json.loads(machine.tt("check", "--json").stdout)["skipped"]
@@ -217,7 +226,8 @@ def test_check(machine):
         machine.write(f"project/.tt/learnings/{number}.md", note_text(*note))
     for number in range(11):
         machine.write(f"project/src/view{number}.ts", "useState()\n")
-    machine.sh("git add . && git commit -qm Notes && git branch start")
+    machine.commit("Notes")
+    machine.git("branch", "start")
     lost = ("gone", "Lost", "src/gone.ts", None)
     assert flagged(machine) == [lost]
     machine.write("project/src/view0.ts", "useState()\nuseState(update(order, request, user.data))\nparseFloat(x)\n")
@@ -233,14 +243,15 @@ def test_check(machine):
     ]
     assert flagged(machine) == expected
     assert [machine.tt("check", *options).returncode for options in ([], ["--strict"], ["--base", "nope"])] == [0, 1, 1]
-    machine.sh("git add . && git commit -qm Change")
+    machine.commit("Change")
     assert flagged(machine, "--base", "start") == expected
 
 
 def test_check_counts_lines_whatever_gits_settings(machine):
     machine.write("project/.tt/learnings/a.md", note_text("Money is integer cents", "Never call parseFloat."))
     machine.write("project/a.ts", "a\nb\nc\nd\n")
-    machine.sh("git add . && git commit -qm Notes && git config diff.interHunkContext 5")
+    machine.commit("Notes")
+    machine.git("config", "diff.interHunkContext", "5")
     machine.write("project/a.ts", "z\nb\nc\nparseFloat(d)\n")
     assert flagged(machine) == [("may-contradict", "Money is integer cents", "a.ts", 4)]
 

@@ -51,4 +51,5 @@ def main() -> None:
     atexit.register(gc.freeze)
     # A stream that the caller closed is None.
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
-    tt(prog_name="tt")
+    # On Windows click would expand wildcards and variables, even in quotes, and spoil a pattern or a title.
+    tt(prog_name="tt", windows_expand_args=False)
