@@ -74,7 +74,7 @@ def _write(archive: Path, folder: Path, entries: Iterator[_Entry]) -> None:
     # Links come last, so that no file is written through one. A later link can redirect an earlier one.
     for path, entry in links.items():
         inside(path, entry.name).parent.mkdir(parents=True, exist_ok=True)
-        path.symlink_to(entry.link or "")
+        path.symlink_to(Path(entry.link or ""))  # Windows follows only a target with backslashes.
     for path, entry in links.items():
         inside(path, entry.name)
 
