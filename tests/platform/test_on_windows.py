@@ -6,6 +6,7 @@ import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,7 +16,7 @@ from tests.lab.variables import WINDOWS
 from tests.setups import CLAUDE_PLUGIN_HOOKS, CODEX_HOOKS, group, handler, install, load, statuses, uninstall
 from tests.smoke.support import ALL_OK, python_command, smoke
 from tests.smoke.support import statuses as outcomes
-from tt_hooks.hosts.scripted import Call, Shell
+from tt_hooks.hosts.scripted import Call, Read, Shell
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.processes import run_bounded
 
@@ -141,7 +142,7 @@ def test_an_orphan_that_holds_the_output_open_is_ended(machine):
 def test_codex_from_npm_is_played_without_node(make_machine):
     machine = make_machine(AWKWARD_USER, hosts={"codex": NEWEST["codex"]})
     native = releases.cached_binary("codex", NEWEST["codex"])
-    machine.env["PATH"] = machine.env["PATH"].replace(f"{native.parent};", "")
+    machine.hide(native.name, "node.exe")
     packages = releases.CACHE / f"codex-{NEWEST['codex']}" / "node_modules"
     shutil.copytree(packages, machine.path("home/AppData/Roaming/npm/node_modules"))
     shim = machine.write("home/AppData/Roaming/npm/codex.cmd", NPM_SHIM)
@@ -220,3 +221,42 @@ def test_a_console_that_knows_no_escape_codes_gets_colour(machine):
     done = machine.run(sys.executable, "-c", starter)
     assert not done.stderr, done.stderr
     assert colorama.winterm.WinColor.YELLOW in json.loads(machine.path("project/colours").read_text())
+
+
+@pytest.mark.parametrize(
+    ("event", "fields", "blocks"),
+    [
+        ("PreToolUse", {"command": "if [ -f a ]; then echo a; fi"}, True),
+        ("PreToolUse", {"command": "if [ -f a ]; then echo a; fi", "onFailure": "continue"}, False),
+        ("PreToolUse", {"command": "echo a", "shell": "bash"}, True),
+        ("UserPromptSubmit", {"command": "if [ -f a ]; then echo a; fi"}, False),
+        ("UserPromptSubmit", {"command": f'{Path(sys.executable).as_posix()} "${{CLAUDE_PROJECT_DIR}}/gone.py"'}, True),
+    ],
+    ids=["syntax", "allowed-to-fail", "asks-for-bash", "no-guard", "exit-2"],
+)
+def test_the_doctor_knows_what_blocks_claude_code_without_git_bash(real, event, fields, blocks):
+    if current_platform().script_shell(real.env).dialect.is_posix:
+        pytest.skip("Claude Code would find this machine's Git Bash")
+    real.write("home/.claude/settings.json", {"hooks": {event: [group(handler(**fields))]}})
+    assert (not real.claude([Read("docs/a.md")]).model_saw("hello a")) == blocks
+    [failure] = [found for found in real.doctor() if found["status"] == "fail"]
+    assert (", so every " in failure["message"]) == blocks
+
+
+@pytest.mark.parametrize(("event", "status"), [("PreToolUse", 1), ("UserPromptSubmit", 2)])
+def test_a_trial_through_powershell_blocks_as_claude_code_would(machine, event, status):
+    if current_platform().script_shell(machine.env).dialect.is_posix:
+        pytest.skip("Claude Code would find this machine's Git Bash")
+    guard = python_command(machine, "guard", f"print('no', file=sys.stderr); sys.exit({status})")
+    machine.write("home/.claude/settings.json", {"hooks": {event: [group(guard)]}})
+    assert statuses(machine.doctor("--run", "--yes"), "run-blocks") == ["fail"]
+
+
+@pytest.mark.parametrize("manifest", [".codex-plugin", ".claude-plugin"])
+def test_a_script_that_a_plugin_lacks_is_named_once_whatever_powershell_makes_of_the_command(machine, manifest):
+    machine.env["PATH"] += f";{Path(sys.executable).parent}"
+    endings = ["", " 2>/dev/null", " | python -V"]
+    commands = [f'python "${{CLAUDE_PLUGIN_ROOT}}/gone{number}.py"{rest}' for number, rest in enumerate(endings)]
+    machine.write(f"project/p/{manifest}/plugin.json", {"name": "theirs"})
+    machine.write("project/p/hooks/hooks.json", {"hooks": {"Stop": [group(*commands)]}})
+    assert statuses(machine.doctor("--plugin", "p"), "script-missing") == ["fail"] * len(commands)

@@ -116,6 +116,9 @@ class Survey:
     """The same, less what the project's settings add."""
 
 
+_PASSES_ON_EXIT_2 = "\n; if (-not $?) { if ($LASTEXITCODE -eq 2) { exit 2 }; exit 1 }"
+
+
 @dataclass(frozen=True)
 class Launch:
     """How the host starts one hook, after filling in its own placeholders."""
@@ -125,10 +128,18 @@ class Launch:
     shell: Shell
     variables: Mapping[str, str]
     cwd: Path
+    keeps_exit_2: bool = False
+    """Whether the host gets that status past PowerShell, which would turn it into 1."""
+    lacks_bash: bool = False
+    """Whether the hook asks for bash on a Windows that has none, and so is never started."""
+    fails_closed: bool = False
+    """Whether any failure blocks because Windows has no Git Bash, although the hook did not ask for that."""
 
     @property
     def invocation(self) -> list[str] | str:
-        return self.shell.invocation(self.command) if self.args is None else [self.command, *self.args]
+        if self.args is not None:
+            return [self.command, *self.args]
+        return self.shell.invocation(self.command + _PASSES_ON_EXIT_2 * self.keeps_exit_2)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ BATCH_SHIMS = frozenset({"npm", "npx", "pnpm", "yarn", "tsx", "prettier", "eslin
 # Stricter than shlex: zsh expands a word that starts with =.
 _BARE = re.compile(r"[\w@+:,./-][\w@%+=:,./-]*", re.ASCII)
 _POWERSHELL_QUOTES = re.compile("['\u2018\u2019\u201a\u201b]")
+_COMMENT_OPENS, _COMMENT_CLOSES = r'echo "\" <# \"" >/dev/null; ', " #> | out-null"
 
 
 def posix_word(text: str) -> str:
@@ -22,7 +23,11 @@ def posix_word(text: str) -> str:
 
 def hidden_from_powershell(command: str) -> str:
     """A POSIX command that PowerShell takes for a comment, and so succeeds at. No `posix_word` ends that comment."""
-    return rf'echo "\" <# \"" >/dev/null; {command} #> | out-null'
+    return _COMMENT_OPENS + command + _COMMENT_CLOSES
+
+
+def is_hidden_from_powershell(command: str) -> bool:
+    return command.startswith(_COMMENT_OPENS) and command.endswith(_COMMENT_CLOSES)
 
 
 def powershell_word(text: str) -> str:

@@ -1,8 +1,11 @@
 import pytest
+from packaging.version import Version
 
 from tests.doctor.commands.desk import summary
 from tt_hooks.doctor.checks import commands, windows
 from tt_hooks.doctor.commands.windows import windows_problems
+from tt_hooks.hosts.claude import ClaudeCode
+from tt_hooks.platform.quoting import hidden_from_powershell
 from tt_hooks.platform.windows import Windows
 
 CMD_GUARD = r'C:\Windows\System32\cmd.exe /d /c echo --% >nul & if exist "a.py" py "a.py" 2>nul & exit 0'
@@ -104,3 +107,56 @@ def test_on_windows_a_plain_command_is_followed_and_the_rest_skipped(desk):
     desk.register('perl "@HOME@/gone.pl"', "if exist a echo b", host="codex")
     subject = desk.subject("codex", platform=Windows())
     assert summary(commands.check(subject)) == ["fail script-missing", "skip command-not-analysed"]
+
+
+def without_git_bash(desk, handler, host="claude", **where):
+    """What the doctor says on a Windows that has PowerShell and Python."""
+    for program in ("pwsh.exe", "python.exe"):
+        desk.machine.env["PATH"] = str(desk.machine.write(f"home/programs/{program}", "").parent)
+    desk.register(handler, host=host, **where)
+    subject = desk.subject(host, platform=Windows())
+    return [*windows.check(subject), *commands.check(subject)]
+
+
+@pytest.mark.parametrize(
+    ("handler", "event", "fault", "blocks"),
+    [
+        ("[ -f a ] && node a", "PreToolUse", "windows-wrong-shell", True),
+        ("[ -f a ] && node a", "PermissionRequest", "windows-wrong-shell", True),
+        ("[ -f a ] && node a", "UserPromptSubmit", "windows-wrong-shell", False),
+        ({"command": "[ -f a ]", "onFailure": "block"}, "UserPromptSubmit", "windows-wrong-shell", True),
+        ({"command": "[ -f a ]", "onFailure": "continue"}, "PreToolUse", "windows-wrong-shell", False),
+        ({"command": "[ -f a ]", "async": True}, "PreToolUse", "windows-wrong-shell", False),
+        (hidden_from_powershell("[ -f a ]"), "PreToolUse", "windows-wrong-shell", False),
+        ({"command": "python -V", "shell": "bash"}, "PreToolUse", "windows-wrong-shell", True),
+        ("node a.js", "PreToolUse", "program-missing", True),
+        ({"command": "node", "args": []}, "PreToolUse", "program-missing", False),
+        ('python "${CLAUDE_PROJECT_DIR}/gone.py"', "UserPromptSubmit", "script-missing", True),
+        ("python $env:CLAUDE_PROJECT_DIR/gone.py", "PermissionRequest", "script-missing", True),
+    ],
+)
+def test_without_git_bash_a_guard_that_fails_blocks(desk, handler, event, fault, blocks):
+    [finding] = without_git_bash(desk, handler, event=event)
+    assert summary([finding]) == [f"fail {fault}"]
+    assert (", so every " in finding.message) == blocks
+
+
+def test_an_older_claude_code_blocks_nothing_through_powershell(desk, monkeypatch):
+    monkeypatch.setattr(ClaudeCode, "version", Version("2.1.296"))
+    [finding] = without_git_bash(desk, "python @HOME@/gone.py")
+    assert "nothing is blocked" in finding.message
+    desk.machine.write("home/guard.py", "raise SystemExit(2)")
+    assert summary(without_git_bash(desk, "python @HOME@/guard.py")) == ["warn windows-exit-code-lost"]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ('python "${CLAUDE_PROJECT_DIR}/docs/a.md"', []),
+        ('python "$Env:claude_project_dir/docs/a.md"', []),
+        ('python "$env:UNSET/a.py"', ["skip command-not-analysed"]),
+        ("$env:HOME/a.exe", ["skip command-not-analysed"]),
+    ],
+)
+def test_powershell_fills_in_the_environment(desk, command, expected):
+    assert summary(without_git_bash(desk, command)) == expected

@@ -1,8 +1,9 @@
 """Can each hook's command start, and will it go on starting?"""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
+from tt_hooks.doctor.commands.analysis import analyst_of, blocked_by_failure, loaded_commands
 from tt_hooks.doctor.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.commands.places import personal_home, pinned_folder, with_slashes
 from tt_hooks.doctor.commands.repairs import best_fix
@@ -20,6 +21,7 @@ _WRONG_PLACES = ("variable-unset", "path-relative")
 def check(subject: Subject) -> Iterator[Finding]:
     analyst = analyst_of(subject)
     for hook in loaded_commands(subject):
+        yield from _absent_from_plugin(subject, hook)
         if _stopped_by_windows(subject, hook):
             continue
         trace = analyst.analyse(hook).trace
@@ -28,7 +30,8 @@ def check(subject: Subject) -> Iterator[Finding]:
             yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", best_fix(analyst, hook, problem))
         yield from _pinned(subject, hook, trace)
         yield from _personal(subject, hook, trace)
-        if trace.doubts and not any(status is Status.FAIL for _, status, _ in verdicts):
+        is_judged = _is_declared(hook) and not analyst.analyse(hook).launch.shell.dialect.is_posix
+        if trace.doubts and not is_judged and not any(status is Status.FAIL for _, status, _ in verdicts):
             message = f"This {hook.event} hook's command was not analysed in full: {trace.doubts[0]}."
             fix = Fix("Try it with a harmless event.", "tt doctor --run")
             yield hook.finding("command-not-analysed", Status.SKIP, message, fix)
@@ -48,6 +51,19 @@ def can_start(subject: Subject, hook: RegisteredHook) -> bool | None:
 def _stopped_by_windows(subject: Subject, hook: RegisteredHook) -> bool:
     """The Windows check names these causes; what follows from them is not worth a second finding."""
     return not subject.environment.platform.is_posix and any(each.stops for each in windows_problems(subject, hook))
+
+
+def _absent_from_plugin(subject: Subject, hook: RegisteredHook) -> Iterator[Finding]:
+    """On Windows little of a command is followed, but its POSIX form still shows which scripts a plugin must carry."""
+    analyst, plugin = analyst_of(subject), hook.source.plugin
+    here = analyst.analyse(hook)
+    if not plugin or analyst.system.is_posix or here.launch.args is not None or here.launch.shell.dialect.is_posix:
+        return
+    known = set() if _stopped_by_windows(subject, hook) else {problem.path for problem in here.trace.problems}
+    for problem, status, effect in _verdicts(subject, hook, analyst.follow_in_bash(hook)):
+        path = problem.path if problem.id == "script-missing" else None
+        if path and path not in known and Path(path).is_relative_to(plugin.root):
+            yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", problem.fix)
 
 
 def _verdicts(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[tuple[Problem, Status, str]]:
@@ -83,9 +99,14 @@ def _verdict(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Prob
     return Status.FAIL, f"{this} {'silently ' * (not trace.status)}fails to do its work; nothing is blocked."
 
 
+def _is_declared(hook: RegisteredHook) -> bool:
+    """The check of declared hooks speaks for what their guards cover, and for their PowerShell form."""
+    return any(origin.claims(hook) for origin in Origin)
+
+
 def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
-    if any(origin.claims(hook) for origin in Origin):
-        return None  # The check of declared hooks speaks for these.
+    if _is_declared(hook):
+        return None
     effect = f"A guard covers it, so this {hook.event} hook silently skips that step."
     if problem.id in _ABSENCES:
         return Status.INFO, effect
@@ -99,8 +120,8 @@ def _blocking(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Pro
     rules = subject.host.events.get(hook.event)
     if problem.tolerated or hook.handler.get("async") or not (rules and rules.exit_2):
         return None
-    if trace.status and hook.fails_closed:
-        return f"fails with `onFailure` set to `block`, so {rules.exit_2}"
+    if trace.status and (blocked := blocked_by_failure(subject, hook)):
+        return f"fails {blocked}"
     if trace.status != 2 or rules.needs_json:
         return None
     if problem.muted and not subject.host.wire.blocks_without_reason:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
+from tt_hooks.doctor.commands.analysis import analyst_of, blocked_by_failure, loaded_commands
 from tt_hooks.doctor.commands.windows import windows_problems
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Status
 from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.platform.quoting import is_hidden_from_powershell
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -25,6 +26,14 @@ def findings_on_windows(subject: Subject, hook: RegisteredHook, status: Status |
     for problem in windows_problems(subject, hook):
         effect = "does not run" if problem.stops else "silently lets things through"
         message = f"On Windows this {hook.event} hook {effect}. {problem.cause}."
+        if problem.stops and (blocked := _blocked_here(subject, hook)):
+            message += f" It fails {blocked}."
         gravity = status or (Status.FAIL if problem.stops else Status.WARN)
         findings.append(hook.finding(problem.id, gravity, message, problem.fix))
     return findings
+
+
+def _blocked_here(subject: Subject, hook: RegisteredHook) -> str | None:
+    if subject.environment.platform.is_posix or is_hidden_from_powershell(hook.command or ""):
+        return None
+    return blocked_by_failure(subject, hook)

@@ -7,15 +7,18 @@ from pathlib import Path
 
 from tt_hooks.doctor.commands.files import Files, Surroundings
 from tt_hooks.doctor.commands.model import Problem, State, Trace, Word
+from tt_hooks.doctor.commands.programs import usage_of
 from tt_hooks.doctor.commands.system import System
 from tt_hooks.doctor.commands.walker import run_shell, starter_for
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Fix
 from tt_hooks.hosts.model import Launch, RegisteredHook, Source
+from tt_hooks.platform.shells import Dialect, Shell
 
 LENGTH_LIMIT = 20_000
-_PLAIN_WORD = r"""(?:"[^"$%`]*"|'[^']*'|[^\s"'$%`&|<>;(){}@^~]+)"""
-_PLAIN_COMMAND = re.compile(rf"(?:& +)?{_PLAIN_WORD}(?: +{_PLAIN_WORD})*")
+_VARIABLE = r"\$(?i:env):\w+\b|\$\{(?i:env):\w+\}"
+_PLAIN_WORD = rf"""(?:"(?:{_VARIABLE}|[^"$%`])*"|'[^']*'|(?:{_VARIABLE}|[^\s"'$%`&|<>;(){{}}@^~])+)"""
+_PLAIN_COMMAND = re.compile(rf"(?:& +|(?!\$)){_PLAIN_WORD}(?: +{_PLAIN_WORD})*")
 _MAY_BE_BUILT_IN = re.compile(r"[A-Za-z]+(-[A-Za-z]+)?")
 
 
@@ -41,6 +44,11 @@ class Analyst:
     def follow_instead(self, hook: RegisteredHook, command: str) -> Trace:
         """What would happen if the hook had this command."""
         return self.follow(hook, self._host.launch(replace(hook, command=command), self._survey))
+
+    def follow_in_bash(self, hook: RegisteredHook) -> Trace:
+        """What the command that is not meant for Windows would do, as far as this machine shows."""
+        command, bash = str(hook.handler.get("command", "")), Shell(Path("/bin/bash"), Dialect.BASH)
+        return self.follow(hook, replace(self.analyse(hook).launch, command=command, shell=bash))
 
     def follow(self, hook: RegisteredHook, launch: Launch) -> Trace:
         if len(launch.command) > LENGTH_LIMIT:
@@ -91,17 +99,49 @@ def loaded_commands(subject: Subject) -> list[RegisteredHook]:
     return [hook for hook in subject.foreign_hooks if hook.command and not hook.dropped_by]
 
 
+def blocked_by_failure(subject: Subject, hook: RegisteredHook) -> str | None:
+    """Why and what any failure of this hook blocks, where exit 2 is not the only one that does."""
+    rules = subject.host.events.get(hook.event)
+    if hook.handler.get("async") or not (rules and rules.exit_2):
+        return None
+    if hook.fails_closed:
+        return f"with `onFailure` set to `block`, so {rules.exit_2}"
+    if analyst_of(subject).analyse(hook).launch.fails_closed:
+        return f"on a machine without Git Bash, where any failure counts as a refusal, so {rules.exit_2}"
+    return None
+
+
 def _start(files: Files, launch: Launch, state: State) -> int | None:
     if launch.args is not None:
         return starter_for(files).start([Word(text) for text in (launch.command, *launch.args)], state)
     if launch.shell.dialect.is_posix:
         return run_shell(files, launch.command, launch.shell, state)
-    if _PLAIN_COMMAND.fullmatch(launch.command.strip()):
-        words = [Word(text.strip("\"'")) for text in re.findall(_PLAIN_WORD, launch.command)]
-        if files.find_program(words[0].text, state) or not _MAY_BE_BUILT_IN.fullmatch(words[0].text):
-            return starter_for(files).start(words, state) and 1
+    if words := _plain_words(launch):
+        name = words[0].text
+        if usage_of(name) or files.find_program(name, state) or not _MAY_BE_BUILT_IN.fullmatch(name):
+            status = starter_for(files).start(words, state)
+            passes_on = launch.shell.dialect is Dialect.CMD or (status == 2 and launch.keeps_exit_2)
+            return status if passes_on else status and 1
     files.trace.doubts.append(f"tt follows only a plain program and its arguments in {launch.shell.dialect.value}")
     return None
+
+
+def _plain_words(launch: Launch) -> list[Word] | None:
+    """The words of a command for PowerShell or cmd that is only a program and its arguments."""
+    if not _PLAIN_COMMAND.fullmatch(launch.command.strip()):
+        return None
+    values = {name.upper(): value for name, value in launch.variables.items()}
+    words = []
+    for text in re.findall(_PLAIN_WORD, launch.command):
+        parts = [text] if text[0] == "'" else re.split(f"({_VARIABLE})", text)
+        for index in range(1, len(parts), 2):
+            name = parts[index].partition(":")[2].rstrip("}").upper()
+            if launch.shell.dialect is Dialect.CMD or name not in values:
+                return None
+            parts[index] = values[name]
+        word = "".join(parts)
+        words.append(Word(word[1:-1] if text[0] in "\"'" else word))
+    return words
 
 
 def _anchor(source: Source, launch: Launch) -> str:

@@ -79,6 +79,9 @@ class _Case:
     def obstacles(self) -> Iterator[Problem]:
         """Root causes first."""
         dialect = self.dialect
+        if self.analysis.launch.lacks_bash:
+            cause = "Its `shell` is `bash`, and Git Bash is not installed"
+            yield Problem("windows-wrong-shell", cause, Fix("Install Git for Windows, or write it for PowerShell."))
         if dialect is None:
             yield from self._shim()
         else:
@@ -94,8 +97,7 @@ class _Case:
         yield from self._stand_ins()
 
     def lost_exit_code(self) -> Iterator[Problem]:
-        # A host with no command of its own for Windows wraps the one that it has, and keeps the status.
-        if self.dialect is not Dialect.POWERSHELL or not self.host.windows_command_field:
+        if self.dialect is not Dialect.POWERSHELL or self.analysis.launch.keeps_exit_2:
             return
         rules = self.host.events.get(self.hook.event)
         if not (rules and rules.exit_2) or "$lastexitcode" in self.command.lower():
@@ -130,6 +132,8 @@ class _Case:
             advice = f"Write it for {reader}, or move the logic into a script."
             if field and not self.own_command:
                 advice = f"Add a `{field}` written for {reader}."
+            elif not field and foreign[0] == "POSIX" and "shell" not in self.hook.handler:
+                advice = f"Install Git for Windows, whose bash then runs it, or write it for {reader}."
             cause = f"{reader} runs this command, and `{foreign[1].strip()}` is {foreign[0]} syntax"
             yield Problem("windows-wrong-shell", cause, Fix(advice))
 
@@ -153,7 +157,8 @@ class _Case:
     def _posix_variable(self, text: str) -> str | None:
         for found in _VARIABLE.finditer(text):
             name = found[1] or found[2]
-            is_placeholder = self.hook.source.plugin and found[0] == f"${{{name}}}" and "PLUGIN_" in name
+            is_given = name == self.host.layout.project_variable or (self.hook.source.plugin and "PLUGIN_" in name)
+            is_placeholder = is_given and found[0] == f"${{{name}}}"
             is_own = _POWERSHELL_OWN.fullmatch(name) or re.search(rf"\${name}\s*=", text)
             if not (is_placeholder or (is_own and self.dialect is Dialect.POWERSHELL)):
                 return found[0]

@@ -92,6 +92,8 @@ def _read(candidate: Candidate, finished: Finished) -> Reading:
         return Reading(objection=_last_line(finished.stderr) if _is_awaited(hook) else None)
     if finished.status != 0 and hook.fails_closed:
         return Reading(objection=f"it fails, and `onFailure` is `block`. {_last_line(finished.stderr)}")
+    if finished.status != 0 and _is_awaited(hook) and host.launch(hook, candidate.subject.survey).fails_closed:
+        return Reading(objection=f"it fails, which without Git Bash counts as a refusal. {_last_line(finished.stderr)}")
     if finished.status is None or (finished.status and not wire.reads_failed_hooks):
         return Reading()
     reading = wire.read(hook, finished.stdout.decode(errors="replace"), host.version or host.newest_tested)

@@ -10,7 +10,7 @@ from packaging.version import Version
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.claude import plugins, rules
 from tt_hooks.hosts.claude.distribution import DISTRIBUTION
-from tt_hooks.hosts.claude.git_bash import chosen_git_bash
+from tt_hooks.hosts.claude.git_bash import chosen_git_bash, through_powershell
 from tt_hooks.hosts.claude.layers import policy_files
 from tt_hooks.hosts.claude.layout import LAYOUT
 from tt_hooks.hosts.claude.sessions import running_sessions
@@ -112,7 +112,10 @@ class ClaudeCode:
 
         command, shell = hook.command or "", self._shell(hook, variables)
         if hook.args is None:
-            return Launch(command, None, shell, variables, environment.cwd)
+            launch = Launch(command, None, shell, variables, environment.cwd)
+            if shell.dialect is Dialect.POWERSHELL:
+                return through_powershell(launch, hook, given, environment.platform, self._assumed_version)
+            return launch
         return Launch(fill(command), tuple(map(fill, hook.args)), shell, variables, environment.cwd)
 
     def placements(self, name: str) -> list[Placement]:
