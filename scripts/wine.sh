@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tests on the Windows builds of Python, PowerShell and both hosts, under Wine.
+# Runs the tests on the Windows builds of Python, PowerShell, Node and both hosts, under Wine.
 #
 #   scripts/wine.sh                            the whole suite
 #   scripts/wine.sh tests/test_end_to_end.py   arguments go to pytest
@@ -32,7 +32,7 @@ once() {
 
 # Runs a Windows program in Z:\src with loopback only and code page 1250. Every Wine process ends with it.
 windows() {
-    local path='Z:\lab\python;Z:\lab\python\Library\bin;Z:\lab\tools\powershell'
+    local path='Z:\lab\python;Z:\lab\python\Library\bin;Z:\lab\tools;Z:\lab\tools\powershell'
     local variables=(
         PATH=/usr/bin:/bin USER=tester HOME=/lab/home XDG_RUNTIME_DIR=/lab/home LC_ALL=cs_CZ.UTF-8
         WINEDEBUG=-all "WINEPATH=$path" "WINEDLLOVERRIDES=${WITHOUT_DLLS:-}mshtml,winemenubuilder.exe,winedbg.exe="
@@ -77,7 +77,8 @@ from_conda() {
 }
 
 tools() {
-    from_conda "$LAB/tools" powershell=7.5.4
+    from_conda "$LAB/tools" powershell=7.5.4 nodejs=22
+    rm -r "$LAB"/tools/{npm*,npx*,node_modules} # With loopback only, npm could only wait.
 }
 
 # Unlike pip, uv can pick the dependencies that only Windows has.
@@ -112,7 +113,7 @@ mkdir -p "$BENCH/done"
 exec 9>"$BENCH/lock"
 flock 9
 once wine_root 10
-once tools 1
+once tools 3
 once python "$PYTHON $(sed '/^\[tool\./,$d' "$CHECKOUT/pyproject.toml" | cksum)"
 once hosts "$CODEX $CLAUDE"
 copy_checkout
@@ -120,5 +121,5 @@ if [ "${1:-}" = -- ]; then
     shift
     windows "$@"
 else
-    windows python -m pytest -n auto "$@"
+    windows python -m pytest -n logical --dist worksteal "$@"
 fi

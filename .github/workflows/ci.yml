@@ -55,12 +55,12 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Install the shells and terminals that tests drive
         if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends tmux xauth xterm xvfb zsh
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends tmux xauth xdotool xfonts-base xterm xvfb zsh
       - name: Allow the namespaces of the tests and of Codex's sandbox
         if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install -e ".[dev]"
-      - run: python -m pytest -n auto
+      - run: python -m pytest -n logical --dist worksteal
 
   # What a user does, from the wheel. Once a week it meets the newest hosts instead of the tested ones.
   smoke:
