@@ -141,6 +141,13 @@ def test_without_git_bash_a_guard_that_fails_blocks(desk, handler, event, fault,
     assert (", so every " in finding.message) == blocks
 
 
+@pytest.mark.parametrize(("version", "blocks"), [("2.1.308", False), ("2.1.309", True)])
+def test_a_guard_that_asks_for_powershell_came_to_block_later(desk, monkeypatch, version, blocks):
+    monkeypatch.setattr(ClaudeCode, "version", Version(version))
+    [finding] = without_git_bash(desk, {"command": "node a.js", "shell": "powershell"})
+    assert (", so every " in finding.message) == blocks
+
+
 def test_an_older_claude_code_blocks_nothing_through_powershell(desk, monkeypatch):
     monkeypatch.setattr(ClaudeCode, "version", Version("2.1.296"))
     [finding] = without_git_bash(desk, "python @HOME@/gone.py")

@@ -27,7 +27,7 @@ BAD_POLICY_STOPS_SINCE = Version("2.1.259")
 ATTRIBUTION_SWITCH_SINCE = Version("2.1.281")
 ON_FAILURE_SINCE = Version("2.1.295")
 BLOCKS_WITHOUT_BASH_SINCE = Version("2.1.299")
-KEEPS_EXIT_2_SINCE = Version("2.1.309")
+KEEPS_EXIT_2_SINCE = BLOCKS_CHOSEN_POWERSHELL_SINCE = Version("2.1.309")
 SKIPS_BAD_METADATA_SINCE = Version("2.1.326")
 USER_SWITCH_WINS_SINCE = Version("2.1.353")
 # Before it, one malformed entry voids its file; from it on, only under the guard events.
