@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -53,7 +52,7 @@ def test_unread_docs_leave_out_what_a_host_loads_itself(machine, has_git):
         machine.write("project/.gitignore", "build/\n")
         machine.write("project/build/made.md", "text\n")
     else:
-        shutil.rmtree(machine.project / ".git", ignore_errors=True)
+        machine.path("project/.git").rename(machine.root / "records")
     record(machine, read("docs/a.md"))
     stats = answer(machine, "stats")
     assert stats["unread_docs"] == sorted(unread)

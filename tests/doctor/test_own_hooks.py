@@ -15,6 +15,7 @@ from tests.setups import (
     group,
     install,
     load,
+    needs_symlinks,
     posix_only,
     problems,
     statuses,
@@ -154,7 +155,7 @@ def test_lost_events_and_torn_lines_are_reported(installed):
     assert statuses(installed.doctor(), "storage") == ["warn", "warn"]
 
 
-@posix_only
+@needs_symlinks
 def test_a_link_in_place_of_the_journals_is_a_failure(installed):
     shutil.rmtree(installed.path("data/journal"), ignore_errors=True)
     installed.path("data/journal").symlink_to(installed.project)

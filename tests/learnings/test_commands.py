@@ -8,6 +8,7 @@ from tests.lab import NEWEST
 from tests.learnings.exams import note_text
 from tests.learnings.support import saved, saved_tokens
 from tests.runtime.bench import posix_only
+from tests.setups import needs_symlinks
 from tt_hooks.activity.journals import session_recorded
 from tt_hooks.learnings.instructions import START, Instructions
 
@@ -71,7 +72,7 @@ def test_init_leaves_an_import_alone_and_refuses_a_broken_fence(machine):
     assert "AGENTS.md:2: the fence" in machine.tt("init", "--yes").stderr
 
 
-@posix_only
+@needs_symlinks
 def test_links_inside_the_project_are_kept_and_a_linked_folder_is_refused(machine):
     machine.path("project/CLAUDE.md").symlink_to("AGENTS.md")
     shared = machine.write("project/AGENTS.md", "Mine\n")
@@ -82,7 +83,7 @@ def test_links_inside_the_project_are_kept_and_a_linked_folder_is_refused(machin
     assert "behind a link" in machine.tt("note", "--title", "T", stdin="x").stderr
 
 
-@posix_only
+@needs_symlinks
 @pytest.mark.parametrize("name", ["AGENTS.md", "GEMINI.md", "CLAUDE.local.md"])
 def test_a_link_out_of_the_project_is_left_alone_and_stops_nothing(machine, name):
     outside = machine.write("home/.profile", "mine")

@@ -10,7 +10,6 @@ from tests.runtime.bench import posix_only
 from tt_hooks.hosts.scripted import Call, Read, Say, Shell, Write
 from tt_hooks.learnings.instructions import READ_BYTES
 
-pytestmark = [posix_only]
 both_hosts = pytest.mark.parametrize("host", HOSTS)
 
 DIGGING = [Shell(f"grep -c {number} docs/a.md; true") for number in range(10)]
@@ -29,6 +28,7 @@ def of_kind(machine, kind):
     return [event for event in machine.events() if event["kind"] == kind]
 
 
+@posix_only
 @both_hosts
 def test_each_route_reaches_the_model_once_and_a_script_is_not_nudged(any_real, host):
     machine = set_up(any_real)
@@ -76,6 +76,7 @@ def test_the_doctor_knows_how_much_of_its_instructions_codex_reads(real, size, i
     assert status == ("ok" if is_heard else "warn")
 
 
+@posix_only
 @both_hosts
 def test_an_agent_saves_and_asks_from_its_shell(any_real, host):
     machine, tt = set_up(any_real), tt_in_shell(any_real)
@@ -103,6 +104,7 @@ def test_an_agent_saves_and_asks_from_its_shell(any_real, host):
     assert saved_tokens(machine, events[0]["session"]) == 994
 
 
+@posix_only
 @both_hosts
 def test_a_subagents_notes_count_for_its_session(real, host):
     add(set_up(real), "read", "Generated text", ["docs/a.md"])
@@ -117,6 +119,7 @@ def test_a_subagents_notes_count_for_its_session(real, host):
     assert saved_tokens(real, of_kind(real, "session-start")[0]["session"]) == 994
 
 
+@posix_only
 @both_hosts
 def test_a_person_gets_one_nudge_and_notes_again_after_a_compaction(real, host):
     add(set_up(real), "rule", "Use tabs", standing=True)
@@ -137,6 +140,7 @@ def test_a_person_gets_one_nudge_and_notes_again_after_a_compaction(real, host):
     assert len(of_kind(real, "learning")) == 1
 
 
+@posix_only
 def test_the_status_line_joins_the_users_own_and_gives_it_back(real):
     own = {"statusLine": {"type": "command", "command": "grep -q session_id && echo 'MY OWN LINE' # mine"}}
     settings = real.write("home/.claude/settings.json", own)

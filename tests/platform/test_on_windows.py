@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.lab import AWKWARD_USER, NEWEST, releases
-from tests.lab.variables import WINDOWS
+from tests.lab.variables import WINDOWS, WINE
 from tests.setups import CLAUDE_PLUGIN_HOOKS, CODEX_HOOKS, group, handler, install, load, statuses, uninstall
 from tests.smoke.support import ALL_OK, python_command, smoke
 from tests.smoke.support import statuses as outcomes
@@ -64,6 +64,19 @@ def test_parallel_hooks_lose_nothing(machine):
     with ThreadPoolExecutor(12) as pool:
         list(pool.map(lambda name: fire_read(machine, name), names))
     assert sorted(reads(machine)) == sorted(names)
+
+
+@pytest.mark.skipif(WINE, reason="Wine has no junctions")
+def test_a_junction_in_place_of_the_journals_is_refused(machine):
+    import _winapi
+
+    install(machine, "--host", "claude")
+    shutil.rmtree(machine.path("data/journal"), ignore_errors=True)
+    (elsewhere := machine.root / "elsewhere").mkdir()
+    _winapi.CreateJunction(str(elsewhere), str(machine.path("data/journal")))
+    fire_read(machine, "docs/a.md")
+    assert list(elsewhere.iterdir()) == []
+    assert statuses(machine.doctor(), "storage") == ["fail"]
 
 
 def test_an_upgrade_goes_through_while_files_are_open(machine):

@@ -4,8 +4,9 @@ import os
 import pytest
 
 from tests.learnings.exams import note_text
-from tests.runtime.bench import add_worktree, posix_only, tool, write
+from tests.runtime.bench import add_worktree, tool, write
 from tests.runtime.test_hook import event, imports
+from tests.setups import needs_symlinks
 from tt_hooks.runtime import shelves
 from tt_hooks.runtime.notes import receipts, wording
 from tt_hooks.runtime.project import find_project
@@ -170,7 +171,7 @@ def test_damaged_tables_are_made_again(ready, damage):
     assert ids(ready, PROMPT) == ["a"]
 
 
-@posix_only
+@needs_symlinks
 @pytest.mark.parametrize("link", [".trail", ".trail/learnings", ".trail/learnings/a.md"])
 def test_links_are_not_followed(ready, link):
     save(ready, "a", folder=ready.root / "outside" / shelves.TRAIL)

@@ -6,6 +6,7 @@ import stat
 import pytest
 
 from tests.runtime.bench import START, copy_runtime, posix_only, tool, write
+from tests.setups import needs_symlinks
 from tt_hooks.activity import journals
 from tt_hooks.runtime import health, journal
 from tt_hooks.runtime.project import find_project
@@ -132,7 +133,7 @@ def test_files_are_private(bench):
     assert {stat.S_IMODE(path.stat().st_mode) for path in [bench.data, *bench.data.rglob("*")]} == {0o600, 0o700}
 
 
-@posix_only
+@needs_symlinks
 @pytest.mark.parametrize("depth", range(3))
 def test_links_in_the_data_folder_are_refused(bench, depth):
     link = [journal_path(bench), *journal_path(bench).parents][depth]
