@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 from tests.lab.machine import PROCESS_OPTIONS
 from tests.lab.variables import WINDOWS
-from tt_hooks.manifests.declaration import NODE, PYTHON, Declaration
+from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import Anchor, guarded
+from tt_hooks.manifests.work import NODE, PYTHON
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.quoting import hidden_from_powershell
 

@@ -3,7 +3,7 @@
 from packaging.version import Version
 
 from tests.lab import NEWEST
-from tests.setups import handler
+from tests.setups import CLAUDE_SETTINGS, group, handler
 from tt_hooks.doctor.checks import matchers, timeouts
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.hosts import all_hosts
@@ -50,3 +50,31 @@ def fired(machine):
 
 def names_of(hooks):
     return {hook.command.split()[1] for hook in hooks if hook.command and not hook.dropped_by}
+
+
+def starting(name, **settings):
+    return {"hooks": {"SessionStart": [group(marker(name))]}, **settings}
+
+
+def assert_agreement(machine, cwd=None):
+    subject = subject_of(machine, "claude", cwd=cwd)
+    at_start = [hook for hook in subject.survey.hooks if hook.event == "SessionStart"]
+    ours = names_of(hook for hook in at_start if subject.host.matchers.matches(hook.matcher, "startup"))
+    machine.run("claude", "--init-only", cwd=cwd)
+    assert fired(machine) == ours
+    return ours
+
+
+def lay_plugins(machine, manifests):
+    market = machine.path("home/market")
+    entries = [{"name": name, "source": f"./{name}"} for name in manifests]
+    known = {"source": {"source": "directory", "path": str(market)}, "installLocation": str(market)}
+    machine.write(
+        "home/market/.claude-plugin/marketplace.json", {"name": "m", "owner": {"name": "o"}, "plugins": entries}
+    )
+    machine.write(
+        "home/.claude/plugins/known_marketplaces.json", {"m": {**known, "lastUpdated": "2026-01-01T00:00:00Z"}}
+    )
+    machine.write(CLAUDE_SETTINGS, {"enabledPlugins": {f"{name}@m": True for name in manifests}})
+    for name, manifest in manifests.items():
+        machine.write(f"home/market/{name}/.claude-plugin/plugin.json", {"name": name, **manifest})

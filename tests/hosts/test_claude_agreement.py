@@ -5,8 +5,7 @@ from random import Random
 import pytest
 
 from tests.hosts import generated
-from tests.hosts.modelling import fired, lay, marker, names_of, subject_of
-from tests.lab import MIDDLE, NEWEST, OLDEST
+from tests.hosts.modelling import assert_agreement, lay, lay_plugins, names_of, starting, subject_of
 from tests.setups import CLAUDE_SETTINGS, group, posix_only
 from tt_hooks.hosts.claude.settings_schema import settings_shape
 
@@ -14,39 +13,6 @@ pytestmark = posix_only
 
 SETTINGS = [CLAUDE_SETTINGS, "project/.claude/settings.json", "project/.claude/settings.local.json"]
 MATCHERS = ["", "*", "startup", "startup,resume", "start|a-b", "^sta.*", "resume"]
-
-
-@pytest.fixture(params=[NEWEST, MIDDLE, OLDEST], ids=["newest", "middle", "oldest"])
-def claude(request, make_machine):
-    return make_machine(hosts={"claude": request.param["claude"]})
-
-
-def starting(name, **settings):
-    return {"hooks": {"SessionStart": [group(marker(name))]}, **settings}
-
-
-def assert_agreement(machine, cwd=None):
-    subject = subject_of(machine, "claude", cwd=cwd)
-    at_start = [hook for hook in subject.survey.hooks if hook.event == "SessionStart"]
-    ours = names_of(hook for hook in at_start if subject.host.matchers.matches(hook.matcher, "startup"))
-    machine.run("claude", "--init-only", cwd=cwd)
-    assert fired(machine) == ours
-    return ours
-
-
-def lay_plugins(machine, manifests):
-    market = machine.path("home/market")
-    entries = [{"name": name, "source": f"./{name}"} for name in manifests]
-    known = {"source": {"source": "directory", "path": str(market)}, "installLocation": str(market)}
-    machine.write(
-        "home/market/.claude-plugin/marketplace.json", {"name": "m", "owner": {"name": "o"}, "plugins": entries}
-    )
-    machine.write(
-        "home/.claude/plugins/known_marketplaces.json", {"m": {**known, "lastUpdated": "2026-01-01T00:00:00Z"}}
-    )
-    machine.write(CLAUDE_SETTINGS, {"enabledPlugins": {f"{name}@m": True for name in manifests}})
-    for name, manifest in manifests.items():
-        machine.write(f"home/market/{name}/.claude-plugin/plugin.json", {"name": name, **manifest})
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -96,6 +96,7 @@ def _as_json(entry: Entry) -> dict[str, Any]:
         "line": hook.line,
         "scope": hook.source.scope.value,
         "plugin": hook.source.plugin and hook.source.plugin.id,
+        "within": hook.source.within,
         "loaded": entry.loaded,
         "trusted": entry.trusted,
         "runnable": entry.runnable,

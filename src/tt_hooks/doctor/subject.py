@@ -50,14 +50,14 @@ class Subject:
         return next((folder for folder in others if os.path.isfile(folder / FILE_NAME)), None)
 
     def is_off_limits(self, path: Path) -> bool:
-        """Policy and other tools' plugins are not tt's to repair."""
-        return any(map(path.resolve().is_relative_to, self._others_folders))
+        """Policy and other tools' plugins are not tt's to repair, and it cannot edit front matter."""
+        return path.suffix == ".md" or any(map(path.resolve().is_relative_to, self._others_folders))
 
     @cached_property
     def _others_folders(self) -> list[Path]:
         sources = {hook.source for hook in self.foreign_hooks}
         folders = [source.plugin.root for source in sources if source.plugin]
-        folders += (source.path.parent for source in sources if source.scope is Scope.MANAGED)
+        folders += (source.path.parent for source in sources if source.scope in (Scope.MANAGED, Scope.PLUGIN))
         return [folder.resolve() for folder in (*folders, self.host.policy_folder)]
 
     def answer(self, hook: RegisteredHook) -> Answer | None:

@@ -28,7 +28,7 @@ class DocumentError(TtError):
 @dataclass(frozen=True, eq=False)
 class Document:
     path: Path
-    syntax: Literal["json", "toml"]
+    syntax: Literal["json", "toml", "yaml"]
     text: str
     """Without the byte order mark."""
     data: Any

@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from tt_hooks.documents.front_matter import front_matter_of
 from tt_hooks.hosts.claude import ClaudeCode
+from tt_hooks.hosts.claude.front_matter import markdown_below
 from tt_hooks.hosts.codex import Codex
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import system
@@ -19,7 +21,6 @@ _RULES = ".claude/rules"
 _COMMANDS = ".claude/commands"
 _SKILLS = {".claude/skills": ClaudeCode.labels, ".agents/skills": Codex.labels, ".codex/skills": Codex.labels}
 
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _NAME = re.compile(r"^name[ \t]*:(.*)", re.MULTILINE)
 _INERT = re.compile(r"```.*?```|~~~.*?~~~|<!--.*?-->|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s#*])+)")
@@ -38,7 +39,7 @@ class Definition:
 def personas(environment: Environment) -> list[Definition]:
     """The project's and the user's. A file without front matter is not one, and of two namesakes the project's wins."""
     folders = (ClaudeCode(environment).folder / "agents", environment.root / ".claude" / "agents")
-    files = (file for folder in folders for file in _markdown_below(folder))
+    files = (file for folder in folders for file in markdown_below(folder))
     named = {name: file for file in files if (name := _declared_name(file, file.stem))}
     return [Definition(name, file, ClaudeCode.labels) for name, file in sorted(named.items())]
 
@@ -51,7 +52,7 @@ def project_skills(root: Path) -> list[Definition]:
         for folder in system.names_in(str(root / shelf))
         if os.path.isfile(file := root / shelf / folder / "SKILL.md")
     ]
-    for file in _markdown_below(root / _COMMANDS):
+    for file in markdown_below(root / _COMMANDS):
         name = ":".join(file.relative_to(root / _COMMANDS).with_suffix("").parts)
         skills.append(Definition(name, file, ClaudeCode.labels))
     return skills
@@ -87,16 +88,11 @@ def _imports(file: Path) -> set[str]:
     return {spelling for name in names for spelling in (name, name.rstrip(".,;:!?)"))}
 
 
-def _markdown_below(folder: Path) -> Iterator[Path]:
-    for parent, _, names in sorted(os.walk(folder)):
-        yield from (Path(parent, name) for name in sorted(names) if name.endswith(".md"))
-
-
 def _declared_name(file: Path, default: str) -> str | None:
     """None for a file without front matter."""
-    if not (front_matter := _FRONT_MATTER.match(_text(file))):
+    if (front_matter := front_matter_of(file)) is None:
         return None
-    declared = _NAME.search(front_matter[1])
+    declared = _NAME.search(front_matter)
     return (declared and declared[1].partition(" #")[0].strip("\"' \t")) or default
 
 

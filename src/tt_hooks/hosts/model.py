@@ -37,6 +37,8 @@ class Source:
     document: Document
     keys: KeyPath = ("hooks",)
     plugin: Plugin | None = None
+    within: str | None = None
+    """The skill or agent, if any, that must be in use for these hooks to count."""
 
     @property
     def path(self) -> Path:
@@ -100,6 +102,8 @@ class RegisteredHook:
         self, id: str, status: Status, message: str, fix: Fix | None = None, evidence: tuple[str, ...] = ()
     ) -> Finding:
         source = self.source
+        if source.within:
+            message += f" That holds only while {source.within} is in use."
         return Finding(id, status, message, fix, source.host, source.path, self.line, self.keys, evidence, self.text)
 
 

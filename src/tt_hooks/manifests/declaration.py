@@ -10,9 +10,7 @@ from tt_hooks.documents import Document
 from tt_hooks.hosts import HOST_NAMES, HOST_TYPES
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.tables import Table, suggestion
-from tt_hooks.manifests.work import NODE, PYTHON, anchored, work_in
-
-__all__ = ["NODE", "PYTHON", "Declaration", "declarations_in"]
+from tt_hooks.manifests.work import anchored, work_in
 
 _KEYS = ("name", "event", "tools", "script", "run", "args", "timeout", "hosts", "if_missing")
 _EVENTS = {name: rules for kind in HOST_TYPES for name, rules in kind.layout.events.items()}

@@ -89,7 +89,11 @@ def _quoting(statement: str, words: str | None) -> str:
 def _suspects(step: _Step, performance: Performance) -> tuple[str, ...]:
     """Other people's hooks that ran at this point. Not every host says which of them blocked."""
     hooks = (hook for hook in performance.survey.hooks if hook.active and hook.event in step.can_be_blocked_on)
-    return tuple(f"{place(hook.source.path, hook.line)}: {hook.text}" for hook in hooks if not is_own(hook))
+    return tuple(
+        f"{place(hook.source.path, hook.line)}: {hook.text}"
+        for hook in hooks
+        if not (is_own(hook) or hook.source.within)
+    )
 
 
 def _why_unrecorded(name: str, step: _Step, performance: Performance) -> Finding:

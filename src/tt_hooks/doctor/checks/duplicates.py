@@ -21,7 +21,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     alike: dict[Hashable, list[RegisteredHook]] = defaultdict(list)
     for hook in subject.foreign_hooks:
         if not hook.dropped_by and hook.event in subject.host.events:
-            alike[hook.event, str(hook.handler.get("if")), _work(subject, hook)].append(hook)
+            alike[hook.event, hook.source.within, str(hook.handler.get("if")), _work(subject, hook)].append(hook)
     for hooks in alike.values():
         if len(hooks) > 1:
             yield from (_twice(hook, first) for hook, first in _overlaps(subject.host, hooks))

@@ -48,6 +48,8 @@ def not_run(hook: RegisteredHook, reason: str) -> Finding:
 def _reason_not_to_run(subject: Subject, hook: RegisteredHook) -> str | None:
     if not hook.active:
         return f"{subject.host.title} would not run it ({hook.dropped_by or hook.distrusted_by})"
+    if hook.source.within:
+        return f"it counts only while {hook.source.within} is in use"
     if hook.command is None:
         return "it starts no command"
     if owner_of(hook.handler):

@@ -10,6 +10,7 @@ from packaging.version import Version
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.claude import plugins, rules
 from tt_hooks.hosts.claude.distribution import DISTRIBUTION
+from tt_hooks.hosts.claude.front_matter import SKILL_FILE
 from tt_hooks.hosts.claude.git_bash import chosen_git_bash, through_powershell
 from tt_hooks.hosts.claude.layers import policy_files
 from tt_hooks.hosts.claude.layout import LAYOUT
@@ -102,6 +103,8 @@ class ClaudeCode:
         given = {"CLAUDE_PROJECT_DIR": str(environment.cwd)}
         if plugin:
             given |= {"CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": str(plugin.data_folder)}
+        elif hook.source.path.name == SKILL_FILE:
+            given["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
         inherited = {name: value for name, value in environment.variables.items() if "CLAUDE_PLUGIN_" not in name}
         variables = inherited | survey.variables | given | {"CLAUDECODE": "1"}
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from tt_hooks.hosts.claude import plugins, rules
+from tt_hooks.hosts.claude import catalogue, plugins, rules
 from tt_hooks.hosts.layout import Layout
 
 _PERMISSION_DENIED = {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny", "message": "%s"}}
@@ -37,7 +37,7 @@ LAYOUT = Layout(
     plugin_manifest=plugins.MANIFEST,
     plugin_hooks="hooks/claude-hooks.json",
     default_plugin_hooks=plugins.DEFAULT_HOOKS,
-    marketplace=".claude-plugin/marketplace.json",
+    marketplace=catalogue.FILE,
     listing=_listing,
     plugin_install_verb="install",
     blocks_without_bash=rules.GUARD_EVENTS,

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json, table_at
 from tt_hooks.findings import Fix, Status
+from tt_hooks.hosts.claude import catalogue
 from tt_hooks.hosts.claude.layers import Layers
 from tt_hooks.hosts.claude.rules import MANIFEST_BOM_SINCE
 from tt_hooks.hosts.claude.settings_schema import manifest_shape
@@ -19,11 +21,13 @@ from tt_hooks.hosts.model import Plugin, Source
 from tt_hooks.platform import Environment
 
 MANIFEST = ".claude-plugin/plugin.json"
-CATALOGUE = ".claude-plugin/marketplace.json"
 DEFAULT_HOOKS = "hooks/hooks.json"
 
 
-def marketplace_plugins(loader: Loader, folder: Path, layers: Layers, environment: Environment) -> Iterator[Plugin]:
+def marketplace_plugins(
+    loader: Loader, folder: Path, layers: Layers, environment: Environment
+) -> Iterator[tuple[Plugin, catalogue.Listing | None]]:
+    listings_in = cache(catalogue.listings)
     installed = table_at(_data(folder / "plugins" / "installed_plugins.json"), "plugins")
     known = _data(folder / "plugins" / "known_marketplaces.json")
     for id in dict.fromkeys(id for source in layers.sources for id in table_at(source.document.data, "enabledPlugins")):
@@ -34,18 +38,23 @@ def marketplace_plugins(loader: Loader, folder: Path, layers: Layers, environmen
         origin = dig(known, marketplace, "source") or layers.value("extraKnownMarketplaces", marketplace, "source")
         cached = dig(_install_for(installed.get(id), environment), "installPath")
         root = Path(cached) if isinstance(cached, str) else None
-        if dig(origin, "source") == "directory":
-            root = _in_place(Path(str(dig(origin, "path"))), name) or root
+        is_local = dig(origin, "source") == "directory"
+        place = dig(origin, "path") if is_local else dig(known, marketplace, "installLocation")
+        listings = listings_in(Path(place), is_local) if isinstance(place, str) else None
+        listing = (listings and listings.get(name)) or None
+        if is_local:
+            root = _in_place(Path(str(place)), listing) or root
         if root is None:
             _never_installed(loader, enabler, id)
         elif not os.path.isdir(root):
             _missing(loader, enabler, id, root)
         elif origin is None:
             _missing(loader, enabler, id, f"its marketplace {marketplace}")
-        elif _is_delisted(dig(known, marketplace, "installLocation"), name):
+        elif listings is not None and listing is None:
+            # A cached plugin loads only while its marketplace lists it.
             _missing(loader, enabler, id, f"its entry in marketplace {marketplace}")
         else:
-            yield _plugin(folder, id, root, enabler.from_project)
+            yield _plugin(folder, id, root, enabler.from_project), listing
 
 
 def folder_plugins(folder: Path, skills: Path, from_project: bool) -> Iterator[Plugin]:
@@ -95,23 +104,12 @@ def _declared(loader: Loader, manifest: Document, plugin: Plugin) -> Iterator[Pa
             loader.report_at("plugin-manifest-invalid", Status.FAIL, manifest, keys, message, Fix("Correct the path."))
 
 
-def _in_place(marketplace: Path, name: str) -> Path | None:
+def _in_place(marketplace: Path, listing: catalogue.Listing | None) -> Path | None:
     """A plugin from a local marketplace runs from its source, although it is also cached."""
-    catalogue = marketplace / CATALOGUE
-    if not os.path.exists(catalogue):
-        return catalogue
-    entries = dig(_data(catalogue), "plugins")
-    for entry in entries if isinstance(entries, list) else ():
-        if dig(entry, "name") == name and isinstance(dig(entry, "source"), str):
-            return marketplace / str(entry["source"])
-    return None
-
-
-def _is_delisted(marketplace: Any, name: str) -> bool:
-    """A cached plugin loads only while its marketplace lists it."""
-    catalogue = _data(Path(marketplace, CATALOGUE)) if isinstance(marketplace, str) else None
-    entries = dig(catalogue, "plugins")
-    return isinstance(entries, list) and all(dig(entry, "name") != name for entry in entries)
+    if not os.path.exists(marketplace / catalogue.FILE):
+        return marketplace / catalogue.FILE
+    source = listing and listing.entry.get("source")
+    return marketplace / source if isinstance(source, str) else None
 
 
 def _install_for(records: Any, environment: Environment) -> Any:

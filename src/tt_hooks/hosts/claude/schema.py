@@ -49,22 +49,23 @@ def _handlers(version: Version) -> dict[str, Shape]:
 class SchemaCheck(TableCheck):
     title = rules.TITLE
 
-    def __init__(self, source: Source, events: Mapping[str, EventRules], version: Version) -> None:
+    def __init__(
+        self, source: Source, events: Mapping[str, EventRules], version: Version, *, forgives: bool = True
+    ) -> None:
         super().__init__(source, events)
         self.handlers = _handlers(version)
         too_new = {"args": f"Update Claude Code to {rules.EXEC_FORM_SINCE} or later."}
         self.ignored_fields = rules.IGNORED_FIELDS | (too_new if version < rules.EXEC_FORM_SINCE else {})
         self._version = version
-        self._salvages = version >= rules.SALVAGES_ENTRIES_SINCE
-        self._is_inline = source.document.path.parent.name == ".claude-plugin" and "name" in table_at(
-            source.document.data
-        )
+        self._salvages = forgives and version >= rules.SALVAGES_ENTRIES_SINCE
+        is_in_manifest = source.path.parent.name == ".claude-plugin" and "name" in table_at(source.document.data)
+        self._is_inline = is_in_manifest or source.within is not None
         # Older versions forgive a wrong key or value directly under `hooks`, but only in settings.
-        self._forgives_table = self._salvages or source.plugin is None
+        self._forgives_table = self._salvages or not (source.plugin or source.within)
 
     @property
     def loss(self) -> str:
-        is_whole_plugin = self.source.plugin and (self._is_inline or self._salvages)
+        is_whole_plugin = self.source.plugin and not self.source.within and (self._is_inline or self._salvages)
         return f"{self.title} drops every hook of this plugin" if is_whole_plugin else super().loss
 
     def findings(self) -> Iterator[Finding]:

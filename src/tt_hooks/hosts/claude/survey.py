@@ -5,25 +5,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tt_hooks.documents import Document, DocumentError, dig, read_json, table_at
-from tt_hooks.findings import Fix, Mend, Status
-from tt_hooks.hosts.claude import plugins, rules
+from tt_hooks.documents import DocumentError, dig, read_json, table_at
+from tt_hooks.findings import Fix, Status
+from tt_hooks.hosts.claude import front_matter, plugins, rules
 from tt_hooks.hosts.claude.layers import Layers, settings_files
-from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, FOLDER_PLUGINS_SINCE, NAME, TITLE
-from tt_hooks.hosts.claude.schema import SchemaCheck
-from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE, switches
-from tt_hooks.hosts.entries import hooks_of
-from tt_hooks.hosts.loading import Loader
+from tt_hooks.hosts.claude.loading import SourceLoader
+from tt_hooks.hosts.claude.rules import FOLDER_PLUGINS_SINCE, NAME
+from tt_hooks.hosts.claude.switches import switches
 from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope, Source, Survey
 
 _LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
-_BEARS_ON_HOOKS = {"hooks", "enabledPlugins"}
 STATE_SIZE_LIMIT = 128 << 20
 
 
-class ClaudeLoader(Loader):
-    host, title = NAME, TITLE
-
+class ClaudeLoader(SourceLoader):
     def load(self) -> Survey:
         layers = self.load_settings(settings_files(self._environment, self._folder, self._version))
         for source in layers.sources:
@@ -31,6 +26,10 @@ class ClaudeLoader(Loader):
             self.survey.variables |= variables
             self.survey.own_variables |= {} if source.from_project else variables
         self._load_plugins(layers)
+        folders = {self._environment.cwd / ".claude": Scope.PROJECT, self._folder: Scope.USER}
+        for folder, scope in folders.items():
+            for file, name in (*front_matter.skills_in(folder), *front_matter.commands_and_agents_in(folder)):
+                self._load_front_matter(file, name, scope)
         for costs, finding in switches(layers, self._environment.variables, self._version):
             self.switch_off(filter(costs, self.survey.hooks), finding)
         self._cap_session_end()
@@ -48,66 +47,16 @@ class ClaudeLoader(Loader):
                 sources.append(source)
         return Layers(sources)
 
-    def load_plugin(self, plugin: Plugin) -> list[RegisteredHook]:
-        first_hook, first_finding = len(self.survey.hooks), len(self.survey.findings)
-        for table in plugins.hook_tables(self, plugin, self._version):
-            if not isinstance(table, Path):
-                self._load_table(Source(NAME, Scope.PLUGIN, *table, plugin))
-            elif document := self.read(table):
-                self._load_file(Source(NAME, Scope.PLUGIN, document, plugin=plugin))
-        hooks = self.survey.hooks[first_hook:]
-        rejected = {found.file for found in self.survey.findings[first_finding:] if found.id == "config-rejected"}
-        # A rejected manifest costs the whole plugin; so does a malformed guard in any of its files.
-        if plugin.root / plugins.MANIFEST in rejected or (rejected and self._version >= rules.SALVAGES_ENTRIES_SINCE):
-            self.drop(hooks, "config-rejected")
-        return hooks
-
-    def _load_file(self, source: Source) -> bool:
-        """Whether Claude Code accepts the file."""
-        refusal = self._unreadable(source.document, takes_bom=source.plugin is None)
-        if refusal is None:
-            return self._load_table(source)
-        self.unparseable(DocumentError(refusal[0], file=source.path), fix=refusal[1])
-        self.survey.hooks += (replace(hook, dropped_by="config-unparseable") for hook in hooks_of(source))
-        return False
-
-    def _unreadable(self, document: Document, takes_bom: bool) -> tuple[str, Fix] | None:
-        readable = [("utf-8", False), *([("utf-8", True), ("utf-16-le", True)] if takes_bom else [])]
-        if (document.encoding, document.has_bom) not in readable:
-            is_utf8 = document.encoding == "utf-8"
-            saved_as = "starts with a byte order mark" if is_utf8 else f"is saved as {document.encoding.upper()}"
-            return f"it {saved_as}", Fix("Save it as UTF-8 without a BOM.", repair=Mend.SAVE_AS_UTF8)
-        is_limited = takes_bom and self._version >= rules.SETTINGS_SIZE_LIMIT_SINCE
-        if is_limited and len(document.text) > rules.SETTINGS_SIZE_LIMIT:
-            return f"it is larger than {rules.SETTINGS_SIZE_LIMIT >> 20} MiB", Fix("Make it smaller.")
-        return None
-
-    def _load_table(self, source: Source) -> bool:
-        """Whether Claude Code accepts the file."""
-        hooks, findings = hooks_of(source), list(SchemaCheck(source, self.events, self._version).findings())
-        if not hooks and source.plugin is None and not table_at(source.document.data).keys() & _BEARS_ON_HOOKS:
-            findings = [
-                replace(found, status=Status.WARN) if found.id == "config-rejected" else found for found in findings
-            ]
-        self.add(hooks, findings)
-        for hook in hooks:
-            if not hook.dropped_by:
-                hook.timeout = hook.handler.get("timeout", self.events[hook.event].default_timeout)
-                if hook.command is not None and "args" in hook.handler and self._version >= EXEC_FORM_SINCE:
-                    hook.args = tuple(hook.handler["args"])
-        return all(finding.id != "config-rejected" for finding in findings)
-
     def _load_plugins(self, layers: Layers) -> None:
-        found = list(plugins.marketplace_plugins(self, self._folder, layers, self._environment))
-        found += plugins.folder_plugins(self._folder, self._folder / "skills", from_project=False)
-        found += plugins.folder_plugins(self._folder, self._environment.cwd / ".claude" / "skills", from_project=True)
         winners: dict[str, Plugin] = {}
-        for plugin in found:
-            name, _, marketplace = plugin.id.partition("@")
-            if marketplace != FOLDER_MARKETPLACE:
-                winners[name] = plugin
-                self.load_plugin(plugin)
-            elif winners.setdefault(name, plugin) is plugin:
+        for plugin, listing in list(plugins.marketplace_plugins(self, self._folder, layers, self._environment)):
+            winners[plugin.id.partition("@")[0]] = plugin
+            self._load_listed_plugin(plugin, listing) if listing else self.load_plugin(plugin)
+        for plugin in (
+            *plugins.folder_plugins(self._folder, self._folder / "skills", from_project=False),
+            *plugins.folder_plugins(self._folder, self._environment.cwd / ".claude" / "skills", from_project=True),
+        ):
+            if winners.setdefault(plugin.id.partition("@")[0], plugin) is plugin:
                 self._load_folder_plugin(plugin, layers)
 
     def _load_folder_plugin(self, plugin: Plugin, layers: Layers) -> None:
@@ -139,7 +88,7 @@ class ClaudeLoader(Loader):
         """Equal handlers run once across all settings files, and once within each plugin."""
         first: dict[object, RegisteredHook] = {}
         for hook in self.survey.hooks:
-            if not hook.dropped_by:
+            if not (hook.dropped_by or hook.source.within):
                 identity = (
                     hook.source.plugin,
                     hook.event,
