@@ -90,6 +90,15 @@ def test_the_source_serves_a_python_that_has_no_bytecode_yet(machine):
     assert statuses(machine.doctor(), "runtime") == ["ok", "ok"]
 
 
+@pytest.mark.parametrize("kept", [0.01, 0.2])
+def test_the_source_serves_when_the_bytecode_is_cut_short(machine, kept):
+    install(machine)
+    [bytecode] = machine.data.rglob("*.pyc")
+    whole = bytecode.read_bytes()
+    bytecode.write_bytes(whole[: int(len(whole) * kept)])
+    assert statuses(machine.doctor(), "runtime") == ["ok", "ok"]
+
+
 @posix_only
 def test_hooks_and_trust_outlive_the_environment_that_installed_them(machine):
     install(machine, "--trust")

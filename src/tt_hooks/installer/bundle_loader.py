@@ -1,6 +1,6 @@
-"""Runs inside a hook, at the head of the bundle: serves the runtime's modules from memory.
+"""Runs inside a hook, at the head of the bundle: serves the runtime's modules from the rest of that file.
 
-Finding and opening twenty files costs more than all the rest of a hook's work.
+Finding and opening twenty files costs more than all the rest of a hook's work, and so does reading unused modules.
 """
 
 import marshal
@@ -10,14 +10,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import ModuleType
+    from typing import BinaryIO
 else:
     ModuleSpec = type(sys.__spec__)
 
 
 class Bundle:
-    def __init__(self, modules: "dict[str, tuple[bool, bytes]]") -> None:
-        """`modules` tells for each name whether it is a package, and its marshalled code."""
-        self._modules = modules
+    def __init__(self, file: "BinaryIO", size: int, modules: "dict[str, tuple[bool, int, int]]") -> None:
+        """`modules` tells for each name whether it is a package, and the offset and length of its marshalled code."""
+        if file.seek(0, 2) != size:
+            raise EOFError
+        self._file, self._modules = file, modules
 
     def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
         if name not in self._modules:
@@ -28,4 +31,6 @@ class Bundle:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        exec(marshal.loads(self._modules[module.__name__][1]), module.__dict__)
+        _, offset, length = self._modules[module.__name__]
+        self._file.seek(offset)
+        exec(marshal.loads(self._file.read(length)), module.__dict__)

@@ -4,6 +4,8 @@ Each version has a folder named after its contents, and a stub at a fixed path n
 stub therefore swaps the whole runtime at once, even while hooks hold the old files open.
 """
 
+import __future__
+
 import hashlib
 import marshal
 import os
@@ -25,6 +27,7 @@ _PACKAGE = "tt_runtime"
 _LOADER = Path(__file__).with_name("bundle_loader.py")
 _HASH_BASED = (1).to_bytes(4, "little")
 _HEADER = 16
+_LOADER_END = 8192
 
 
 def base_interpreter(environment: Environment) -> Path:
@@ -111,7 +114,8 @@ def _stub(environment: Environment) -> bytes:
     """Compiled anew at every event, so as short as it can be. The source serves a Python that has been upgraded."""
     return (
         f"import marshal, sys\nv = {str(_version_folder(environment))!a}\n"
-        f"try: exec(marshal.loads(open(v + '/' + sys.implementation.cache_tag + '.pyc', 'rb', 0).read()[{_HEADER}:]))\n"
+        "try: bundle = open(v + '/' + sys.implementation.cache_tag + '.pyc', 'rb', 0); "
+        f"exec(marshal.loads(bundle.read({_LOADER_END})[{_HEADER}:]))\n"
         "except Exception: sys.path.insert(0, v)\n"
         f"from {_PACKAGE} import hook, system\n"
         f"hook.main(sys.argv[1], {str(environment.data_folder)!a}, {str(environment.config_file)!a})\n"
@@ -120,17 +124,25 @@ def _stub(environment: Environment) -> bytes:
 
 
 def _bundle(path: Path) -> bytes:
-    """Every module in one bytecode file. Compiling twice can give different bytes, so a sound file is kept."""
+    """The loader and every module in one file. Compiling twice can give different bytes, so a sound file is kept."""
     existing = content_of(path, Owner.PRIVATE)
     if isinstance(existing, bytes) and existing == _with_header(existing[_HEADER:]):
         return existing
-    modules = {}
+    modules, body = {}, b""
     for name, source in _sources().items():
         dotted = f"{_PACKAGE}.{name.removesuffix('.py').replace('/', '.')}"
-        code = compile(source, str(path.parent / _PACKAGE / name), "exec", dont_inherit=True, optimize=2)
-        modules[dotted.removesuffix(".__init__")] = (dotted.endswith(".__init__"), marshal.dumps(code))
-    text = f"{_LOADER.read_text(encoding='utf-8')}\nsys.meta_path.insert(0, Bundle({modules!r}))\n"
-    return _with_header(marshal.dumps(compile(text, str(path), "exec", dont_inherit=True, optimize=2)))
+        code = _compiled(source, path.parent / _PACKAGE / name)
+        modules[dotted.removesuffix(".__init__")] = (dotted.endswith(".__init__"), _LOADER_END + len(body), len(code))
+        body += code
+    start = f"sys.meta_path.insert(0, Bundle(bundle, {_LOADER_END + len(body)}, {modules!r}))"
+    loader = _compiled(_LOADER.read_bytes() + start.encode(), Path(_LOADER.name))
+    return _with_header(loader + bytes(_LOADER_END - _HEADER - len(loader)) + body)
+
+
+def _compiled(source: bytes, path: Path) -> bytes:
+    """Without docstrings, and with annotations that are never evaluated."""
+    flags = __future__.annotations.compiler_flag
+    return marshal.dumps(compile(source, str(path), "exec", flags, dont_inherit=True, optimize=2))
 
 
 def _with_header(code: bytes) -> bytes:
