@@ -27,6 +27,7 @@ _BATCH_BYTES = 16 * 1024
 _MAX_LINE_BYTES = 64 * 1024
 _INSPECTED_JOURNALS = 20
 _INSPECTED_BYTES = 16 * 1024
+_SAMPLED_BYTES = 2 * 1024
 _LISTED_JOURNALS = 2000
 
 
@@ -168,7 +169,7 @@ def inspect(data: Path, project: Project) -> Integrity:
     names = _journal_names(folder)
     # Codex's session ids sort by time, so where there are too many to date, the last are the likeliest to be new.
     latest = heapq.nlargest(_INSPECTED_JOURNALS, (folder / name for name in names[-_LISTED_JOURNALS:]), key=_modified)
-    lines = [line for path in latest for line in _tail(path, _INSPECTED_BYTES)]
+    lines = [line for path in latest for line in _tail(path, _SAMPLED_BYTES)]
     newer = sum(_is_newer(_decode(line)) for line in lines)
     sound = sum(1 for _ in records_in(lines))
 

@@ -17,6 +17,7 @@ COMMANDS = (
     *("events", "watch", "stats", "report", "import", "prune"),
     *("init", "note", "ask", "check", "statusline", "mcp"),
 )
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 class _LazyGroup(click.Group):
@@ -47,7 +48,8 @@ def tt() -> None:
 
 
 def main() -> None:
-    # The collections that Python makes as it exits would take a tenth of a doctor's run.
+    # Python's collections during imports and as it exits would take a seventh of a doctor's run.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     atexit.register(gc.freeze)
     # A stream that the caller closed is None.
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
