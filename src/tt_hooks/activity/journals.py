@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -168,7 +169,8 @@ def inspect(data: Path, project: Project) -> Integrity:
     folder = journal_folder(data, project)
     names = _journal_names(folder)
     # Codex's session ids sort by time, so where there are too many to date, the last are the likeliest to be new.
-    latest = heapq.nlargest(_INSPECTED_JOURNALS, (folder / name for name in names[-_LISTED_JOURNALS:]), key=_modified)
+    newest = heapq.nlargest(_INSPECTED_JOURNALS, names[-_LISTED_JOURNALS:], key=partial(_modified, folder))
+    latest = [folder / name for name in newest]
     lines = [line for path in latest for line in _tail(path, _SAMPLED_BYTES)]
     newer = sum(_is_newer(_decode(line)) for line in lines)
     sound = sum(1 for _ in records_in(lines))
@@ -242,9 +244,9 @@ def _is_newer(record: Event) -> bool:
     return isinstance(record.get("v"), int) and record["v"] > journal.FORMAT
 
 
-def _modified(path: Path) -> float:
+def _modified(folder: Path, name: str) -> float:
     try:
-        return path.lstat().st_mtime
+        return os.lstat(os.path.join(folder, name)).st_mtime
     except OSError:
         return 0
 

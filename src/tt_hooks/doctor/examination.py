@@ -22,7 +22,8 @@ from tt_hooks.platform import Environment
 HOST_CHECKS = ("loading", "declared")
 OTHER_HOOKS_CHECKS = ("matchers", "timeouts", "commands", "duplicates", "windows", "desktop")
 OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired", "skill")
-MACHINE_CHECKS = ("python", "storage", "capture", "learnings", "console")
+MACHINE_CHECKS = ("storage", "capture", "learnings", "console")
+CHECKS_AFTER_PROBES = ("python",)
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,13 @@ def examine(environment: Environment, host_names: Collection[str] = ()) -> Repor
         findings.append(Finding("tt-not-installed", Status.WARN, f"No {titles} was found on this machine.", fix))
     # Much of the time goes to waiting for hosts and probes.
     with ThreadPoolExecutor() as pool:
-        examined = list(pool.map(lambda host: _examine_host(environment, host), hosts))
-    machine = Machine(environment, [subject for subject, _ in examined], config)
-    findings += (finding for _, found in examined for finding in found)
-    findings += run_checks(MACHINE_CHECKS, machine)
+        surveyed = list(pool.map(lambda host: _survey(environment, host), hosts))
+        machine = Machine(environment, [subject for subject, _ in surveyed], config)
+        of_hosts = pool.map(_check_host, [subject for subject, crash in surveyed if not crash])
+        of_machine = run_checks(MACHINE_CHECKS, machine)
+    findings += (crash for _, crash in surveyed if crash)
+    findings += (finding for found in of_hosts for finding in found)
+    findings += run_checks(CHECKS_AFTER_PROBES, machine) + of_machine
     return Report(machine.subjects, findings, config)
 
 
@@ -92,11 +96,16 @@ def run_checks(names: Iterable[str], target: Subject | Machine) -> list[Finding]
     return findings
 
 
-def _examine_host(environment: Environment, host: Host) -> tuple[Subject, list[Finding]]:
+def _survey(environment: Environment, host: Host) -> tuple[Subject, Finding | None]:
+    """The subject, and the crash if there was one."""
     try:
-        subject = subject_for(environment, host)
+        return subject_for(environment, host), None
     except Exception as error:
-        return Subject(environment, host, Survey()), [_crash("loading", host.name, error)]
+        return Subject(environment, host, Survey()), _crash("loading", host.name, error)
+
+
+def _check_host(subject: Subject) -> list[Finding]:
+    environment, host = subject.environment, subject.host
     findings = run_checks(HOST_CHECKS, subject)
     if subject.foreign_hooks:
         findings += run_checks(OTHER_HOOKS_CHECKS, subject)
@@ -109,7 +118,7 @@ def _examine_host(environment: Environment, host: Host) -> tuple[Subject, list[F
     else:
         fix = Fix("Install them to record what agents read.", f"tt install --host {host.name}")
         findings.append(subject.finding("tt-not-installed", Status.WARN, "tt's own hooks are not installed.", fix))
-    return subject, [_within_our_remit(subject, found) for found in findings]
+    return [_within_our_remit(subject, found) for found in findings]
 
 
 def _within_our_remit(subject: Subject, found: Finding) -> Finding:
