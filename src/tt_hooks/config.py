@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tt_hooks.documents import Document, read_toml
 from tt_hooks.findings import Finding
@@ -17,8 +17,7 @@ FORMAT = 1
 _TABLES = ("format", "capture", "doctor", "learnings", "hook")
 
 
-@dataclass(frozen=True)
-class Ignore:
+class Ignore(NamedTuple):
     """Silences the findings that meet every condition given."""
 
     id: str | None = None

@@ -6,11 +6,10 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tt_hooks.runtime import adapters, health, journal, system
 from tt_hooks.runtime.project import Project
@@ -32,8 +31,7 @@ _SAMPLED_BYTES = 2 * 1024
 _LISTED_JOURNALS = 2000
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """An event that a hook could not record."""
 
     time: datetime
@@ -41,8 +39,7 @@ class Failure:
     reason: str
 
 
-@dataclass(frozen=True)
-class Integrity:
+class Integrity(NamedTuple):
     """The state of a project's history. The line counts cover the ends of its latest journals."""
 
     journals: int

@@ -11,11 +11,11 @@ from tt_hooks.hosts.discovery import Distribution
 from tt_hooks.hosts.layout import Layout
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
-from tt_hooks.hosts.wire import Wire
 from tt_hooks.platform import Environment
 
 if TYPE_CHECKING:
     from tt_hooks.hosts.rehearsal import Rehearsal
+    from tt_hooks.hosts.wire import Wire
 
 Position = tuple[str, int, int]
 """An event, a group's index under it, and a handler's index in that group."""
@@ -80,7 +80,7 @@ class Host(Protocol):
     def matchers(self) -> MatcherRules: ...
 
     @property
-    def wire(self) -> Wire: ...
+    def wire(self) -> "Wire": ...
 
     @property
     def trust(self) -> TrustStore | None: ...

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tt_hooks.documents.front_matter import front_matter_of
 from tt_hooks.hosts.claude import ClaudeCode
@@ -26,8 +26,7 @@ _INERT = re.compile(r"```.*?```|~~~.*?~~~|<!--.*?-->|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s#*])+)")
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     """A persona or a skill."""
 
     name: str

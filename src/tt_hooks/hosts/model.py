@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tt_hooks.documents import Document, KeyPath
 from tt_hooks.findings import Finding, Fix, Status
@@ -20,8 +20,7 @@ class Scope(Enum):
     PLUGIN = "plugin"
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(NamedTuple):
     id: str
     root: Path
     data_folder: Path
@@ -146,8 +145,7 @@ class Launch:
         return self.shell.invocation(self.command + _PASSES_ON_EXIT_2 * self.keeps_exit_2)
 
 
-@dataclass(frozen=True)
-class EventRules:
+class EventRules(NamedTuple):
     since: str = "0"
     """The first version of the host that has this event."""
     subjects: tuple[str, ...] | None = ()
@@ -162,8 +160,7 @@ class EventRules:
     takes_context: bool = False
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(NamedTuple):
     """An event that tt records, and the tools that it must hear about."""
 
     event: str
@@ -172,8 +169,7 @@ class Route:
     tools: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     """Where tt's own hooks and skill can go on this host."""
 
     folder: Path
@@ -184,8 +180,7 @@ class Placement:
     """Set where the hooks go in a plugin of tt's own rather than in a file shared with others."""
 
 
-@dataclass(frozen=True)
-class RunningSession:
+class RunningSession(NamedTuple):
     id: str
     pid: int | None
     started: datetime

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tt_hooks.documents import KeyPath
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(NamedTuple):
     keys: KeyPath
     problem: str
     advice: str

@@ -3,9 +3,8 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from packaging.version import Version
 
@@ -19,8 +18,7 @@ _TYPES = {
 }
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(NamedTuple):
     """The made-up session that sample payloads describe."""
 
     session: str
@@ -31,8 +29,7 @@ class Scene:
     """What the user, the files and the tools say."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """What the host makes of a hook's output."""
 
     objection: str | None = None

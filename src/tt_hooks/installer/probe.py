@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import RegisteredHook, Survey
@@ -16,8 +16,7 @@ from tt_hooks.platform.processes import run_bounded
 _SECONDS = 20
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     python: str | None
     """The version that answered, or None."""
     problem: str = ""

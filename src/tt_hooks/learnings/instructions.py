@@ -3,8 +3,8 @@
 import codecs
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tt_hooks.documents import read_bytes
 from tt_hooks.errors import TtError
@@ -40,8 +40,7 @@ _ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"
 _IMPORT = re.compile(r"(?<!\S)@(\S*AGENTS\.md)\b")
 
 
-@dataclass(frozen=True)
-class Instructions:
+class Instructions(NamedTuple):
     """One such file, which need not exist."""
 
     path: Path

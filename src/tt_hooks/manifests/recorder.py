@@ -6,9 +6,8 @@ Users' trust records hash this text, and their files hold it for years. A change
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.manifests.model import Command, Hook
@@ -21,8 +20,7 @@ _EXEC_GUARD = "import sys\ntry: del sys.argv[0]; exec(open(sys.argv[0], 'rb').re
 _CALL = re.compile(rf"runtime[/\\]{re.escape(STUB_NAME)}['\"]* [a-z]")
 
 
-@dataclass(frozen=True)
-class Recorder:
+class Recorder(NamedTuple):
     interpreter: PurePath
     fixed_interpreter: PurePath
     """A name for the interpreter that stays the same when Python changes, for hosts that hash the command."""

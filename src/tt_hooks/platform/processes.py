@@ -5,9 +5,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from tt_hooks.platform.base import Platform
 
@@ -15,8 +14,7 @@ OUTPUT_LIMIT = 1 << 20
 _FLUSH_SECONDS = 0.2
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(NamedTuple):
     status: int | None
     """None when it ran out of time."""
     stdout: bytes

@@ -1,8 +1,7 @@
 """A plugin's entry in its marketplace's catalogue, which can add hooks, replace the plugin's own, or void it."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json, table_at
 
@@ -10,8 +9,7 @@ FILE = ".claude-plugin/marketplace.json"
 _COMPONENTS = {"hooks", "skills", "commands", "agents"}
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     catalogue: Document
     keys: KeyPath
     runs_in_place: bool

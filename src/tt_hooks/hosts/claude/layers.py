@@ -1,9 +1,8 @@
 """Where Claude Code's settings are, and which file decides each one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from packaging.version import Version
 
@@ -35,8 +34,7 @@ def settings_files(environment: Environment, folder: Path, version: Version) -> 
     return files | dict.fromkeys(policy_files(environment), Scope.MANAGED)
 
 
-@dataclass(frozen=True)
-class Layers:
+class Layers(NamedTuple):
     """The settings files that Claude Code accepted, lowest precedence first."""
 
     sources: list[Source]
