@@ -36,7 +36,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("claude", type=Path)
     parser.add_argument("codex", type=Path)
-    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=50)
     options = parser.parse_args()
     path = f"{options.claude.absolute().parent}:{options.codex.absolute().parent}:/usr/bin:/bin"
     variables = {"PATH": path, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
