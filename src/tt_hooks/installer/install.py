@@ -1,7 +1,6 @@
 """Plans an install, and proves it afterwards."""
 
 import os
-import shlex
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -117,7 +116,8 @@ def _plan_host(
         if choices.trust and (waiting := shared.untrusted(registered)):
             shared.trust(waiting)
         target.positions, target.unreviewed = list(registered), list(shared.untrusted(registered).values())
-    plan.put(placement.skill_file, skill_text(name, _own_command(environment)).encode(), Owner.TT)
+    skill = skill_text(name, _own_command(environment), environment.platform.is_posix)
+    plan.put(placement.skill_file, skill.encode(), Owner.TT)
     if choices.status_line and host.status_line_file:
         refuse_broken_files(survey, [host.status_line_file], owner_of)
         SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(recorder)
@@ -151,8 +151,8 @@ def _prove(target: HostInstall, environment: Environment) -> None:
         target.trust_confirmed = host.trust.confirm(file, target.positions)
 
 
-def _own_command(environment: Environment) -> str:
+def _own_command(environment: Environment) -> list[str]:
     """An agent's PATH is not the user's, and `tt` on it may be another tool."""
     script = environment.platform.find_program("tt-hooks", {"PATH": sysconfig.get_path("scripts")})
     words = [str(script)] if script and os.path.isabs(script) else [sys.executable, "-m", "tt_hooks"]
-    return shlex.join([Path(words[0]).as_posix(), *words[1:]])
+    return [Path(words[0]).as_posix(), *words[1:]]
