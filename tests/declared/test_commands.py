@@ -14,8 +14,11 @@ from hypothesis import strategies as st
 
 from tests.lab.machine import PROCESS_OPTIONS
 from tests.lab.variables import WINDOWS
+from tests.setups import posix_only
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import Anchor, guarded
+from tt_hooks.manifests.model import Command
+from tt_hooks.manifests.skill import skill_text
 from tt_hooks.manifests.work import NODE, PYTHON
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.quoting import hidden_from_powershell
@@ -135,6 +138,27 @@ def test_exec_form_runs_python_as_the_command_line_would(folder):
     script = "import json, neighbour, sys, __main__\nprint(__name__, neighbour.WORD, sys.argv[0] == __main__.__file__)"
     (folder / "hook.py").write_bytes(b"\xef\xbb\xbf" + script.replace("\n", "\r\n").encode())
     assert run("exec", guarded(declared(), Anchor.at(folder)), folder / "sub").stdout.decode() == "__main__ ř True\n"
+
+
+@pytest.mark.parametrize("shell", ["bash", "pwsh"])
+def test_the_skill_for_windows_has_a_command_for_each_shell(folder, shell):
+    text = skill_text("tt", [Path(sys.executable).as_posix(), (folder / "hook.py").as_posix()], is_posix=False)
+    posix, windows = (line for line in text.splitlines() if line.endswith(" SUBCOMMAND"))
+    assert json.loads(run(shell, Command(posix, windows), folder).stdout) == ["SUBCOMMAND"]
+
+
+@posix_only
+def test_a_guard_that_blocks_passes_over_the_stores_stub_in_git_bash(folder, monkeypatch):
+    (folder / "hook.py").write_text("raise SystemExit(2)")
+    (folder / "python3").write_text("#!/bin/sh\nexit 49\n")
+    (folder / "python3").chmod(0o755)
+    (folder / "py").symlink_to(sys.executable)
+    monkeypatch.setenv("PATH", str(folder))
+    command = guarded(declared(blocks=True), Anchor.at(folder))
+    assert run("bash", command, folder).returncode == 49
+    monkeypatch.setenv("WINDIR", "C:/Windows")
+    done = run("bash", command, folder)
+    assert (done.returncode, done.stderr) == (2, b"")
 
 
 def test_exec_form_runs_a_node_module(folder):

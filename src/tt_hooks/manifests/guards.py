@@ -39,6 +39,8 @@ _PREFERENCES: dict[tuple[str, ...], str] = {
         r"$found -replace 'cmd\\git.exe$','bin\bash.exe' -match 'bash(.exe)?$' -notmatch 'System32|WindowsApps'"
     ),
 }
+# There `python3` and `python` are often the Store's stubs, which would let everything through.
+_PYTHON_IN_GIT_BASH = '[ -n "$WINDIR" ] && command -v py'
 _STORE_STUB_STATUS = 9009
 _STARTS_ON_WINDOWS = (".exe", ".cmd", ".bat")
 _COMPLAINT = "Hook %s blocks because %s is missing; see its if_missing setting"
@@ -145,7 +147,7 @@ def _posix(declared: Declaration, anchor: Anchor) -> str:
     steps += (f"[ -e {place(path)} ] || {give_up(path)}" for path in declared.files)
     searches = [f"command -v {posix_word(name)}" for name in program_names(declared)]
     if len(searches) > 1:
-        steps.append(f"tt_program=$({' || '.join(searches)}) || {give_up(declared.runner[0])}")
+        steps.append(f"tt_program=$({' || '.join([_PYTHON_IN_GIT_BASH, *searches])}) || {give_up(declared.runner[0])}")
         words[0] = '"$tt_program"'
     elif searches:
         steps.append(f"{searches[0]} >/dev/null || {give_up(declared.runner[0])}")
