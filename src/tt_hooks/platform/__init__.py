@@ -13,7 +13,8 @@ from tt_hooks.platform.base import Platform
 from tt_hooks.platform.linux import Linux
 from tt_hooks.platform.macos import MacOS
 from tt_hooks.platform.windows import Windows
-from tt_hooks.runtime.project import Project, find_project
+from tt_hooks.runtime import paths
+from tt_hooks.runtime.project import Project, find_project, full_path
 
 _APPLICATION = "tt-hooks"
 _PLATFORMS: dict[str, type[Platform]] = {"darwin": MacOS, "win32": Windows}
@@ -51,7 +52,9 @@ class Environment:
     def root(self) -> Path:
         return Path(self.project.root)
 
-    @property
+    @cached_property
     def folders_from_root(self) -> list[Path]:
         """The project's root, the current folder, and every folder between them."""
-        return [folder for folder in (*reversed(self.cwd.parents), self.cwd) if folder.is_relative_to(self.root)]
+        # The root is a real path, but Windows keeps a junction, a mapped drive or a short name in the current folder.
+        here = Path(paths.real(full_path(str(self.cwd))))
+        return [folder for folder in (*reversed(here.parents), here) if folder.is_relative_to(self.root)]

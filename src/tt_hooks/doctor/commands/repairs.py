@@ -94,4 +94,4 @@ def _is_dead(analyst: Analyst, hook: RegisteredHook, path: str) -> bool:
         return False
     environment = system.environment
     is_in_project = path.startswith(system.root + os.sep) and environment.root != environment.home
-    return not is_in_project or (hook.source.from_project and environment.cwd == environment.root)
+    return not is_in_project or (hook.source.from_project and environment.folders_from_root == [environment.root])
