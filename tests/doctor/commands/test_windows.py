@@ -2,9 +2,11 @@ import pytest
 from packaging.version import Version
 
 from tests.doctor.commands.desk import summary
+from tests.setups import needs_symlinks
 from tt_hooks.doctor.checks import commands, windows
 from tt_hooks.doctor.commands.windows import windows_problems
 from tt_hooks.hosts.claude import ClaudeCode
+from tt_hooks.platform.linux import Linux
 from tt_hooks.platform.quoting import hidden_from_powershell
 from tt_hooks.platform.windows import Windows
 
@@ -28,6 +30,11 @@ def faults(desk, handler, host, event="Stop"):
         ("""if (Get-Command node) { node -e 'a=1; [ b ]' }""", None),
         (r'cmd /c "%USERPROFILE%\a.cmd"', None),
         (CMD_GUARD, None),
+        ("$h=@{a=1; b=2}; node a.js", None),
+        ("foreach ($ITEM in 1,2) { node a.js $ITEM }", None),
+        ("node a.js <# why #>", None),
+        ("node a.js < input.json", "windows-wrong-shell"),
+        (r"C:\Program Files\nodejs\node.exe a.js", "windows-quoted-program"),
         ("[ -f a.js ] && node a.js", "windows-wrong-shell"),
         ('powershell -Command "$r = git rev-parse --show-toplevel; node $r/a.js"', "windows-wrong-shell"),
         ("A=1 node a.js", "windows-wrong-shell"),
@@ -61,6 +68,8 @@ def test_through_powershell(desk, command, fault):
         ('node "%CLAUDE_PROJECT_DIR%/a.js"', "windows-wrong-shell"),
         ({"command": "Get-Item $env:TEMP", "shell": "powershell"}, None),
         ({"command": "node", "args": [r"C:\a.js"]}, None),
+        ({"command": "${CLAUDE_PROJECT_DIR}/a.sh", "args": []}, "windows-wrong-shell"),
+        ({"command": "/usr/bin/node", "args": ["a.js"]}, "windows-wrong-shell"),
         ({"command": "npx", "args": ["tool"]}, "windows-cmd-shim"),
         ({"command": "tool.CMD", "args": []}, "windows-cmd-shim"),
         ({"command": "bash", "args": ["a.sh"]}, "windows-wsl-bash"),
@@ -88,6 +97,24 @@ def test_elsewhere_only_a_tracked_hook_is_mentioned(desk):
     assert desk.findings("python3 a.py", scope="project", event="Stop", check=windows.check) == []
     desk.machine.git("add", ".claude")
     assert summary(windows.check(desk.subject())) == ["info windows-store-python"]
+
+
+def test_a_finding_shows_the_command_that_windows_runs_also_in_an_untrusted_project(desk):
+    desk.register({"command": "true", "commandWindows": "python3 a.py"}, host="codex", scope="project", event="Stop")
+    desk.machine.write("home/.codex/config.toml", "")
+    desk.machine.git("add", ".codex")
+    subject = desk.subject("codex", platform=Linux())
+    assert [hook.dropped_by for hook in subject.foreign_hooks] == ["project-untrusted"]
+    [finding] = windows.check(subject)
+    assert finding.hook == "python3 a.py"
+    assert "may not run" in finding.message
+
+
+@needs_symlinks
+def test_a_project_is_found_when_the_current_folder_is_spelt_through_a_link(desk):
+    desk.register("node a.js", host="codex", scope="project")
+    desk.machine.path("home/shortcut").symlink_to(desk.machine.project, target_is_directory=True)
+    assert [hook.command for hook in desk.subject("codex", cwd="home/shortcut/tools").foreign_hooks] == ["node a.js"]
 
 
 def test_on_windows_the_stub_is_told_from_the_real_store_python(desk):

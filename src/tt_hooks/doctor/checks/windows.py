@@ -1,20 +1,26 @@
 """Hooks that go wrong on Windows: here, or for a teammate who clones the repository."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tt_hooks.doctor.commands.analysis import analyst_of, blocked_by_failure, loaded_commands
-from tt_hooks.doctor.commands.windows import windows_problems
+from tt_hooks.doctor.commands.windows import windows_command, windows_problems
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.quoting import is_hidden_from_powershell
 
+_DEPEND_ON_THE_MACHINE = ("windows-store-python", "windows-wsl-bash")
+
 
 def check(subject: Subject) -> Iterator[Finding]:
-    for hook in loaded_commands(subject):
-        if not subject.environment.platform.is_posix:
+    if not subject.environment.platform.is_posix:
+        for hook in loaded_commands(subject):
             yield from findings_on_windows(subject, hook)
-        elif hook.source.from_project:
+        return
+    for hook in subject.foreign_hooks:
+        # The teammate may trust a project that this user, or a CI job, does not.
+        if hook.command and hook.source.from_project and hook.dropped_by in (None, "project-untrusted"):
             findings = findings_on_windows(subject, hook, Status.INFO)
             if findings and analyst_of(subject).system.tracks(hook.source.path):
                 yield from findings
@@ -24,12 +30,14 @@ def findings_on_windows(subject: Subject, hook: RegisteredHook, status: Status |
     """How one command hook would fare on Windows. Without `status`, each is as grave as it is there."""
     findings = []
     for problem in windows_problems(subject, hook):
-        effect = "does not run" if problem.stops else "silently lets things through"
+        is_guess = problem.id in _DEPEND_ON_THE_MACHINE and subject.environment.platform.is_posix
+        effect = "may not run" if is_guess else "does not run" if problem.stops else "silently lets things through"
         message = f"On Windows this {hook.event} hook {effect}. {problem.cause}."
         if problem.stops and (blocked := _blocked_here(subject, hook)):
             message += f" It fails {blocked}."
         gravity = status or (Status.FAIL if problem.stops else Status.WARN)
-        findings.append(hook.finding(problem.id, gravity, message, problem.fix))
+        found = hook.finding(problem.id, gravity, message, problem.fix)
+        findings.append(replace(found, hook=windows_command(subject.host, hook) or found.hook))
     return findings
 
 

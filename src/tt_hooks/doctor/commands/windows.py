@@ -24,6 +24,10 @@ _POSIX = re.compile(
     r"|(;\s*(?:then|do|fi|done)\b|/dev/null|<<|&>|(?:\|\||&&) *(?:true|exit)\b)"
     r"|^\s*(/(?:usr|bin|opt)/\S+|\S+\.sh\b)"
 )
+_POSIX_PROGRAM = re.compile(r"/(?:usr|bin|opt)/.+|.+\.(?:sh|bash|py|js|mjs|cjs|rb|pl)", re.IGNORECASE)
+_HASH_TABLE = re.compile(r"@\{[^{}]*\}")
+_INPUT_REDIRECTION = re.compile(r"\s(<)(?!#)")
+_UNQUOTED_SPACE = re.compile(r"\s*[A-Za-z]:[\\/]Program Files\b", re.IGNORECASE)
 _POWERSHELL = re.compile(
     rf"(^\s*&\s|\$null\b|\bif\s*\(.*\)\s*\{{)|{_STATEMENT}((?:Get|Set|Test|Join|Write|Invoke|Start|Out)-[A-Z]\w+)"
 )
@@ -48,6 +52,13 @@ def windows_problems(subject: Subject, hook: RegisteredHook) -> list[Problem]:
     return [*([cannot_start] if cannot_start else case.lost_exit_code()), *case.unguarded_powershell()]
 
 
+def windows_command(host: Host, hook: RegisteredHook) -> str | None:
+    """The command that the author wrote for Windows."""
+    wanted = (host.windows_command_field or "").lower()
+    found = (value for key, value in hook.handler.items() if key.replace("_", "").lower() == wanted)
+    return next((value for value in found if wanted and isinstance(value, str)), None)
+
+
 @dataclass
 class _Case:
     host: Host
@@ -56,15 +67,8 @@ class _Case:
     system: System
 
     @property
-    def own_command(self) -> str | None:
-        """The command that the author wrote for Windows."""
-        wanted = (self.host.windows_command_field or "").lower()
-        found = (value for key, value in self.hook.handler.items() if key.replace("_", "").lower() == wanted)
-        return next((value for value in found if wanted and isinstance(value, str)), None)
-
-    @property
     def command(self) -> str:
-        return self.own_command or self.hook.command or ""
+        return windows_command(self.host, self.hook) or self.hook.command or ""
 
     @property
     def dialect(self) -> Dialect | None:
@@ -84,10 +88,14 @@ class _Case:
             yield Problem("windows-wrong-shell", cause, Fix("Install Git for Windows, or write it for PowerShell."))
         if dialect is None:
             yield from self._shim()
+            yield from self._not_a_windows_program()
         else:
             yield from self._wrong_shell(dialect)
         if dialect is Dialect.POWERSHELL and self.command.lstrip().startswith(("'", '"')):
             yield from self._quoted_program()
+        if dialect is Dialect.POWERSHELL and _UNQUOTED_SPACE.match(self.command):
+            cause = "PowerShell ends the program's path at its first space"
+            yield Problem("windows-quoted-program", cause, Fix("Quote the path, and put `& ` before it."))
         if dialect in (Dialect.POWERSHELL, Dialect.BASH) and (found := _NESTED_ASSIGNMENT.match(self.command)):
             cause = f"The host's shell empties {found[1]} inside the double quotes before PowerShell starts"
             yield Problem("windows-wrong-shell", cause, Fix("Move the code into a script, and start that with -File."))
@@ -130,7 +138,7 @@ class _Case:
             reader = "Git Bash" if dialect.is_posix else dialect.value
             field = self.host.windows_command_field
             advice = f"Write it for {reader}, or move the logic into a script."
-            if field and not self.own_command:
+            if field and not windows_command(self.host, self.hook):
                 advice = f"Add a `{field}` written for {reader}."
             elif not field and foreign[0] == "POSIX" and "shell" not in self.hook.handler:
                 advice = f"Install Git for Windows, whose bash then runs it, or write it for {reader}."
@@ -138,12 +146,14 @@ class _Case:
             yield Problem("windows-wrong-shell", cause, Fix(advice))
 
     def _foreign_syntax(self, dialect: Dialect) -> tuple[str, str] | None:
-        bare = _QUOTED.sub('""', self.command)
+        bare = _HASH_TABLE.sub("@{}", _QUOTED.sub('""', self.command))
         expanded = _QUOTED.sub(lambda text: "''" if text[0][0] == "'" else text[0], self.command)
         if not dialect.is_posix:
             script = re.match(r'\s*"[^"]*\.sh"', self.command)
             if found := _first(_POSIX, bare) or self._posix_variable(expanded) or (script and script[0]):
                 return "POSIX", found
+        if dialect is Dialect.POWERSHELL and (found := _first(_INPUT_REDIRECTION, bare)):
+            return "POSIX", found
         if dialect is not Dialect.POWERSHELL:
             is_passed_on = dialect is Dialect.CMD and re.search(r"\b(pwsh|powershell)\b", bare, re.IGNORECASE)
             variable = None if is_passed_on else re.search(r"(?<!\\)\$env:\w+", expanded, re.IGNORECASE)
@@ -159,7 +169,7 @@ class _Case:
             name = found[1] or found[2]
             is_given = name == self.host.layout.project_variable or (self.hook.source.plugin and "PLUGIN_" in name)
             is_placeholder = is_given and found[0] == f"${{{name}}}"
-            is_own = _POWERSHELL_OWN.fullmatch(name) or re.search(rf"\${name}\s*=", text)
+            is_own = _POWERSHELL_OWN.fullmatch(name) or re.search(rf"\${name}(?:\s*=|\s+in\b)", text)
             if not (is_placeholder or (is_own and self.dialect is Dialect.POWERSHELL)):
                 return found[0]
         return None
@@ -176,18 +186,25 @@ class _Case:
             fix = Fix("Name node.exe and the script itself, or drop `args` so that a shell starts it.")
             yield Problem("windows-cmd-shim", cause, fix)
 
+    def _not_a_windows_program(self) -> Iterator[Problem]:
+        if _POSIX_PROGRAM.fullmatch(self.command):
+            cause = f"With `args` no shell starts it, and Windows cannot start {self.command} by itself"
+            fix = Fix("Name a program that is on PATH in `command`, and the script in `args`.")
+            yield Problem("windows-wrong-shell", cause, fix)
+
     def _stand_ins(self) -> Iterator[Problem]:
         """Names under which Windows keeps something other than the program that is meant."""
         bare = _QUOTED.sub('""', self.command)
         names = re.findall(rf"{_STATEMENT}(python3?|bash)(?:\.exe)?(?=\s|$)", bare)
         has_fallback = "||" in bare and re.search(r"\|\|\s*(py|python)\s", bare)
+        often = "often " if self.system.is_posix else ""
         for name in names:
             if name == "bash" and self.dialect is not Dialect.BASH and self._is_wsl():
-                cause = "Bare `bash` is the WSL launcher, which cannot open a Windows path"
+                cause = f"Bare `bash` is {often}the WSL launcher, which cannot open a Windows path"
                 fix = Fix(r"Give Git Bash's full path, such as C:\Program Files\Git\bin\bash.exe.")
                 yield Problem("windows-wsl-bash", cause, fix)
             elif name != "bash" and not has_fallback and self._is_store_stub(name):
-                cause = f"`{name}` is {'often ' if self.system.is_posix else ''}the Microsoft Store's stub, not Python"
+                cause = f"`{name}` is {often}the Microsoft Store's stub, not Python"
                 yield Problem("windows-store-python", cause, Fix("Use `py -3`, `uv run`, or the full path of Python."))
 
     def _is_wsl(self) -> bool:
