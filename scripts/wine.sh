@@ -121,5 +121,6 @@ if [ "${1:-}" = -- ]; then
     shift
     windows "$@"
 else
-    windows python -m pytest -n logical --dist worksteal "$@"
+    # Wine counts no processors in the bench, which has no /sys.
+    windows python -m pytest -n "$(nproc)" --dist worksteal "$@"
 fi

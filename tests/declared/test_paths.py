@@ -11,6 +11,7 @@ from tests.declared.support import CLAUDE_FILE, CODEX_FILE, GUARD, declare, fire
 from tests.declared.test_reading import START, read
 from tests.declared.test_shipping import link
 from tests.lab import HOSTS
+from tests.lab.variables import WINDOWS
 from tt_hooks.hosts.scripted import Shell
 from tt_hooks.manifests.guards import Anchor, guarded
 
@@ -69,6 +70,8 @@ def test_no_way_of_naming_a_script_locks_out_a_session_in_a_subfolder(real, host
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_plugin_finds_the_file_in_its_arguments(real, host):
+    if WINDOWS and host == "claude":
+        pytest.skip("there Claude Code's form of this hook is for Git Bash")
     declare(real, {**GUARD, "args": ["{here}/docs/a.md"]})
     succeeds(real.tt("build", "--out", "../out"))
     assert not [found for found in real.doctor("--plugin", "../out") if found["status"] == "fail"]

@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.doctor.commands.desk import Desk, alarms, summary
+from tests.setups import posix_only
 from tt_hooks.doctor.checks import commands, duplicates, windows
 from tt_hooks.doctor.commands.places import personal_home, pinned_folder
 from tt_hooks.findings import MakeExecutable, Mend, UnixLineEnds
@@ -56,6 +57,7 @@ def test_a_plugins_data_folder_may_be_filled_later(desk):
     assert summary(findings) == ["skip command-not-analysed"]
 
 
+@posix_only
 @pytest.mark.parametrize("name", ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"])
 def test_claude_code_refuses_a_plugins_placeholder_in_settings_without_blocking(real, name):
     desk = Desk(real)
@@ -147,6 +149,7 @@ def test_a_fault_on_a_conditional_path_is_a_warning(desk):
     assert summary(desk.findings("grep -q py && no-such-formatter")) == ["warn program-missing"]
 
 
+@posix_only
 @pytest.mark.parametrize("host", ["claude", "codex"])
 @pytest.mark.parametrize("command", ["python3 ~/gone.py 2>/dev/null", "~/gone.sh 2>&1 || { echo no >&2; exit 2; }"])
 def test_whether_a_silent_exit_2_blocks_is_as_the_real_host_has_it(real, host, command):
