@@ -49,7 +49,9 @@ def test_each_route_reaches_the_model_once_and_a_script_is_not_nudged(any_real, 
 def test_a_fresh_clone_is_heard_only_once_the_host_trusts_it(real, host):
     real.tt("install", "--yes", "--trust")
     add(real, "rule", "Use tabs", standing=True)
-    assert not real.turn(host).model_saw("BODY-OF-rule")
+    # With full access, Codex 0.166.0 on Windows marks the project as trusted by itself.
+    flags = ["-s", "read-only"] if host == "codex" else []
+    assert not real.turn(host, flags=flags).model_saw("BODY-OF-rule")
     assert "learnings-untrusted" in [found["id"] for found in real.doctor("--host", host)]
     real.trust_project(host)
     assert real.turn(host).model_saw("BODY-OF-rule")

@@ -170,7 +170,7 @@ def test_it_leaves_no_event_transcript_or_scratch_project(any_real, host):
 
 def test_a_running_sessions_change_is_not_undone(real):
     change = "(pathlib.Path.home() / '.claude/settings.json').write_text('{\"theme\": \"dark\"}')"
-    install_beside(real, "claude", hook_for(real, "SessionEnd", change))
+    install_beside(real, "claude", hook_for(real, "Stop", change))
     session = {"pid": os.getpid(), "sessionId": "other", "startedAt": time.time() * 1000}
     real.write(f"home/.claude/sessions/{os.getpid()}.json", session)
     smoke(real, "claude")
