@@ -154,5 +154,6 @@ def _prove(target: HostInstall, environment: Environment) -> None:
 def _own_command(environment: Environment) -> list[str]:
     """An agent's PATH is not the user's, and `tt` on it may be another tool."""
     script = environment.platform.find_program("tt-hooks", {"PATH": sysconfig.get_path("scripts")})
-    words = [str(script)] if script and os.path.isabs(script) else [sys.executable, "-m", "tt_hooks"]
-    return [Path(words[0]).as_posix(), *words[1:]]
+    if script and os.path.isabs(script):
+        return [script.as_posix()]
+    return [Path(sys.executable).as_posix(), "-m", "tt_hooks"]

@@ -24,13 +24,14 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield from _absent_from_plugin(subject, hook)
         if _stopped_by_windows(subject, hook):
             continue
-        trace = analyst.analyse(hook).trace
+        analysis = analyst.analyse(hook)
+        trace = analysis.trace
         verdicts = list(_verdicts(subject, hook, trace))
         for problem, status, effect in verdicts:
             yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", best_fix(analyst, hook, problem))
         yield from _pinned(subject, hook, trace)
         yield from _personal(subject, hook, trace)
-        is_judged = _is_declared(hook) and not analyst.analyse(hook).launch.shell.dialect.is_posix
+        is_judged = not analysis.launch.shell.dialect.is_posix and _is_declared(hook)
         if trace.doubts and not is_judged and not any(status is Status.FAIL for _, status, _ in verdicts):
             message = f"This {hook.event} hook's command was not analysed in full: {trace.doubts[0]}."
             fix = Fix("Try it with a harmless event.", "tt doctor --run")

@@ -91,11 +91,8 @@ class _Case:
             yield from self._not_a_windows_program()
         else:
             yield from self._wrong_shell(dialect)
-        if dialect is Dialect.POWERSHELL and self.command.lstrip().startswith(("'", '"')):
-            yield from self._quoted_program()
-        if dialect is Dialect.POWERSHELL and _UNQUOTED_SPACE.match(self.command):
-            cause = "PowerShell ends the program's path at its first space"
-            yield Problem("windows-quoted-program", cause, Fix("Quote the path, and put `& ` before it."))
+        if dialect is Dialect.POWERSHELL:
+            yield from self._misquoted_program()
         if dialect in (Dialect.POWERSHELL, Dialect.BASH) and (found := _NESTED_ASSIGNMENT.match(self.command)):
             cause = f"The host's shell empties {found[1]} inside the double quotes before PowerShell starts"
             yield Problem("windows-wrong-shell", cause, Fix("Move the code into a script, and start that with -File."))
@@ -174,10 +171,14 @@ class _Case:
                 return found[0]
         return None
 
-    def _quoted_program(self) -> Iterator[Problem]:
-        if not _QUOTED.sub("", self.command, count=1).lstrip().startswith(("|", ">")):
+    def _misquoted_program(self) -> Iterator[Problem]:
+        is_quoted = self.command.lstrip().startswith(("'", '"'))
+        if is_quoted and not _QUOTED.sub("", self.command, count=1).lstrip().startswith(("|", ">")):
             cause = "PowerShell reads the quoted path at its start as a string, not as a program"
             yield Problem("windows-quoted-program", cause, Fix("Put `& ` before the quoted path."))
+        elif _UNQUOTED_SPACE.match(self.command):
+            cause = "PowerShell ends the program's path at its first space"
+            yield Problem("windows-quoted-program", cause, Fix("Quote the path, and put `& ` before it."))
 
     def _shim(self) -> Iterator[Problem]:
         program = self.command if self.system.is_posix else self._installed(self.command) or self.command

@@ -124,8 +124,8 @@ class ClaudeCode:
     def placements(self, name: str) -> list[Placement]:
         own = self.folder / "skills" / name
         return [
-            Placement(own, own / plugins.DEFAULT_HOOKS, own / "skills" / name / "SKILL.md", own / plugins.MANIFEST),
-            Placement(own, self.folder / "settings.json", own / "SKILL.md"),
+            Placement(own, own / plugins.DEFAULT_HOOKS, own / "skills" / name / SKILL_FILE, own / plugins.MANIFEST),
+            Placement(own, self.folder / "settings.json", own / SKILL_FILE),
         ]
 
     def choose_placement(self, name: str) -> Placement:

@@ -41,7 +41,7 @@ def marketplace_plugins(
         is_local = dig(origin, "source") == "directory"
         place = dig(origin, "path") if is_local else dig(known, marketplace, "installLocation")
         listings = listings_in(Path(place), is_local) if isinstance(place, str) else None
-        listing = (listings and listings.get(name)) or None
+        listing = listings.get(name) if listings else None
         if is_local:
             root = _in_place(Path(str(place)), listing) or root
         if root is None:

@@ -51,7 +51,10 @@ class ClaudeLoader(SourceLoader):
         winners: dict[str, Plugin] = {}
         for plugin, listing in list(plugins.marketplace_plugins(self, self._folder, layers, self._environment)):
             winners[plugin.id.partition("@")[0]] = plugin
-            self._load_listed_plugin(plugin, listing) if listing else self.load_plugin(plugin)
+            if listing:
+                self._load_listed_plugin(plugin, listing)
+            else:
+                self.load_plugin(plugin)
         for plugin in (
             *plugins.folder_plugins(self._folder, self._folder / "skills", from_project=False),
             *plugins.folder_plugins(self._folder, self._environment.cwd / ".claude" / "skills", from_project=True),
