@@ -107,7 +107,7 @@ def test_the_check_tells_of_a_missing_script(machine):
 
 
 def test_files_that_git_would_not_commit_are_pointed_out(machine):
-    machine.git("--version")
+    machine.require("git")
     machine.write("project/.gitignore", ".claude/\n")
     [line] = [line for line in install(machine, GUARD).stdout.splitlines() if "Git ignores" in line]
     assert "settings.json" in line

@@ -50,7 +50,7 @@ def refusal(machine, *flags, **options):
 
 @pytest.fixture
 def with_git(machine):
-    machine.git("--version")
+    machine.require("git")
     return machine
 
 

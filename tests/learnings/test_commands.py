@@ -7,8 +7,7 @@ from mcp import Client, StdioServerParameters
 from tests.lab import NEWEST
 from tests.learnings.exams import note_text
 from tests.learnings.support import saved, saved_tokens
-from tests.runtime.bench import posix_only
-from tests.setups import needs_symlinks
+from tests.setups import needs_symlinks, posix_only
 from tt_hooks.activity.journals import session_recorded
 from tt_hooks.learnings.instructions import START, Instructions
 

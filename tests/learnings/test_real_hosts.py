@@ -6,7 +6,7 @@ from tests.lab import HOSTS
 from tests.learnings.exams import note_text
 from tests.learnings.support import saved_tokens, set_up, tt_in_shell
 from tests.learnings.terminal import interactive
-from tests.runtime.bench import posix_only
+from tests.setups import posix_only
 from tt_hooks.hosts.scripted import Call, Read, Say, Shell, Write
 from tt_hooks.learnings.instructions import READ_BYTES
 

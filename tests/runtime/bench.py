@@ -17,7 +17,6 @@ WINDOWS = sys.platform == "win32"
 PAYLOADS = Path(__file__).parents[1] / "data" / "payloads"
 START = "import sys; sys.path.insert(0, sys.argv[1]); from tt_runtime.hook import main; main(*sys.argv[2:])"
 
-posix_only = pytest.mark.skipif(WINDOWS, reason="needs a POSIX system")
 windows_only = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
 
 

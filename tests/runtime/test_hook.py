@@ -5,8 +5,8 @@ import stat
 
 import pytest
 
-from tests.runtime.bench import START, copy_runtime, posix_only, tool, write
-from tests.setups import needs_symlinks
+from tests.runtime.bench import START, copy_runtime, tool, write
+from tests.setups import needs_symlinks, posix_only
 from tt_hooks.activity import journals
 from tt_hooks.runtime import health, journal
 from tt_hooks.runtime.project import find_project

@@ -2,7 +2,8 @@ import unicodedata
 
 import pytest
 
-from tests.runtime.bench import add_worktree, posix_only, tool, windows_only, write
+from tests.runtime.bench import add_worktree, tool, windows_only, write
+from tests.setups import posix_only
 from tt_hooks.runtime import paths, system
 from tt_hooks.runtime.project import find_project, locate
 

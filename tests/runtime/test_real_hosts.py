@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.runtime.bench import posix_only, summary
+from tests.runtime.bench import summary
+from tests.setups import posix_only
 from tt_hooks.hosts.scripted import Shell
 
 pytestmark = posix_only
