@@ -162,7 +162,8 @@ def _disk(user: User, events: int) -> Iterator[Row]:
 
 
 def _commands(empty: User, small: User, large: User, sizes: tuple[int, int], rounds: int, patience: int) -> list[Row]:
-    variants = ((), ("--json",), ("--since", "30d"), ("--since", "300d"))
+    # Half of the history is the dearest period to ask for.
+    variants = ((), ("--json",), *(("--since", f"{days}d") for days in (30, 182, 300)))
     calls = {" ".join(("tt stats", *options)): large.tt("stats", *options) for options in variants}
     limits = dict.fromkeys(calls, 3.0) | {"tt doctor": 1.5}
     calls |= {"tt doctor": large.tt("doctor"), "empty": empty.tt("doctor"), "small": small.tt("stats")}

@@ -1,6 +1,6 @@
 import sqlite3
 import stat
-from collections import Counter
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
@@ -10,15 +10,21 @@ import pytest
 from tests.activity.support import answer, journals_of, read, record
 from tests.lab.variables import WINDOWS
 from tt_hooks.activity import folders, index
+from tt_hooks.activity.heat import weight_of
 from tt_hooks.activity.index import folding
+from tt_hooks.activity.tally import Use
 from tt_hooks.runtime.project import find_project
 
 START = datetime(2026, 3, 1, tzinfo=timezone.utc)
 
 
-def reads(machine, **options):
+def uses(machine, **options):
     summary = index.summarise(machine.data, find_project(str(machine.project)), **options)
-    return {subject: use.count for (_, kind, subject), use in summary.uses.items() if kind == "read"}
+    return {subject: use for (_, kind, subject), use in summary.uses.items() if kind == "read"}
+
+
+def reads(machine, **options):
+    return {subject: use.count for subject, use in uses(machine, **options).items()}
 
 
 def index_file(machine):
@@ -112,11 +118,13 @@ def test_a_damaged_index_is_rebuilt(machine, damage):
         assert database.execute("SELECT subject FROM totals").fetchall() == [("a",)]
 
 
-def test_damage_to_the_daily_sums_is_noticed(machine):
-    record(machine, read("a"))
+@pytest.mark.parametrize(("days", "expected"), [(1, 4), (7, 1)], ids=["most of the history", "its end"])
+def test_damage_to_the_daily_sums_is_noticed(machine, days, expected):
+    for day in range(0, 10, 2):
+        record(machine, read("a"), at=START + timedelta(days=day))
     reads(machine)
-    run_sql("UPDATE daily SET count = 9")(index_file(machine))
-    assert reads(machine, since=0) == {"a": 1}
+    run_sql("UPDATE daily SET count = 2")(index_file(machine))
+    assert reads(machine, since=(START + timedelta(days=days)).timestamp()) == {"a": expected}
 
 
 def test_an_index_that_cannot_be_written_still_spares_the_old_lines(machine, monkeypatch):
@@ -154,11 +162,17 @@ def test_readers_at_once_count_each_event_once(machine):
 
 def test_any_period_is_exact_however_the_rows_were_batched(machine, monkeypatch):
     monkeypatch.setattr(folding, "_MOST_ROWS_IN_MEMORY", 3)
-    events = [(START + timedelta(hours=5 * number), f"f{number % 3}") for number in range(40)]
+    events = [(START + timedelta(hours=5 * number), f"f{number % 3}" if number else "early") for number in range(40)]
     for number, (time, path) in enumerate(events):
         record(machine, read(path), session=str(number // 7), at=time)
     for since in (START + timedelta(hours=hours) for hours in (-30, 0, 1, 24, 25, 26, 100, 195, 196)):
-        assert reads(machine, since=since.timestamp()) == Counter(path for time, path in events if time >= since)
+        times = defaultdict(list)
+        for time, path in events:
+            if time >= since:
+                times[path].append(time.timestamp())
+        assert uses(machine, since=since.timestamp()) == {
+            path: Use(len(when), max(when), pytest.approx(sum(map(weight_of, when)))) for path, when in times.items()
+        }
 
 
 @pytest.mark.skipif(WINDOWS, reason="needs modes and symlinks")

@@ -49,23 +49,30 @@ def read_summary(database: sqlite3.Connection, folder: Path, offsets: dict[str, 
     days: Counter[tuple[int, str]] = Counter()
     split_day = -1 if since is None else int(since // DAY)
     database.execute("BEGIN")
-    if since is None:
-        rows = database.execute("SELECT * FROM totals")
-    else:
-        sums = (
-            "SELECT host, kind, subject, sum(count), max(last), sum(weight) FROM daily WHERE day > ? GROUP BY 1, 2, 3"
-        )
-        rows = database.execute(sums, (split_day,))
+    if since is not None:
         for (day, host, kind, subject), use in _between(database, folder, since, (split_day + 1) * DAY).uses.items():
             uses[storable(host), storable(kind), storable(subject)].add(use.count, use.last, use.weight)
             days[day, storable(host)] += use.count
-    for host, kind, subject, count, last, weight in rows:
+    for host, kind, subject, count, last, weight in _uses_after(database, split_day):
         uses[host, kind, subject].add(count, last, weight)
     for day, host, count in database.execute("SELECT * FROM days WHERE day > ?", (split_day,)):
         days[day, host] = count
     if sum(use.count for use in uses.values()) != days.total():
         raise sqlite3.DatabaseError("the sums disagree")
     return Summary(dict(uses), days, _cohorts(database, since or 0), offsets)
+
+
+def _uses_after(database: sqlite3.Connection, day: int) -> sqlite3.Cursor:
+    """Adds up the later days or takes the earlier ones from the totals, whichever reads less."""
+    (is_mostly_later,) = database.execute("SELECT sum(count * (day > ?)) > sum(count) / 2 FROM days", (day,)).fetchone()
+    later = "SELECT host, kind, subject, count, last, weight FROM daily WHERE day > ?"
+    # A total's `last` stays right: if any use is left, the latest is among them.
+    all_but_earlier = (
+        "SELECT * FROM totals UNION ALL SELECT host, kind, subject, -count, 0, -weight FROM daily WHERE day <= ?"
+    )
+    rows = all_but_earlier if is_mostly_later else later
+    sums = f"SELECT host, kind, subject, sum(count), max(last), sum(weight) FROM ({rows})"
+    return database.execute(f"{sums} GROUP BY 1, 2, 3 HAVING sum(count) > 0", (day,))
 
 
 def _between(database: sqlite3.Connection, folder: Path, start: float, end: float) -> Tally:
