@@ -35,7 +35,7 @@ class Config:
 
 
 def load_config(path: Path) -> Config:
-    document = read_toml(path)
+    document = read_toml(path, any_encoding=True)
     if document is None:
         return Config()
     require_format(document, FORMAT)

@@ -1,6 +1,5 @@
 """A parsed file that remembers how it was saved and where each value stands."""
 
-import codecs
 import json
 import os
 import re
@@ -15,10 +14,11 @@ import tomli
 from tt_hooks.documents.positions import KeyPath as KeyPath
 from tt_hooks.documents.positions import json_lines, toml_lines
 from tt_hooks.errors import TtError
+from tt_hooks.runtime.text import BOM as BOM
+from tt_hooks.runtime.text import decode, encoding_of
 
 SIZE_LIMIT = 4 << 20
 DEPTH_LIMIT = 64
-BOM = "\ufeff"
 
 
 class DocumentError(TtError):
@@ -76,18 +76,14 @@ def read_json(path: Path, limit: int = SIZE_LIMIT) -> Document | None:
     return None if raw is None else parse_json(path, raw)
 
 
-def read_toml(path: Path) -> Document | None:
+def read_toml(path: Path, *, any_encoding: bool = False) -> Document | None:
     raw = read_bytes(path)
-    return None if raw is None else parse_toml(path, raw)
+    return None if raw is None else parse_toml(path, raw, any_encoding=any_encoding)
 
 
 def parse_json(path: Path, raw: bytes) -> Document:
     """A blank file parses as an empty object; a caller whose host disagrees looks at `text`."""
-    encoding = json.detect_encoding(raw).removesuffix("-sig")
-    if encoding == "utf-16":
-        encoding += "-le" if raw.startswith(codecs.BOM_UTF16_LE) else "-be"
-    saved = _decode(path, raw, encoding, "surrogateescape")
-    text = saved.removeprefix(BOM)
+    text, encoding, has_bom = _decode(path, raw, "surrogateescape")
     duplicates: list[str] = []
 
     def to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -109,12 +105,14 @@ def parse_json(path: Path, raw: bytes) -> Document:
         raise DocumentError(f"it is not valid JSON ({error})", file=path, line=1) from None
     except RecursionError:
         raise _too_deep(path) from None
-    return Document(path, "json", text, _shallow(path, data), encoding, text != saved, tuple(duplicates))
+    return Document(path, "json", text, _shallow(path, data), encoding, has_bom, tuple(duplicates))
 
 
-def parse_toml(path: Path, raw: bytes) -> Document:
-    saved = _decode(path, raw, "utf-8", "strict")
-    text = saved.removeprefix(BOM)
+def parse_toml(path: Path, raw: bytes, *, any_encoding: bool = False) -> Document:
+    """A host takes TOML only in UTF-8. `any_encoding` is for tt's own files."""
+    if not any_encoding and encoding_of(raw) != "utf-8":
+        raise _not_utf8(path, 1)
+    text, encoding, has_bom = _decode(path, raw, "strict")
     try:
         data = tomli.loads(text)
     except ValueError as error:
@@ -124,7 +122,7 @@ def parse_toml(path: Path, raw: bytes) -> Document:
         raise DocumentError(f"it is not valid TOML ({reason})", file=path, line=line) from None
     except RecursionError:
         raise _too_deep(path) from None
-    return Document(path, "toml", text, _shallow(path, data), has_bom=text != saved)
+    return Document(path, "toml", text, _shallow(path, data), encoding, has_bom)
 
 
 def dig(data: Any, *keys: str | int) -> Any:
@@ -144,12 +142,15 @@ def table_at(data: Any, *keys: str | int) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-def _decode(path: Path, raw: bytes, encoding: str, errors: str) -> str:
+def _decode(path: Path, raw: bytes, errors: str) -> tuple[str, str, bool]:
     try:
-        return raw.decode(encoding, errors)
+        return decode(raw, errors)
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise DocumentError("it is not UTF-8 text", file=path, line=line, hint="Save it as UTF-8.") from None
+        raise _not_utf8(path, raw.count(b"\n", 0, error.start) + 1) from None
+
+
+def _not_utf8(path: Path, line: int) -> DocumentError:
+    return DocumentError("it is not UTF-8 text", file=path, line=line, hint="Save it as UTF-8.")
 
 
 def _explain(error: json.JSONDecodeError) -> tuple[str, int]:

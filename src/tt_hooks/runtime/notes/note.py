@@ -1,6 +1,8 @@
 """One note, read from its file."""
 
 from .. import paths, system
+from ..text import BOM
+from ..text import decode as decode_text
 from .front_matter import Field, NoteError, parse
 
 FORMAT = 1
@@ -55,7 +57,7 @@ def read_note(path: str) -> Note:
 
 def decode(data: bytes) -> str:
     try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8").lstrip("\ufeff")
+        return decode_text(data, "strict")[0].lstrip(BOM)
     except UnicodeDecodeError as error:
         raise NoteError("it is not saved as UTF-8", data.count(b"\n", 0, error.start) + 1) from None
 
