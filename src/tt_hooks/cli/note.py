@@ -10,7 +10,7 @@ from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.caller import Caller
 from tt_hooks.learnings.saving import Draft, Writer, confirmation, refuse_too_long
-from tt_hooks.platform import Environment
+from tt_hooks.platform import Environment, search_path
 from tt_hooks.runtime.notes.front_matter import NoteError
 from tt_hooks.runtime.notes.note import MAX_BYTES, MAX_TOKENS, Note, decode
 
@@ -52,7 +52,8 @@ def _from_stdin() -> str:
 def _from_editor(console: Console, writer: Writer) -> Note:
     text = ""
     while True:
-        text = click.edit(text, extension=".md", require_save=False) or ""
+        with search_path.absolute_only():
+            text = click.edit(text, extension=".md", require_save=False) or ""
         try:
             return writer.save(text)
         except TtError as error:

@@ -27,7 +27,14 @@ class Platform(Protocol):
     def script_shell(self, variables: Mapping[str, str]) -> Shell:
         """The shell that runs a POSIX command line here, or the nearest thing to it."""
 
-    def find_program(self, name: str, variables: Mapping[str, str]) -> Path | None: ...
+    def find_program(self, name: str, variables: Mapping[str, str]) -> Path | None:
+        """A program that tt may start: never one from the current folder, which may be a stranger's repository."""
+
+    def find_as_shell_would(self, name: str, search_path: str) -> Path | None:
+        """What a hook's shell would start. It may be the repository's, so tt itself must not."""
+
+    def can_write(self, path: Path) -> bool:
+        """Whether this process may write to the file or in the folder, found without writing."""
 
     def launched_file(self, program: Path) -> Path:
         """The file behind a package manager's link or shim."""

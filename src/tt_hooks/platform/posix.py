@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from tt_hooks.platform.search_path import absolute_folders
 from tt_hooks.platform.shells import Dialect, Shell
 
 _DIALECTS = {"bash": Dialect.BASH, "zsh": Dialect.ZSH, "pwsh": Dialect.POWERSHELL}
@@ -35,8 +36,14 @@ class Posix:
         return _shell_at(Path("/bin/sh"))
 
     def find_program(self, name: str, variables: Mapping[str, str]) -> Path | None:
-        found = shutil.which(name, path=variables.get("PATH", os.defpath))
+        return self.find_as_shell_would(name, os.pathsep.join(absolute_folders(variables)))
+
+    def find_as_shell_would(self, name: str, search_path: str) -> Path | None:
+        found = shutil.which(name, path=search_path)
         return Path(found) if found else None
+
+    def can_write(self, path: Path) -> bool:
+        return os.access(path, os.W_OK)
 
     def launched_file(self, program: Path) -> Path:
         return program.resolve()

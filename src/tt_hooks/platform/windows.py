@@ -42,12 +42,21 @@ class Windows:
         return Shell(bash, Dialect.BASH) if bash else self.user_shell(variables)
 
     def find_program(self, name: str, variables: Mapping[str, str]) -> Path | None:
-        """Unlike shutil.which, never from the current folder, which may be a stranger's repository."""
+        """Not through shutil.which, which looks in the current folder first."""
         names = [name] if name.lower().endswith(_STARTABLE) else [name + suffix for suffix in _STARTABLE]
         folders = (Path(entry.strip('"')) for entry in variables.get("PATH", "").split(os.pathsep))
         candidates = (folder / file for folder in folders if folder.is_absolute() for file in names)
         # The Store's aliases are reparse points that cannot be followed.
         return next((path for path in candidates if os.path.lexists(path) and not os.path.isdir(path)), None)
+
+    def find_as_shell_would(self, name: str, search_path: str) -> Path | None:
+        return self.find_program(name, {"PATH": search_path})
+
+    def can_write(self, path: Path) -> bool:
+        """os.access sees only the read-only attribute, and no ACL."""
+        from tt_hooks.platform.windows_api import denies_writing
+
+        return os.access(path, os.W_OK) and not denies_writing(path)
 
     def launched_file(self, program: Path) -> Path:
         text = read(str(program), _SHIM_SIZE_LIMIT) if program.suffix.lower() in _BATCH else b""

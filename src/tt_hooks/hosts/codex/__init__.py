@@ -1,6 +1,5 @@
 """Codex."""
 
-import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -119,7 +118,7 @@ class Codex:
         if "CODEX_SANDBOX" in variables or "CODEX_SANDBOX_NETWORK_DISABLED" in variables:
             return True
         # With the network allowed, nothing but the read-only home gives the sandbox away.
-        return bool(self.current_session()) and not os.access(self.folder, os.W_OK)
+        return bool(self.current_session()) and not self._environment.platform.can_write(self.folder)
 
     def _loader(self) -> CodexLoader:
         return CodexLoader(self._environment, self.folder, self._assumed_version, self.events)
