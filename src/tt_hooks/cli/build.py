@@ -45,7 +45,7 @@ def command(
     """
     project = load_project(environment)
     about, hosts = project.plugin, named_hosts(environment, host_names)
-    target = target_of(project, out, as_zip, host_names)
+    target = target_of(environment, project, out, as_zip, host_names)
     build = plan_build(environment, project, hosts, target, as_zip)
     plan, files = build.plan, build.files
     show_plan(console, plan, environment.data_folder)
@@ -55,6 +55,12 @@ def command(
         console.say(console.mark(Status.INFO), f" {name} is left out: {reason}.")
     for name in build.suspects:
         console.say(console.mark(Status.WARN), f" {name} seems to hold a credential. Look before you publish it.")
+    if build.without_run_bit:
+        console.say(
+            console.mark(Status.WARN),
+            f" A folder on Windows keeps no run bit for {', '.join(build.without_run_bit)}.",
+            " Build with --zip, or commit them with `git add --chmod=+x`.",
+        )
     show_notes(console, build.notes)
     only_adds = all(change.old is None for change in plan.visible)
     if as_zip and dry_run:
@@ -74,6 +80,7 @@ def command(
         files=files,
         left_out=[{"path": name, "reason": reason} for name, reason in build.left_out.items()],
         suspects=build.suspects,
+        without_run_bit=build.without_run_bit,
         changes=[{"path": change.path, "action": change.action} for change in plan.visible],
         notes=notes_as_json(build.notes),
     )

@@ -23,6 +23,8 @@ from tt_hooks.manifests.project_file import ProjectFile
 from tt_hooks.manifests.translation import Note
 from tt_hooks.platform import Environment
 from tt_hooks.redaction import holds_credential
+from tt_hooks.runtime.system import is_link
+from tt_hooks.runtime.text import decode
 
 _FORMAT = 1
 _EARLIEST_ZIP_TIME = (1980, 1, 1, 0, 0, 0)
@@ -40,11 +42,21 @@ class Build:
     suspects: list[str]
     """Files that are shipped, though something in them has the shape of a credential."""
     notes: list[Note]
+    without_run_bit: list[str]
+    """Programs in a folder on Windows, which has no run bit to give them."""
 
 
-def target_of(project: ProjectFile, out: Path | None, as_zip: bool, host_names: set[str]) -> Path:
+def target_of(
+    environment: Environment, project: ProjectFile, out: Path | None, as_zip: bool, host_names: set[str]
+) -> Path:
     about = project.plugin
-    target = Path(os.path.realpath(out or project.path.parent / DIST / ("" if as_zip else about.name)))
+    named = (out or project.path.parent / DIST / ("" if as_zip else about.name)).absolute()
+    target = Path(os.path.realpath(named))
+    for link in (named, *named.parents):
+        is_in_project = Path(os.path.realpath(link.parent)).is_relative_to(environment.root)
+        if is_in_project and is_link(str(link)) and not target.is_relative_to(environment.root):
+            hint = f"Remove the link, or name the place itself: --out {target}"
+            raise TtError("it is a link that leads out of the project", file=link, hint=hint)
     if as_zip and (target.suffix.lower() != ".zip" or target.is_dir()):
         return target / ("-".join([about.name, about.version, *sorted(host_names)]) + ".zip")
     return target
@@ -64,12 +76,14 @@ def plan_build(
             raise TtError(reason, file=project.path, line=declared.line, hint=hint)
     documents, notes = plugin_documents(project, hosts)
     members = dict(sorted((shipment.members | {name: Member(content) for name, content in documents.items()}).items()))
+    programs = [name for name, member in members.items() if member.is_executable]
     return Build(
         plan=_plan_archive(members, target) if as_zip else _plan_folder(members, target),
         files=list(members),
         left_out={} if target == project.path.parent else shipment.left_out,
-        suspects=[name for name, member in members.items() if holds_credential(member.content.decode("latin-1"))],
+        suspects=[name for name, member in members.items() if holds_credential(decode(member.content)[0])],
         notes=[*stray_paths(hooks), *notes],
+        without_run_bit=[] if as_zip or environment.platform.is_posix else programs,
     )
 
 

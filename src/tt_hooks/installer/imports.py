@@ -9,7 +9,7 @@ from pathlib import Path
 
 _NODE_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 _NODE_IMPORT = re.compile(r"""\b(?:require|import|from)\s*\(?\s*["'](\.\.?/[^"'\n]+)["']""")
-_SHELL_SUFFIXES = (".sh", ".bash", ".zsh")
+SHELL_SUFFIXES = (".sh", ".bash", ".zsh")
 # As in: . "$(dirname "$0")/lib.sh"
 _SHELL_SOURCE = re.compile(r"""^[ \t]*(?:\.|source)[ \t]+"?\$(?:\(.*\)|\{.*\}|\w+)"?/([\w./-]+)""", re.MULTILINE)
 
@@ -22,7 +22,7 @@ def imported_by(file: Path, content: bytes, search: Path) -> list[Path]:
     elif file.suffix in _NODE_SUFFIXES:
         endings = ("", ".json", "/index.js", *_NODE_SUFFIXES)
         candidates = [file.parent / (path + ending) for path in _NODE_IMPORT.findall(text) for ending in endings]
-    elif file.suffix in _SHELL_SUFFIXES:
+    elif file.suffix in SHELL_SUFFIXES:
         candidates = [file.parent / path for path in _SHELL_SOURCE.findall(text)]
     else:
         return []

@@ -11,7 +11,7 @@ from tt_hooks.documents import read_bytes
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.installer.ignored import ignored
-from tt_hooks.installer.imports import imported_by
+from tt_hooks.installer.imports import SHELL_SUFFIXES, imported_by
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.plugin import SKILLS
 from tt_hooks.manifests.project_file import ProjectFile
@@ -119,8 +119,7 @@ class _Packer:
         if real == self._out != self._root:
             raise TtError("the plugin is made from it", file=path, hint="Choose another --out.")
         if path.is_file() and self._name(path) not in _HOSTS_FILES:
-            is_executable = path in self._self_starting or bool(path.stat().st_mode & stat.S_IXUSR)
-            self.shipment.members[self._name(path)] = Member(read_bytes(path, FILE_LIMIT) or b"", is_executable, path)
+            self.shipment.members[self._name(path)] = self._member(path)
         elif path.is_dir() and real not in above:
             names = [child.name for child in sorted(real.iterdir()) if not self._is_clutter(child)]
             if odd := next(filter(_UNDECODED.search, names), None):
@@ -128,6 +127,15 @@ class _Packer:
             passed_over = ignored(self._environment, self._root, real, names) if minds_git else set()
             for name in names:
                 self._consider(path / name, (*above, real), is_ignored=name in passed_over, minds_git=minds_git)
+
+    def _member(self, path: Path) -> Member:
+        """A checkout on Windows has CRLF and no run bits, and a script fails elsewhere for either."""
+        content = read_bytes(path, FILE_LIMIT) or b""
+        has_shebang = content.startswith(b"#!")
+        if (has_shebang or path.suffix in SHELL_SUFFIXES) and b"\0" not in content:
+            content = content.replace(b"\r\n", b"\n")
+        has_run_bit = bool(path.stat().st_mode & stat.S_IXUSR) if self._environment.platform.is_posix else has_shebang
+        return Member(content, has_run_bit or path in self._self_starting, path)
 
     def _is_clutter(self, path: Path) -> bool:
         dist = self._root / DIST
