@@ -26,7 +26,8 @@ def command(environment: Environment, console: Console, project: Path | None) ->
       tt mcp --project ~/code/shop
     """
     if not util.find_spec("mcp"):
-        raise TtError("The MCP server is an extra that is not installed.", hint="Install tt as 'tt-hooks[mcp]'.")
+        hint = 'Install tt again from its clone, with the extra: uv tool install --force ".[mcp]"'
+        raise TtError("The MCP server is an extra that is not installed.", hint=hint)
     from tt_hooks.server import serve
 
     serve(replace(environment, cwd=project) if project else environment, is_chosen=project is not None)

@@ -12,6 +12,7 @@ from tt_hooks.hosts.claude.front_matter import markdown_below
 from tt_hooks.hosts.codex import Codex
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import system
+from tt_hooks.runtime.text import decode
 
 _MAX_BYTES = 64 * 1024
 _IMPORTING_NAMES = ("CLAUDE.md", "CLAUDE.local.md")
@@ -22,7 +23,7 @@ _COMMANDS = ".claude/commands"
 _SKILLS = {".claude/skills": ClaudeCode.labels, ".agents/skills": Codex.labels, ".codex/skills": Codex.labels}
 
 _NAME = re.compile(r"^name[ \t]*:(.*)", re.MULTILINE)
-_INERT = re.compile(r"```.*?```|~~~.*?~~~|<!--.*?-->|`[^`\n]*`", re.DOTALL)
+_INERT = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s#*])+)")
 
 
@@ -74,7 +75,7 @@ def always_loaded(root: Path, paths: Iterable[str]) -> set[str]:
         if (real, hops) not in seen and real.is_relative_to(root) and os.path.isfile(real):
             seen.add((real, hops))
             loaded.add(real.relative_to(root).as_posix())
-            pending += ((file.parent / name, hops - 1) for name in (_imports(real) if hops else ()))
+            pending += ((file.parent / name, hops - 1) for name in (imports_in(_text(real)) if hops else ()))
     return loaded
 
 
@@ -82,8 +83,9 @@ def _follows_imports(path: str) -> bool:
     return path.rpartition("/")[2] in _IMPORTING_NAMES or f"/{_RULES}/" in f"/{path}"
 
 
-def _imports(file: Path) -> set[str]:
-    names = (name.replace("\\ ", " ") for name in _IMPORT.findall(_INERT.sub("", _text(file))) if name.isprintable())
+def imports_in(text: str) -> set[str]:
+    """The paths that a file's `@` imports may mean. Those in code or in a comment load nothing."""
+    names = (name.replace("\\ ", " ") for name in _IMPORT.findall(_INERT.sub("", text)) if name.isprintable())
     return {spelling for name in names for spelling in (name, name.rstrip(".,;:!?)"))}
 
 
@@ -96,4 +98,4 @@ def _declared_name(file: Path, default: str) -> str | None:
 
 
 def _text(file: Path) -> str:
-    return system.read(str(file), _MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return decode(system.read(str(file), _MAX_BYTES))[0].replace("\r\n", "\n")

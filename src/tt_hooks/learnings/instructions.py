@@ -1,13 +1,15 @@
 """The fenced part that tells agents about learnings, in each file that an agent reads at its start."""
 
-import codecs
 import os
+import posixpath
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from tt_hooks.documents import read_bytes
 from tt_hooks.errors import TtError
+from tt_hooks.hosts.instructions import imports_in
+from tt_hooks.runtime.text import BOM, encoding_of
 
 START, END = "<!-- tt:learnings:start -->", "<!-- tt:learnings:end -->"
 PART = f"""\
@@ -35,9 +37,6 @@ _RIVALS = (
 )
 # By default Codex reads no further into a project's AGENTS files.
 READ_BYTES = 32 * 1024
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-_IMPORT = re.compile(r"(?<!\S)@(\S*AGENTS\.md)\b")
 
 
 class Instructions(NamedTuple):
@@ -51,7 +50,7 @@ class Instructions(NamedTuple):
     def read(cls, path: Path) -> "Instructions":
         target = Path(os.path.realpath(path))
         content = read_bytes(target)
-        encoding = _ENCODINGS.get((content or b"")[:2], "utf-8")
+        encoding = encoding_of(content or b"")
         try:
             return cls(target, None if content is None else content.decode(encoding, "surrogateescape"), encoding)
         except UnicodeDecodeError:
@@ -72,11 +71,11 @@ class Instructions(NamedTuple):
 
     @property
     def imports_shared_file(self) -> bool:
-        imports = _IMPORT.findall(_CODE.sub("", self.text or ""))
-        return self.path.name.startswith("CLAUDE") and any(
-            name in (SHARED, f"./{SHARED}") if self.path.parent.name != ".claude" else name == f"../{SHARED}"
-            for name in imports
-        )
+        # The host reads UTF-16 as noise.
+        if not self.path.name.startswith("CLAUDE") or self.encoding != "utf-8":
+            return False
+        shared = f"../{SHARED}" if self.path.parent.name == ".claude" else SHARED
+        return shared in map(posixpath.normpath, imports_in((self.text or "").removeprefix(BOM)))
 
     def with_part(self) -> bytes:
         """A new part goes last, and ends as the file did, so that taking it out gives back the same bytes."""
