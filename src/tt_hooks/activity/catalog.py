@@ -1,13 +1,14 @@
 """What a project offers its agents: docs, personas, skills and learnings."""
 
 import os
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from tt_hooks import git
 from tt_hooks.activity.tally import storable
+from tt_hooks.errors import TtError
 from tt_hooks.hosts import instructions
 from tt_hooks.hosts.instructions import Definition
 from tt_hooks.learnings import titles
@@ -18,7 +19,6 @@ DOC_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 
 _NOT_DOCS = frozenset({".git", ".tt", ".trail", ".trigger-tree", ".venv", "node_modules", "site-packages"})
 _MOST_FOLDERS_WALKED = 20_000
-_GIT_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,13 @@ def read_catalog(environment: Environment) -> Catalog:
 
 def _listed_by_git(environment: Environment) -> list[str] | None:
     """The files that are tracked, or new and not ignored. None where git cannot tell."""
-    git = environment.project.is_repository and environment.platform.find_program("git", environment.variables)
-    if not git:
+    if not environment.project.is_repository:
         return None
-    # A repository's config can name a file system monitor, which git would start.
-    listing = ["-c", "core.fsmonitor=", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    command = [str(git), *listing, "--", *(f":(icase)*{suffix}" for suffix in DOC_SUFFIXES)]
+    docs = (f":(icase)*{suffix}" for suffix in DOC_SUFFIXES)
     try:
-        done = subprocess.run(
-            command, cwd=environment.root, env=environment.variables, capture_output=True, timeout=_GIT_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        return git.names(environment, "ls-files", "--cached", "--others", "--exclude-standard", "--", *docs)
+    except TtError:
         return None
-    return None if done.returncode else [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
 
 
 def _walked(root: Path) -> Iterator[str]:

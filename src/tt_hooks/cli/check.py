@@ -45,11 +45,19 @@ def command(environment: Environment, console: Console, base: str | None, strict
         _show(console, heading, [flag for flag in flags if flag.kind is kind])
     for problem in problems:
         console.say(console.mark(Status.WARN), f" Skipped {problem}")
+    if notes and changes.too_large:
+        amount = count(len(changes.too_large), "file")
+        example = changes.too_large[-1]
+        console.say(
+            console.mark(Status.SKIP), f" Too large to read, and checked by path only: {amount}, such as {example}."
+        )
     summary = f"Checked {count(len(notes), 'note')} against {count(len(changes.files), 'changed file')}"
     advice = ". Read one with `tt ask ID`; if it no longer holds, correct it with `tt note --replaces ID`."
     console.say(summary + (advice if flags else ": nothing to look at."))
     is_well = not (strict and (flags or problems))
-    console.json(ok=is_well, flags=list(map(_as_json, flags)), skipped=list(map(str, problems)))
+    console.json(
+        ok=is_well, flags=list(map(_as_json, flags)), skipped=list(map(str, problems)), too_large=changes.too_large
+    )
     return is_well
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from tt_hooks.learnings import git
+from tt_hooks import git
 from tt_hooks.learnings.changes import Changes, Line
 from tt_hooks.learnings.places import missing
 from tt_hooks.platform import Environment
@@ -89,6 +89,6 @@ def _everyday(environment: Environment, names: set[str]) -> set[str]:
     """Judged by the last commit, since spreading a name is just what a note may warn against."""
     if not names or not git.answer(environment, "rev-parse", "--verify", "--quiet", "HEAD"):
         return set()
-    found = git.git(environment, "grep", "--no-color", "-IFwoz", "-f", "-", "HEAD", stdin="\n".join(names))
+    found = git.output(environment, "grep", "--no-color", "-IFwoz", "-f", "-", "HEAD", stdin="\n".join(names))
     uses = {(fields[0], fields[-1]) for fields in (line.split("\0") for line in found.splitlines())}
     return {name for name, files in Counter(name for _, name in uses).items() if files > EVERYDAY_FILES}

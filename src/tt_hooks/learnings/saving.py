@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from tt_hooks import git
 from tt_hooks.errors import TtError
-from tt_hooks.learnings import git
 from tt_hooks.learnings.caller import Caller
 from tt_hooks.learnings.places import missing, path_in_project
 from tt_hooks.learnings.secrecy import line_of_secret

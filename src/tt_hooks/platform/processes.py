@@ -44,13 +44,15 @@ def run_bounded(
     cwd: Path | None = None,
     stdin: bytes = b"",
     waits_for_output: bool = True,
+    output_limit: int = OUTPUT_LIMIT,
 ) -> Finished:
     """Raises OSError when the program cannot be started."""
     stdout, stderr = bytearray(), bytearray()
     start = time.monotonic()
     with started(platform, invocation, variables, cwd) as child:
         _in_background(_feed, child.stdin, stdin)
-        readers = (_in_background(_drain, child.stdout, stdout), _in_background(_drain, child.stderr, stderr))
+        streams = ((child.stdout, stdout), (child.stderr, stderr))
+        readers = [_in_background(_drain, pipe, kept, output_limit) for pipe, kept in streams]
         # Popen's own timeout polls, which would blur the measurement.
         _in_background(child.wait).join(timeout)
         status, seconds = child.returncode, time.monotonic() - start
@@ -71,7 +73,7 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
             data = data[pipe.write(data) :]
 
 
-def _drain(pipe: IO[bytes], kept: bytearray) -> None:
+def _drain(pipe: IO[bytes], kept: bytearray, limit: int) -> None:
     with suppress(OSError, ValueError):
         while chunk := pipe.read(65536):
-            kept += chunk[: OUTPUT_LIMIT - len(kept)]
+            kept += chunk[: limit - len(kept)]

@@ -4,9 +4,11 @@ import os
 import stat
 import subprocess
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from tt_hooks import git
 from tt_hooks.platform import Environment
 
 _READ_LIMIT = 1 << 16
@@ -68,16 +70,11 @@ class System:
         return next((str(place) for place in (start, *start.parents) if self.exists(str(place / ".git"))), None)
 
     def _tracks(self, file: Path) -> bool:
-        variables = self.environment.variables
-        git = self.which("git", variables.get("PATH", os.defpath))
-        if not git or not os.path.isabs(git) or not self.checkout_of(str(file.parent)):
+        there = replace(self.environment, cwd=file.parent)
+        if not there.project.is_repository:
             return False
-        # Reading the index would otherwise start the repository's file monitor, or fetch through its remote helper.
-        harmless = ["-c", "core.fsmonitor=", "-c", "protocol.allow=never", "--literal-pathspecs"]
-        asked = [git, "-C", str(file.parent), *harmless, "ls-files", "--error-unmatch", "--", file.name]
-        own = {name: value for name, value in variables.items() if not name.startswith("GIT_")}
-        done = _ask(asked, {**own, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""})
-        return done is not None and done.returncode == 0
+        name = Path(self.real_path(str(file.parent)), file.name).relative_to(there.root).as_posix()
+        return bool(git.answer(there, "ls-files", "--", f":(literal){name}", timeout=_PATIENCE))
 
     def _complaint(self, shell: str, *arguments: str) -> str | None:
         """What a shell says when it refuses these arguments: empty if it takes them, None if it cannot be asked."""

@@ -1,0 +1,104 @@
+"""The one way in which tt runs git. A repository's config can name programs, and none of them is started."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from tt_hooks.errors import TtError
+from tt_hooks.platform import Environment
+from tt_hooks.platform.processes import run_bounded
+
+_SECONDS = 30
+_OUTPUT_LIMIT = 64 << 20
+
+_SETTINGS = (
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    # A partial clone would fetch what it lacks, through a helper of its own choosing.
+    "protocol.allow=never",
+    "safe.bareRepository=explicit",
+    "core.quotePath=false",
+    # Larger files are compared as binary.
+    "core.bigFileThreshold=1m",
+)
+_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
+# Set inside git's own hooks, where they may name another repository than the one that is asked about.
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG")
+
+_NO_DIFF_PROGRAMS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short")
+_SUBCOMMANDS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("check-ignore", "config", "hash-object", "init", "ls-files", "merge-base", "rev-parse"), ()),
+    "diff": _NO_DIFF_PROGRAMS,
+    "grep": ("--no-textconv", "--no-recurse-submodules"),
+}
+"""Those that are known to be safe, each with the options that make it so."""
+
+# The user's own filters go too: Git LFS, for one, runs extensions that the repository's config names.
+_DISABLED = {"filter": ("clean=", "smudge=", "process=", "required=false"), "hook": ("event=", "enabled=false")}
+
+
+class GitMissingError(TtError):
+    def __init__(self) -> None:
+        super().__init__("git was not found.", hint="Install it, or put it on PATH.")
+
+
+def output(
+    environment: Environment,
+    subcommand: str,
+    *arguments: str,
+    stdin: str = "",
+    git_folder: Path | None = None,
+    timeout: float = _SECONDS,
+) -> str:
+    """What git prints at the project's root. Status 1 is how it says "none", so only a higher one raises TtError."""
+    program = environment.platform.find_program("git", environment.variables)
+    if not program or environment.platform.missing_behind(program, environment.variables):
+        raise GitMissingError
+    # Only a diff reads the working tree through filters, or refreshes the index.
+    settings = [*_SETTINGS, *(_drivers_off(environment) if subcommand == "diff" else ())]
+    options = [word for setting in settings for word in ("-c", setting)]
+    if git_folder:
+        options.append(f"--git-dir={git_folder}")
+    if subcommand != "init":
+        options.append("--work-tree=.")
+    inherited = {name: value for name, value in environment.variables.items() if name not in _LOCATION_VARIABLES}
+    try:
+        done = run_bounded(
+            environment.platform,
+            [str(program), *options, subcommand, *_SUBCOMMANDS[subcommand], *arguments],
+            variables=inherited | _VARIABLES,
+            cwd=environment.root,
+            stdin=stdin.encode(errors="surrogateescape"),
+            timeout=timeout,
+            output_limit=_OUTPUT_LIMIT,
+        )
+    except OSError as error:
+        raise TtError(f"it cannot be started ({error.strerror})", file=program) from None
+    if done.status is None:
+        raise TtError(f"git {subcommand} gave no answer in {timeout:g} s.")
+    if done.status not in (0, 1):
+        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise TtError(f"git {subcommand} failed: {reason}")
+    if len(done.stdout) >= _OUTPUT_LIMIT:
+        raise TtError(f"git {subcommand} printed more than the {_OUTPUT_LIMIT >> 20} MiB that tt reads.")
+    return done.stdout.decode(errors="surrogateescape")
+
+
+def answer(environment: Environment, subcommand: str, *arguments: str, timeout: float = _SECONDS) -> str:
+    """One line that is nice to know; empty if git cannot tell."""
+    try:
+        return output(environment, subcommand, *arguments, timeout=timeout).strip()
+    except TtError:
+        return ""
+
+
+def names(environment: Environment, subcommand: str, *arguments: str) -> list[str]:
+    return [name for name in output(environment, subcommand, "-z", *arguments).split("\0") if name]
+
+
+def _drivers_off(environment: Environment) -> Iterator[str]:
+    keys = names(environment, "config", "--name-only", "--get-regexp", rf"^({'|'.join(_DISABLED)})\..*\.")
+    for driver in dict.fromkeys(key.rpartition(".")[0] for key in keys):
+        if "=" in driver:
+            raise TtError(f"git's config has a driver called {driver}, which tt cannot switch off.", hint="Rename it.")
+        yield from (f"{driver}.{setting}" for setting in _DISABLED[driver.partition(".")[0]])
