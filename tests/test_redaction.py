@@ -62,7 +62,7 @@ def test_what_only_mentions_a_secret_is_left_alone(text):
 
 def test_only_the_home_itself_is_shortened():
     home = Path("/home/al")
-    assert shorten_home(f"{home}/x {home}ice /mnt{home} '{home}'", home) == f"~/x {home}ice /mnt{home} '~'"
+    assert shorten_home(f"{home}/x {home}ice /mnt{home} '{home}'", home) == f"~/x {home}ice /mnt{home} '{home}'"
 
 
 def test_control_characters_are_spelled_out():

@@ -1,4 +1,4 @@
-"""Makes text safe to paste and to print: no secrets, no home path, no control characters."""
+"""Makes text safe to paste and to print: no secrets, no control characters, and the home as ~."""
 
 import re
 from functools import cache
@@ -37,6 +37,9 @@ _LABELLED = (
     rf"(?:\s-u|--user)[ =]?{_QUOTE}[\w.@-]{{0,100}}:{_VALUE}",
     rf"\b(?:sshpass +-p *|(?:mysql|mariadb)\w*\b[^|;&\n]{{0,200}}? -p){_QUOTE}{_VALUE}",
 )
+_QUOTATION = r"""(?s:"(?:\\.|[^"\\])*"?|`[^`]*`?|(?<!\w)'[^']*'?)"""
+# From here on, only a parser could tell what ~ would mean.
+_SHELL_SYNTAX = re.compile(r"""["'`\\$<(\[{]|HOME""")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -59,14 +62,35 @@ def _masked(match: re.Match[str]) -> str:
     return match.string[match.start() : match.start("secret")] + MASK + match.string[match.end("secret") : match.end()]
 
 
+class Command(str):
+    """A command line. Its home is shortened only where a shell would turn ~ back into the same path."""
+
+
+class Verbatim(str):
+    """Text whose home is never shortened, such as a line of a file."""
+
+
 def shorten_home(text: str, home: Path) -> str:
-    if home == home.parent:
+    """In quotes, and inside a word, ~ is only a character. So there the home stays, in prose too."""
+    if home == home.parent or isinstance(text, Verbatim) or str(home) not in text:
         return text
-    return re.sub(rf"(?<![\w.-]){re.escape(str(home))}(?![\w-]|\.\w)", "~", text)
+    if isinstance(text, Command):
+        return _shortened_command(text, str(home))
+    pattern = rf"(?P<home>(?<![^\s(]){re.escape(str(home))}(?=[/\\\s]|[.,:;)]*(?:\s|$)))|{_QUOTATION}"
+    return re.sub(pattern, lambda match: "~" if match["home"] else match[0], text)
 
 
-def printable(text: str, home: Path | None = None) -> str:
-    return show_controls(mask_secrets(shorten_home(text, home) if home else text))
+def _shortened_command(command: str, home: str) -> str:
+    if not re.fullmatch(r"/[\w@+./-]+", home):
+        return command
+    syntax = _SHELL_SYNTAX.search(command)
+    plain = syntax.start() if syntax else len(command)
+    pattern = rf"(?<![^ \t\n]){re.escape(home)}(?=[/ \t\n]|\Z)"
+    return re.sub(pattern, lambda match: "~" if match.end() <= plain else match[0], command)
+
+
+def printable(text: str, home: Path | None = None) -> Verbatim:
+    return Verbatim(show_controls(mask_secrets(shorten_home(text, home) if home else text)))
 
 
 def show_controls(text: str) -> str:

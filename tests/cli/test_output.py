@@ -39,7 +39,7 @@ def test_ascii_can_be_forced(machine, arguments):
 
 @pytest.mark.parametrize("arguments", [["doctor", "-v"], ["doctor", "--json"], ["hooks"], ["doctor", "--run"]])
 def test_output_is_safe_to_paste(machine, arguments):
-    commands = [f"{program} --token hunter2 '{machine.home}' '\x1b[2J'" for program in ("absent", "echo")]
+    commands = [f"{program} --token hunter2 {machine.home} '\x1b[2J'" for program in ("absent", "echo")]
     machine.write(CLAUDE_SETTINGS, {"hooks": {"Stop": [group(*commands)]}})
     shown = machine.tt(*arguments).stdout
     assert "--token ***" in shown

@@ -89,7 +89,9 @@ class Console:
             return {key: self._safe_values(member) for key, member in value.items()}
         if isinstance(value, list | tuple):
             return [self._safe_values(member) for member in value]
-        return mask_secrets(shorten_home(str(value), self._home)) if isinstance(value, str | Path) else value
+        if isinstance(value, Path):
+            value = str(value)
+        return mask_secrets(shorten_home(value, self._home)) if isinstance(value, str) else value
 
     def _print(self, stream: TextIO, parts: tuple[Styled, ...]) -> None:
         coloured = has_colour(stream)

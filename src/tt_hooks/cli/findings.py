@@ -7,6 +7,7 @@ from typing import Any
 from tt_hooks.cli.console import Console, Styled, count
 from tt_hooks.errors import place
 from tt_hooks.findings import Finding, Status
+from tt_hooks.redaction import Command, Verbatim
 
 _PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
 _RANK = {status: rank for rank, status in enumerate(Status)}
@@ -49,7 +50,7 @@ def finding_as_json(found: Finding) -> dict[str, Any]:
         "line": found.line,
         "message": found.message,
         "fix": found.fix and {"text": found.fix.text, "command": _fix_command(found)},
-        "hook": found.hook,
+        "hook": found.hook and Command(found.hook),
         "evidence": found.evidence,
     }
 
@@ -66,18 +67,19 @@ def _show(console: Console, found: Finding, following: Finding | None, verbose: 
         console.say(_INDENT, (line, "dim"))
     if found.fix and (is_problem or verbose) and not repeats:
         command = _fix_command(found)
-        console.say(
-            _INDENT, console.glyph("→", "->"), f" {found.fix.text}", (f"  $ {command}" if command else "", "bold")
-        )
+        to_paste = [("  $ ", "bold"), (command, "bold")] if command else []
+        console.say(_INDENT, console.glyph("→", "->"), f" {found.fix.text}", *to_paste)
 
 
 def _command(console: Console, found: Finding, verbose: bool) -> list[Styled]:
     if not found.hook or (found.id in ("trust", "runtime") and not verbose):
         return []
     # Masked before it is cut, since half a secret is no longer recognised.
-    text = console.safe(found.hook)
-    return [f"  {text}" if verbose or len(text) <= _LONGEST_COMMAND else f"  {text[:_LONGEST_COMMAND]}..."]
+    text = console.safe(Command(found.hook))
+    return ["  ", text if verbose or len(text) <= _LONGEST_COMMAND else Verbatim(f"{text[:_LONGEST_COMMAND]}...")]
 
 
 def _fix_command(found: Finding) -> str | None:
-    return (found.fix.command or ("tt doctor --fix" if found.fix.repair else None)) if found.fix else None
+    if found.fix and found.fix.command:
+        return Command(found.fix.command)
+    return "tt doctor --fix" if found.fix and found.fix.repair else None

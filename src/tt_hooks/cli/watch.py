@@ -22,6 +22,7 @@ from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.platform import Environment
 from tt_hooks.platform.pipes import pause_while_read
 from tt_hooks.platform.terminals import Job, to_type
+from tt_hooks.redaction import Command
 
 _DEMO = "demo"
 _LINES_OF_BACKLOG = 10
@@ -95,7 +96,7 @@ def _open_window(environment: Environment, console: Console, name: str, demo: bo
     in_ascii = sys.stdout.encoding == "ascii"
     argv = [*_this_program(), "watch", *["--demo"] * demo, *["--ascii"] * in_ascii]
     attempt = open_window(environment, Job("tt watch", [*argv, "--unless-open"], _CARRIED), name)
-    lines = to_type(environment, argv)
+    lines = [Command(line) for line in to_type(environment, argv)]
     failures = f" Tried: {', '.join(attempt.failed)}." if attempt.failed else ""
     messages = {
         Opening.OPENED: f"Opened tt watch in {attempt.terminal}. Press q there to close it.",
@@ -106,7 +107,7 @@ def _open_window(environment: Environment, console: Console, name: str, demo: bo
     console.say(messages[attempt.opening])
     if attempt.opening in (Opening.UNCONFIRMED, Opening.NO_TERMINAL):
         for line in lines:
-            console.say((f"  {line}", "bold"))
+            console.say("  ", (line, "bold"))
     console.json(ok=True, window=attempt.opening.value, terminal=attempt.terminal, command=lines)
 
 

@@ -1,19 +1,27 @@
-"""Finds a host's program and learns its version, without letting it write anything."""
+"""Finds a host's program and learns its version and whether it starts, without letting it write anything."""
 
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.version import Version
 
 from tt_hooks.documents import DocumentError, dig, read_json
+from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.platform import Environment, locations
 from tt_hooks.platform.processes import run_bounded
+from tt_hooks.redaction import mask_secrets
 
 _PATH_ONLY = "TT_HOSTS_ON_PATH_ONLY"
 _DEPTH_IN_PACKAGE = 4
+_SECONDS_TO_ANSWER = 5
+_LONGEST_COMPLAINT = 200
+# ELF, PE, Mach-O, and Mach-O for several processors.
+_MACHINE_CODE = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 @dataclass(frozen=True)
@@ -46,12 +54,7 @@ class Distribution:
         return path if path and self._find_in(environment, self.desktop_folders) else None
 
     def version(self, environment: Environment, binary: Path | None) -> Version | None:
-        """Starting a host takes longer than the rest of the doctor, so its npm manifest is tried first."""
-        if binary is None:
-            return None
-        text = self._npm_version(environment.platform.launched_file(binary)) or self._ask_version(environment, binary)
-        number = re.search(r"\d+\.\d+\.\d+", text)
-        return Version(number[0]) if number else None
+        return Installation(self, environment, binary).version
 
     def _find_in(self, environment: Environment, patterns: tuple[str, ...]) -> Path | None:
         folders = locations.existing(environment, patterns)
@@ -61,7 +64,7 @@ class Distribution:
     def _native_behind(self, environment: Environment, launcher: Path) -> Path | None:
         """npm's launcher needs node on PATH, and on Windows goes through cmd, which trips over an & in its path."""
         target = environment.platform.launched_file(launcher)
-        if not self._npm_version(target):
+        if not self.npm_version(target):
             return None
         if target.suffix not in (".js", ".cjs", ".mjs"):
             return target
@@ -69,7 +72,7 @@ class Distribution:
         # Nearest first, as Node looks for a package.
         return next((found for folder in target.parents for found in sorted(folder.glob(pattern))), None)
 
-    def _npm_version(self, file: Path) -> str:
+    def npm_version(self, file: Path) -> str:
         for folder in file.parents[:_DEPTH_IN_PACKAGE]:
             try:
                 manifest = read_json(folder / "package.json")
@@ -79,13 +82,75 @@ class Distribution:
                 return str(dig(manifest.data, "version"))
         return ""
 
-    def _ask_version(self, environment: Environment, binary: Path) -> str:
-        variables = {**environment.variables, **self.version_variables}
+
+class _Answer(NamedTuple):
+    version: Version | None = None
+    trouble: str = ""
+
+
+@dataclass
+class Installation:
+    """A host's program on this machine. It is started at most once, and only with --version."""
+
+    distribution: Distribution
+    environment: Environment
+    binary: Path | None
+
+    @property
+    def version(self) -> Version | None:
+        """Starting a host takes longer than the rest of the doctor, so its npm manifest is tried first."""
+        return self._packaged_version or self._answer.version
+
+    def fault(self, host: str, *, always_start: bool) -> Finding | None:
+        """Why it does not start. Machine code in an npm package is started only with `always_start`."""
+        if self.binary is None or (not always_start and self._packaged_version and _is_machine_code(self.binary)):
+            return None
+        if not self._answer.trouble:
+            return None
+        message = f"`{self.distribution.program} --version` {self._answer.trouble}, so no hook is known to run."
+        advice = "Run it yourself to see why, or install it again."
+        if self._packaged_version and not _is_machine_code(self.binary):
+            advice = f"Install {self.distribution.npm_package} again, with its install script and optional packages."
+        return Finding("host-not-starting", Status.FAIL, message, Fix(advice), host, self.binary)
+
+    @cached_property
+    def _packaged_version(self) -> Version | None:
+        if self.binary is None:
+            return None
+        return _version_in(self.distribution.npm_version(self.environment.platform.launched_file(self.binary)))
+
+    @cached_property
+    def _answer(self) -> _Answer:
+        if self.binary is None:
+            return _Answer()
         try:
-            # Not in the project, where cmd would look first for whatever a batch file starts.
             finished = run_bounded(
-                environment.platform, [str(binary), "--version"], variables=variables, cwd=binary.parent, timeout=20
+                self.environment.platform,
+                [str(self.binary), "--version"],
+                variables={**self.environment.variables, **self.distribution.version_variables},
+                # Not in the project, where cmd would look first for whatever a batch file starts.
+                cwd=self.binary.parent,
+                timeout=_SECONDS_TO_ANSWER,
             )
-        except OSError:
-            return ""
-        return finished.stdout.decode(errors="replace")
+        except OSError as error:
+            return _Answer(trouble=f"cannot be started ({error.strerror})")
+        version = _version_in(finished.stdout.decode(errors="replace"))
+        if finished.status is None:
+            return _Answer(version, f"did not finish within {_SECONDS_TO_ANSWER} seconds")
+        if finished.status:
+            said = " ".join(mask_secrets(finished.stderr.decode(errors="replace")).split())[:_LONGEST_COMPLAINT]
+            return _Answer(trouble=f"exits with status {finished.status}" + (f" ({said})" if said else ""))
+        return _Answer(version)
+
+
+def _version_in(text: str) -> Version | None:
+    number = re.search(r"\d{1,9}\.\d{1,9}\.\d{1,9}", text)
+    return Version(number[0]) if number else None
+
+
+def _is_machine_code(file: Path) -> bool:
+    try:
+        with file.open("rb") as program:
+            return program.read(4).startswith(_MACHINE_CODE)
+    except OSError:
+        return False

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tt_hooks.documents import Document, KeyPath
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.platform.shells import Shell
+from tt_hooks.redaction import Command
 
 
 class Scope(Enum):
@@ -92,7 +93,12 @@ class RegisteredHook:
         if self.command is None:
             target = next((self.handler[key] for key in ("url", "prompt", "tool") if key in self.handler), "")
             return f"({self.handler.get('type', 'no type')}) {target}".rstrip()
-        return " ".join([self.command, *(repr(arg) if not arg or " " in arg else arg for arg in self.args or ())])
+        if self.args is None:
+            return Command(self.command)
+        # No shell reads these, so a ~ in them is only a character.
+        program = repr(self.command) if self.command.startswith("~") else self.command
+        arguments = (repr(arg) if not arg or " " in arg or arg.startswith("~") else arg for arg in self.args)
+        return Command(" ".join([program, *arguments]))
 
     def drop(self, reason: str) -> None:
         self.dropped_by = self.dropped_by or reason

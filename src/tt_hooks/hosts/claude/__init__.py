@@ -18,6 +18,7 @@ from tt_hooks.hosts.claude.sessions import running_sessions
 from tt_hooks.hosts.claude.survey import ClaudeLoader
 from tt_hooks.hosts.claude.switches import forbids_folder_plugins
 from tt_hooks.hosts.claude.wire import ClaudeWire
+from tt_hooks.hosts.discovery import Installation
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
     EventRules,
@@ -78,8 +79,12 @@ class ClaudeCode:
         return DISTRIBUTION.find(self._environment)
 
     @cached_property
+    def installation(self) -> Installation:
+        return Installation(DISTRIBUTION, self._environment, self.binary)
+
+    @property
     def version(self) -> Version | None:
-        return DISTRIBUTION.version(self._environment, self.binary)
+        return self.installation.version
 
     @cached_property
     def events(self) -> Mapping[str, EventRules]:

@@ -12,7 +12,7 @@ from tt_hooks.documents import dig
 from tt_hooks.platform import Environment
 from tt_hooks.platform.processes import started
 
-_SECONDS = 30
+_SECONDS = 10
 
 
 def list_hooks(environment: Environment, binary: Path, scratch: Path, state: Mapping[str, Any]) -> list[dict[str, Any]]:
