@@ -29,6 +29,7 @@ def write(path, content="text\n"):
 def add_worktree(main, folder):
     git_folder = main / ".git" / "worktrees" / folder.name
     write(git_folder / "commondir", "../..\n")
+    write(git_folder / "gitdir", f"{folder.as_posix()}/.git\n")
     write(folder / ".git", f"gitdir: {git_folder.as_posix()}\n")
     return folder
 
