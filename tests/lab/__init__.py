@@ -12,6 +12,6 @@ The fixtures are in conftest.py.
 """
 
 from tests.lab.machine import AWKWARD_USER, CHECKOUT, Machine, Turn
-from tests.lab.releases import HOSTS, MIDDLE, NEWEST, OLDEST
+from tests.lab.releases import COPILOT, HOSTS, MIDDLE, NEWEST, OLDEST
 
-__all__ = ["AWKWARD_USER", "CHECKOUT", "HOSTS", "MIDDLE", "NEWEST", "OLDEST", "Machine", "Turn"]
+__all__ = ["AWKWARD_USER", "CHECKOUT", "COPILOT", "HOSTS", "MIDDLE", "NEWEST", "OLDEST", "Machine", "Turn"]

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.lab import isolation
+from tests.lab import isolation, releases
 from tests.lab.variables import WINDOWS, scratch_variables
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -157,8 +157,9 @@ class Machine:
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def turn(self, host, steps=(), **options):
-        """One turn of "codex" or "claude". The steps are those of tt_hooks.hosts.scripted."""
-        return {"codex": self.codex, "claude": self.claude, "claude-code": self.claude}[host](steps, **options)
+        """One turn of "codex", "claude" or "copilot". The steps are those of tt_hooks.hosts.scripted."""
+        players = {"codex": self.codex, "claude": self.claude, "claude-code": self.claude, "copilot": self.copilot}
+        return players[host](steps, **options)
 
     def codex(self, steps=(), *, subagent=(), prompt="hello", flags=(), cwd=None, env=None, **options):
         from tt_hooks.hosts.codex.scripted import CREDENTIALS, CodexModel, provider_flags
@@ -181,6 +182,17 @@ class Machine:
         command = ["claude", "-p", prompt, "--permission-mode", "acceptEdits", "--max-turns", "20", *tools, *flags]
         with model.serving() as url:
             process = self.run(*command, cwd=cwd, env={**provider_variables(url), **(env or {})}, **options)
+        return Turn(process, model.requests, model.outputs)
+
+    def copilot(self, steps=(), *, subagent=(), prompt="hello", flags=(), cwd=None, env=None, **options):
+        from tests.lab.copilot import CopilotModel, provider_variables
+
+        model = CopilotModel(steps, cwd or self.project, subagent)
+        # Its first start unpacks 235 MB, so each user's machines share that.
+        cache = {"COPILOT_CACHE_HOME": releases.SCRATCH / f"tt-copilot-{os.getuid()}"}
+        command = ["copilot", "--allow-all-tools", *flags, "-p", prompt]
+        with model.serving() as url:
+            process = self.run(*command, cwd=cwd, env={**provider_variables(url), **cache, **(env or {})}, **options)
         return Turn(process, model.requests, model.outputs)
 
     def codex_call(self, method, params, **options):
@@ -237,6 +249,9 @@ class Machine:
             config = Path(self.env.get("CODEX_HOME", self.home / ".codex"), "config.toml")
             with config.open("a", encoding="utf-8") as out:
                 out.write(f'\n[projects.{json.dumps(name, ensure_ascii=False)}]\ntrust_level = "trusted"\n')
+            return
+        if host == "copilot":
+            self.write("home/.copilot/config.json", {"trustedFolders": [name]})
             return
         file = Path(self.env.get("CLAUDE_CONFIG_DIR", self.home), ".claude.json")
         state = json.loads(file.read_bytes()) if file.exists() else {}

@@ -10,6 +10,8 @@ NEWEST = {"codex": os.environ.get("TT_TEST_CODEX", "0.177.3"), "claude": os.envi
 MIDDLE = {"codex": "0.166.0", "claude": "2.1.240"}
 OLDEST = {"codex": "0.162.1", "claude": "2.1.139"}
 HOSTS = tuple(NEWEST)
+COPILOT = {"copilot": os.environ.get("TT_TEST_COPILOT", "1.0.102")}
+"""tt writes no file for it, but it loads Claude Code's."""
 
 # Codex's sandbox may write to /tmp, which would hide what it cannot do to a home.
 SCRATCH = Path("/var/tmp" if os.name == "posix" and os.access("/var/tmp", os.W_OK) else tempfile.gettempdir()).resolve()
@@ -18,6 +20,7 @@ CACHE = Path(os.environ.get("TT_TEST_CACHE") or SCRATCH / "tt-lab").absolute()
 _PACKAGES = {
     "codex": ("@openai/codex", "@openai/codex-*/vendor/*/bin/codex"),
     "claude": ("@anthropic-ai/claude-code", "@anthropic-ai/claude-code-*/claude"),
+    "copilot": ("@github/copilot", "@github/copilot-*/copilot"),
 }
 # npm needs the user's registry, proxy and certificates, which the tests themselves never see.
 _USER_VARIABLES = dict(os.environ)
