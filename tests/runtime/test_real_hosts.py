@@ -4,7 +4,7 @@ import pytest
 
 from tests.runtime.bench import summary
 from tests.setups import posix_only
-from tt_hooks.hosts.scripted import Shell
+from tt_hooks.hosts.scripted import Call, Shell
 
 pytestmark = posix_only
 
@@ -29,4 +29,11 @@ def test_claude_code_is_followed_from_folder_to_folder(installed):
 
 def test_codex_reads_through_the_shell(installed):
     installed.codex([Shell("cd docs && nl -ba a.md | sed -n 1p"), Shell("echo cat docs/a.md")])
-    assert shell_events(installed) == ["read docs/a.md", "command unknown", "command unknown"]
+    assert shell_events(installed) == ["read docs/a.md", "command pass", "command pass"]
+
+
+def test_codex_tells_how_and_where_a_command_ended(installed):
+    folder = installed.write("project/my döcs/b.md", "b\n").parent
+    elsewhere = Call("exec_command", {"cmd": "cat b.md; exit 7", "workdir": str(folder)})
+    installed.codex([elsewhere, Shell("seq 1 900000"), Shell("seq 1 900000; false")])
+    assert shell_events(installed) == ["read my döcs/b.md", "command fail", "command pass", "command fail"]

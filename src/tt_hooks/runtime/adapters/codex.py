@@ -26,13 +26,14 @@ def events(payload: Payload) -> list[Fields]:
 
 def _command(text: str, payload: Payload) -> list[Fields]:
     from ..shell import file_events
+    from .codex_rollout import Execution
 
+    execution = Execution(payload)
     # The tool is called Bash on Windows too, where it runs PowerShell.
-    files = file_events(text, payload.folder, powershell=system.WINDOWS)
+    files = file_events(text, execution.folder, powershell=system.WINDOWS)
     if _PATCH_APPLIED not in payload.text("tool_response"):
         files = [event for event in files if event["kind"] != "edit"]
-    # The payload has no exit status.
-    return [*files, {"kind": "command", "outcome": "unknown"}]
+    return [*files, {"kind": "command", "outcome": execution.outcome}]
 
 
 def _skills(payload: Payload) -> list[Fields]:
