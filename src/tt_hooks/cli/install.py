@@ -4,17 +4,17 @@ from typing import Any
 
 import click
 
+from tt_hooks.cli.consent import agreed, apply, changes_files
 from tt_hooks.cli.console import Console, count
 from tt_hooks.cli.notes import notes_as_json, show_notes
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
-from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.cli.plans import plan_as_json, show_plan
 from tt_hooks.cli.project import check_project, install_project, named_hosts
 from tt_hooks.errors import TtError, place
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
-from tt_hooks.installer.install import Choices, HostInstall, Install, install, plan_install
-from tt_hooks.installer.transaction import check_writable
+from tt_hooks.installer.install import HostInstall, Install, plan_install, plan_trust, prove
 from tt_hooks.platform import Environment
 
 
@@ -25,11 +25,12 @@ from tt_hooks.platform import Environment
 )
 @click.option("--statusline", is_flag=True, help="Also add tt to Claude Code's status line, below any that you have.")
 @click.option("--project", is_flag=True, help="Instead, write the hooks in tt.toml to this project's host files.")
-@click.option("--check", is_flag=True, help="With --project: write nothing, and exit 1 if those files are out of step.")
-@click.option("--local", is_flag=True, help="With --project: add a form for this machine where a hook needs one.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the project's host files are out of step.")
+@click.option("--local", is_flag=True, help="Do as --project, and add a form for this machine where one is needed.")
 @dry_run_option
 @yes_option
 @json_option
+@changes_files
 def command(
     environment: Environment,
     console: Console,
@@ -62,23 +63,27 @@ def command(
     hosts = _chosen_hosts(environment, host_names)
     if statusline and not any(host.status_line_file for host in hosts):
         raise TtError("None of these hosts takes a command for its status line.", hint="Leave out --statusline.")
-    result = plan_install(environment, hosts, Choices(trust, statusline))
+    result = plan_install(environment, hosts, status_line=statusline)
     console.say("Found ", " and ".join(f"{host.title} {host.version or '(version unknown)'}" for host in hosts), ".")
+    if trust:
+        _show_unreviewed(console, result)
+        plan_trust(result, environment)
     show_plan(console, result.plan, environment.data_folder)
     _show_declared(console, result)
-    if dry_run:
-        show_diff(console, result.plan)
-        console.say("Dry run: nothing was changed." if result.plan else "Everything is already in place.")
-        console.json(ok=True, dry_run=True, changes=plan_as_json(result.plan), hosts=_hosts_as_json(result), next=[])
-        return True
     if result.plan:
-        check_writable(result.plan)
-        console.require_consent("Make these changes?", yes)
+        agreed(console, result.plan, dry_run=dry_run, yes=yes)
     else:
         console.say("Everything is already in place.")
-    if not trust and not yes and console.is_interactive:
-        trust = _ask_for_trust(console, result)
-    return _report(console, install(environment, hosts, Choices(trust, statusline)))
+    if dry_run:
+        console.json(ok=True, dry_run=True, changes=plan_as_json(result.plan), hosts=_hosts_as_json(result), next=[])
+        return True
+    if not yes and console.is_interactive and any(target.unreviewed for target in result.hosts):
+        console.say()
+        _show_unreviewed(console, result)
+        if console.ask("Trust these hooks, and no others?"):
+            plan_trust(result, environment)
+    apply(result.plan, environment.data_folder, lambda: prove(result, environment))
+    return _report(console, result)
 
 
 def _chosen_hosts(environment: Environment, names: set[str]) -> list[Host]:
@@ -96,15 +101,16 @@ def _show_declared(console: Console, planned: Install) -> None:
     show_notes(console, planned.notes)
 
 
-def _ask_for_trust(console: Console, planned: Install) -> bool:
-    waiting = [target for target in planned.hosts if target.unreviewed]
-    for target in waiting:
-        console.say()
-        console.say(f"{target.host.title} runs a hook, outside its sandbox, only once you trust it. tt wrote these:")
-        for shown in dict.fromkeys(hook.command.posix for hook in target.unreviewed):
+def _show_unreviewed(console: Console, planned: Install) -> None:
+    for target in planned.hosts:
+        host, hooks = target.host, target.unreviewed.values()
+        if not (hooks and host.trust):
+            continue
+        console.say(f"{host.title} runs a hook, outside its sandbox, only once you trust it. tt's are:")
+        for shown in dict.fromkeys(hook.command.posix for hook in hooks):
             console.say("  ", (shown, "bold"))
-            console.say("  on ", ", ".join(hook.event for hook in target.unreviewed if hook.command.posix == shown))
-    return bool(waiting) and console.ask("Trust these hooks, and no others?")
+            console.say("  on ", ", ".join(hook.event for hook in hooks if hook.command.posix == shown))
+        console.say(f"Trust is recorded in {host.trust.file}.")
 
 
 def _report(console: Console, result: Install) -> bool:

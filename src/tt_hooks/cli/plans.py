@@ -11,7 +11,8 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 def show_plan(console: Console, plan: Plan, data_folder: Path) -> None:
     for change in plan.visible:
-        console.say(f"  {change.action:<7}", str(change.path))
+        link = "" if change.target == change.path else f" -> {change.target}"
+        console.say(f"  {change.action:<7}", str(change.path), link)
     if private := len(plan.changes) - len(plan.visible):
         console.say(f"  {'update':<7}{data_folder} ", (f"({count(private, 'file')} of tt's own)", "dim"))
 
@@ -24,4 +25,7 @@ def show_diff(console: Console, plan: Plan) -> None:
 
 
 def plan_as_json(plan: Plan) -> list[dict[str, Any]]:
-    return [{"path": change.path, "action": change.action, "diff": "\n".join(change.diff())} for change in plan.visible]
+    return [
+        {"path": change.path, "target": change.target, "action": change.action, "diff": "\n".join(change.diff())}
+        for change in plan.visible
+    ]

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
+from tt_hooks.cli.consent import carry_out, changes_files
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
 from tt_hooks.doctor.examination import Report
 from tt_hooks.doctor.repairs import plan_repairs
 from tt_hooks.findings import Status
-from tt_hooks.installer.transaction import BACKUPS, applied, check_writable, locked
+from tt_hooks.installer.undo_log import BACKUPS
 from tt_hooks.platform import Environment
 
 # One repair can uncover the next: a BOM hides a misspelt event, which hides a script without its run bit.
 _MOST_ROUNDS = 5
 
 
+@changes_files
 def repair(
     environment: Environment,
     console: Console,
@@ -41,10 +43,8 @@ def repair(
         changes += plan_as_json(repairs.plan)
         if dry_run or not repairs.plan:
             break
-        check_writable(repairs.plan)
-        console.require_consent("Make these changes?", yes)
-        with locked(data), applied(repairs.plan, data):
-            console.say(f"Repaired; backups are in {data / BACKUPS}. Checking again.")
+        carry_out(console, repairs.plan, data, dry_run=False, yes=yes)
+        console.say(f"Repaired; backups are in {data / BACKUPS}. Checking again.")
         console.say()
         report = examine()
     return report, {"dry_run": dry_run, "changes": changes, "notes": notes}

@@ -2,13 +2,14 @@
 
 import click
 
+from tt_hooks.cli.consent import agreed, apply, changes_files
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
-from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.cli.plans import plan_as_json, show_plan
 from tt_hooks.cli.project import named_hosts, uninstall_project
 from tt_hooks.hosts import HOST_NAMES
-from tt_hooks.installer.transaction import check_writable
-from tt_hooks.installer.uninstall import history, plan_uninstall, uninstall
+from tt_hooks.installer.undo_log import BACKUPS
+from tt_hooks.installer.uninstall import history, plan_uninstall, purge_history, remove_if_unused
 from tt_hooks.platform import Environment
 
 
@@ -19,6 +20,7 @@ from tt_hooks.platform import Environment
 @dry_run_option
 @yes_option
 @json_option
+@changes_files
 def command(
     environment: Environment,
     console: Console,
@@ -45,14 +47,14 @@ def command(
         console.say(f"  {'delete':<7}{path}")
     if not plan and not purged:
         console.say("tt is not installed; there is nothing to remove.")
-    elif dry_run:
-        show_diff(console, plan)
-        console.say("Dry run: nothing was changed.")
-    else:
-        check_writable(plan)
-        console.require_consent("Make these changes?", yes)
-        plan = uninstall(environment, names, purge=purge)
+    elif agreed(console, plan, dry_run=dry_run, yes=yes):
+        apply(plan, environment.data_folder)
+        if purge:
+            # This very run may have made the first backups.
+            purge_history(path for path in history(environment) if path in purged or path.name == BACKUPS)
         kept = f" History and backups stay in {environment.data_folder}; --purge deletes them."
         console.say("Removed. Restart any session that is open." + (kept if history(environment) else ""))
+    if not dry_run:
+        remove_if_unused(environment.data_folder)
     console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan), purged=purged)
     return True

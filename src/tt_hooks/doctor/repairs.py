@@ -1,5 +1,6 @@
 """`tt doctor --fix`: turns the repairs that findings carry into a plan for the installer."""
 
+import os
 import stat
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,14 +8,14 @@ from pathlib import Path
 
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.documents import parse_json, parse_toml, table_at
-from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.errors import TtError, place
 from tt_hooks.findings import Finding, MakeExecutable, Mend, RenameKey, Repair, SetValue, UnixLineEnds
 from tt_hooks.installer import trust_file
 from tt_hooks.installer.hooks_file import Shifts, remove_handler
-from tt_hooks.installer.install import Choices, plan_install
-from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.install import plan_install
+from tt_hooks.installer.plan import Owner, Plan, require_inside
+from tt_hooks.installer.reverting import editor_for
 from tt_hooks.installer.transaction import is_read_only
 from tt_hooks.platform import Environment
 
@@ -36,7 +37,7 @@ def plan_repairs(environment: Environment, subjects: Sequence[Subject], findings
     damaged = {found.host for found, repair in offered if repair is Mend.REINSTALL}
     if hosts := [subject.host for subject in subjects if subject.has_tt and damaged & {subject.host.name, None}]:
         try:
-            install = plan_install(environment, hosts, Choices(), after=repairs.plan)
+            install = plan_install(environment, hosts, after=repairs.plan)
         except TtError as error:
             repairs.notes.append(f"tt's own hooks cannot be installed again yet: {error}")
         else:
@@ -56,7 +57,15 @@ def _in_safe_order(offered: Iterable[tuple[Finding, Repair]]) -> list[tuple[Find
 def _plan_repair(repairs: Repairs, subject: Subject, found: Finding, repair: Repair) -> None:
     plan = repairs.plan
     path = repair.script if isinstance(repair, MakeExecutable | UnixLineEnds) else found.file
-    if path is None or (content := plan.read(path)) is None:
+    if path is None:
+        return
+    try:
+        if any(file and _is_chosen_by_project(subject, file) for file in (found.file, path)):
+            require_inside(subject.environment.root, path)
+    except TtError as error:
+        repairs.notes.append(f"Left alone, since {error.reason}: {path} ({found.id}).")
+        return
+    if (content := plan.read(path)) is None:
         return
     if is_read_only(path):
         repairs.notes.append(f"Left alone, since it is read-only: {path} ({found.id}).")
@@ -73,7 +82,7 @@ def _plan_repair(repairs: Repairs, subject: Subject, found: Finding, repair: Rep
 
 def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, repair: Repair) -> None:
     plan, host, shifts = repairs.plan, subject.host, Shifts()
-    editor = _editor(plan, path)
+    editor = editor_for(path, plan.read(path) or b"")
     if isinstance(repair, SetValue):
         editor.set(repair.keys, repair.value)
     elif isinstance(repair, RenameKey):
@@ -95,6 +104,9 @@ def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, r
         )
 
 
-def _editor(plan: Plan, path: Path) -> JsonEditor | TomlEditor:
-    content = plan.read(path) or b""
-    return TomlEditor(parse_toml(path, content)) if path.suffix == ".toml" else JsonEditor(parse_json(path, content))
+def _is_chosen_by_project(subject: Subject, path: Path) -> bool:
+    """Whether the way to a file passes through the project. The home, and the host's folder, are the user's own."""
+    root = subject.environment.root
+    if subject.environment.home.resolve().is_relative_to(root) or path.is_relative_to(subject.host.folder):
+        return False
+    return any(Path(os.path.realpath(folder)).is_relative_to(root) for folder in path.parents)

@@ -16,6 +16,7 @@ from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.recorder import STUB_NAME, owner_of
 from tt_hooks.manifests.skill import MARK
 from tt_hooks.platform import Environment
+from tt_hooks.runtime.text import decode
 
 NAMES = ("tt", "tt-hooks")
 """For the skill and the plugin. The second is for a machine where another tool has taken the first."""
@@ -90,8 +91,7 @@ def _places_in(host: Host, folder: Path) -> list[Path]:
 
 
 def _text(file: Path) -> str:
-    """Dropping NULs is enough to find an ASCII mark in UTF-16."""
     try:
-        return (read_bytes(file) or b"").replace(b"\0", b"").decode("ascii", "ignore") if os.path.exists(file) else ""
+        return decode(read_bytes(file) or b"")[0] if os.path.exists(file) else ""
     except DocumentError:
         return ""

@@ -1,11 +1,7 @@
 """Plans an install, and proves it afterwards."""
 
-import os
-import sys
-import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tt_hooks import __version__
 from tt_hooks.config import load_config
@@ -14,11 +10,12 @@ from tt_hooks.findings import Finding
 from tt_hooks.hosts.base import Host, Position
 from tt_hooks.hosts.model import Placement, Survey
 from tt_hooks.installer import declared, footprint, runtime_copy
+from tt_hooks.installer.atomic import missing_folders
+from tt_hooks.installer.own_command import own_command
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.probe import Answer, probe
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
-from tt_hooks.installer.transaction import applied, locked, missing_folders
 from tt_hooks.installer.uninstall import plan_withdrawal
 from tt_hooks.manifests import Hook, hooks_document, json_bytes, plugin_manifest
 from tt_hooks.manifests.declaration import Declaration
@@ -30,12 +27,6 @@ from tt_hooks.platform import Environment
 _SWITCHES = ("hooks-disabled", "policy-blocks-hooks")
 
 
-@dataclass(frozen=True)
-class Choices:
-    trust: bool = False
-    status_line: bool = False
-
-
 @dataclass
 class HostInstall:
     host: Host
@@ -44,7 +35,7 @@ class HostInstall:
     declared: Translation
     """The hooks in the user's config."""
     positions: list[Position] = field(default_factory=list)
-    unreviewed: list[Hook] = field(default_factory=list)
+    unreviewed: dict[Position, Hook] = field(default_factory=dict)
     """What the host will skip until someone trusts it."""
     answer: Answer | None = None
     trust_confirmed: bool | None = None
@@ -57,33 +48,42 @@ class Install:
     plan: Plan
     hosts: list[HostInstall]
     notes: list[Note]
+    receipt: Receipt
 
 
 def plan_install(
-    environment: Environment, hosts: Sequence[Host], choices: Choices, after: Plan | None = None
+    environment: Environment, hosts: Sequence[Host], *, status_line: bool = False, after: Plan | None = None
 ) -> Install:
-    plan, receipt = Plan(dict(after.changes) if after else {}), Receipt.load(environment.data_folder)
+    plan = after.copy() if after else Plan()
+    plan.rely_on(environment.data_folder / FILE_NAME, Owner.PRIVATE)
+    receipt = Receipt.load(environment.data_folder)
     interpreter = runtime_copy.choose_interpreter(environment, receipt)
     recorder = runtime_copy.recorder_for(environment, interpreter)
     runtime_copy.plan_copy(plan, environment, interpreter)
     declarations = load_config(environment.config_file).hooks
-    installs = [_plan_host(plan, receipt, environment, host, recorder, declarations, choices) for host in hosts]
+    installs = [_plan_host(plan, receipt, environment, host, recorder, declarations, status_line) for host in hosts]
     created = (str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path))
     receipt.folders = sorted({*receipt.folders, *created})
     receipt.switch_to(str(interpreter))
     plan.put(environment.data_folder / FILE_NAME, receipt.to_bytes(), Owner.PRIVATE)
     notes = [note for target in installs for note in target.declared.notes]
-    return Install(plan, installs, [*declared.missing_scripts(declarations), *notes])
+    return Install(plan, installs, [*declared.missing_scripts(declarations), *notes], receipt)
 
 
-def install(environment: Environment, hosts: Sequence[Host], choices: Choices) -> Install:
-    """Plans again under the lock, since the files may have changed while the user was reading."""
-    with locked(environment.data_folder):
-        planned = plan_install(environment, hosts, choices)
-        with applied(planned.plan, environment.data_folder):
-            for target in planned.hosts:
-                _prove(target, environment)
-    return planned
+def plan_trust(planned: Install, environment: Environment) -> None:
+    """Adds trust for the unreviewed hooks as the plan holds them, whatever the config may declare by now."""
+    for target in planned.hosts:
+        if target.unreviewed:
+            file = target.placement.hooks_file
+            shared = SharedFiles(planned.plan, planned.receipt, target.host, file, footprint.installed_name)
+            shared.trust(target.unreviewed)
+            target.unreviewed = shared.untrusted(target.unreviewed)
+    planned.plan.put(environment.data_folder / FILE_NAME, planned.receipt.to_bytes(), Owner.PRIVATE)
+
+
+def prove(planned: Install, environment: Environment) -> None:
+    for target in planned.hosts:
+        _prove(target, environment)
 
 
 def _plan_host(
@@ -93,7 +93,7 @@ def _plan_host(
     host: Host,
     recorder: Recorder,
     declarations: Sequence[Declaration],
-    choices: Choices,
+    status_line: bool,
 ) -> HostInstall:
     survey = host.survey()
     placement = _choose_placement(host, survey, receipt)
@@ -113,12 +113,10 @@ def _plan_host(
         refuse_broken_files(survey, [placement.hooks_file, *([host.trust.file] if host.trust else [])], owner_of)
         shared = SharedFiles(plan, receipt, host, placement.hooks_file, owner_of)
         registered = shared.register(hooks)
-        if choices.trust and (waiting := shared.untrusted(registered)):
-            shared.trust(waiting)
-        target.positions, target.unreviewed = list(registered), list(shared.untrusted(registered).values())
-    skill = skill_text(name, _own_command(environment), environment.platform.is_posix)
+        target.positions, target.unreviewed = list(registered), shared.untrusted(registered)
+    skill = skill_text(name, own_command(environment), environment.platform.is_posix)
     plan.put(placement.skill_file, skill.encode(), Owner.TT)
-    if choices.status_line and host.status_line_file:
+    if status_line and host.status_line_file:
         refuse_broken_files(survey, [host.status_line_file], owner_of)
         SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(recorder)
     if (key := footprint.install_key(host, environment)) not in receipt.installs:
@@ -149,11 +147,3 @@ def _prove(target: HostInstall, environment: Environment) -> None:
     target.obstacles = [found for found in survey.findings if found.id in _SWITCHES and found.id in dropped]
     if host.trust and not target.unreviewed:
         target.trust_confirmed = host.trust.confirm(file, target.positions)
-
-
-def _own_command(environment: Environment) -> list[str]:
-    """An agent's PATH is not the user's, and `tt` on it may be another tool."""
-    script = environment.platform.find_program("tt-hooks", {"PATH": sysconfig.get_path("scripts")})
-    if script and os.path.isabs(script):
-        return [script.as_posix()]
-    return [Path(sys.executable).as_posix(), "-m", "tt_hooks"]

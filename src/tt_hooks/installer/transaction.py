@@ -3,26 +3,29 @@
 import os
 import shutil
 import signal
-import stat
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from datetime import datetime, timezone
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
 from tt_hooks.errors import TtError
-from tt_hooks.installer.plan import Change, Content, Link, Owner, Plan, content_of
+from tt_hooks.installer import undo_log
+from tt_hooks.installer.atomic import PRIVATE_FILE, is_in_use, remove_empty_folders, write
+from tt_hooks.installer.atomic import missing_folders as missing_folders
+from tt_hooks.installer.plan import Change, Owner, Plan, content_of, target_of
+from tt_hooks.installer.undo_log import BACKUPS, UndoLog
 from tt_hooks.runtime.system import PRIVATE_FOLDER, is_link
 
-BACKUPS = "backups"
 LOCK = "install.lock"
 BACKUPS_KEPT = 10
 _LOCK_SECONDS = 60
 _UNCHANGED = "Nothing was changed."
-# Windows will not replace or delete a file that is open. It says "access denied" or "sharing violation".
-_IN_USE = (5, 32)
-_PAUSES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8)
+
+
+class StalePlanError(TtError):
+    def __init__(self, file: Path) -> None:
+        super().__init__("another program changed it just now", file=file, hint=f"{_UNCHANGED} Try again.")
 
 
 @contextmanager
@@ -55,152 +58,119 @@ def check_writable(plan: Plan) -> None:
 @contextmanager
 def applied(plan: Plan, data: Path) -> Iterator[None]:
     """Makes the changes, and takes them all back if that or the body fails. Call it under `locked`."""
+    if undo_log.exists(data):
+        raise TtError(undo_log.INTERRUPTED, hint=f"{_UNCHANGED} Run `tt doctor --fix` first.")
     check_writable(plan)
-    with interruptible(), ExitStack() as undo:
-        try:
-            _back_up(plan, data / BACKUPS)
-            for change in plan.changes.values():
-                _apply(change, data, undo)
-        except OSError as error:
-            file = Path(error.filename2 or error.filename or data)
-            hint = f"If a program has it open, close that. {_UNCHANGED}" if _is_in_use(error) else _UNCHANGED
-            raise TtError(f"it cannot be written ({error.strerror})", file=file, hint=hint) from None
+    if changed := plan.outdated():
+        raise StalePlanError(changed)
+    if not plan:
         yield
-        undo.pop_all()
-    for folder in plan.obsolete_folders:
+        return
+    _refuse_own_links(plan, data)
+    log, begun = UndoLog.of(plan, data), 0
+    with interruptible():
+        try:
+            with _write_errors_explained(data):
+                log.save()
+                _back_up(plan, log)
+                for change in plan.changes.values():
+                    _require_unchanged(change)
+                    begun += 1
+                    _apply(change, log)
+            yield
+        except BaseException as error:
+            _roll_back(replace(log, steps=log.steps[:begun]), error)
+            raise
+    for folder in (*plan.obsolete_folders, *sorted((data / BACKUPS).glob("2*"))[:-BACKUPS_KEPT]):
         shutil.rmtree(folder, ignore_errors=True)
-    for folder in sorted(plan.spare_folders, reverse=True):
-        _quietly_remove(folder)
+    remove_empty_folders(plan.spare_folders)
+    with _write_errors_explained(data, outcome=undo_log.STILL_TO_UNDO):
+        log.discard()
 
 
-def missing_folders(path: Path) -> list[Path]:
-    """Outermost first."""
-    return [folder for folder in reversed(path.parents) if not os.path.lexists(folder)]
+def undo(log: UndoLog, reversal: undo_log.Reversal) -> None:
+    """Takes back a run that did not end. It can itself be cut short and repeated. Call it under `locked`."""
+    if changed := reversal.plan.outdated():
+        raise StalePlanError(changed)
+    with _write_errors_explained(log.data, outcome=undo_log.STILL_TO_UNDO):
+        log.remove_drafts()
+        for change in reversal.plan.changes.values():
+            _require_unchanged(change)
+            _apply(change, log)
+        remove_empty_folders(log.folders)
+        if not reversal.left:
+            shutil.rmtree(log.backup, ignore_errors=True)
+        log.discard()
 
 
-def _apply(change: Change, data: Path, undo: ExitStack) -> None:
-    if content_of(change.path, change.owner) != change.old:
-        raise TtError("another program changed it just now", file=change.path, hint=f"{_UNCHANGED} Try again.")
-    is_private = change.owner is Owner.PRIVATE
-    if is_private and (
-        link := next((up for up in change.path.parents if data in up.parents and is_link(str(up))), None)
-    ):
-        raise TtError("it is a link, and tt follows none in its own folder", file=link, hint="Remove the link.")
-    for folder in missing_folders(change.path):
-        undo.callback(_quietly_remove, folder)
-        folder.mkdir(PRIVATE_FOLDER if is_private else 0o777)
-    path = change.path.resolve() if change.owner is Owner.USER and change.new is not None else change.path
-    old_mode = stat.S_IMODE(path.stat().st_mode) if isinstance(change.old, bytes) else None
-    undo.callback(_restore, path, change, old_mode)
-    _write(path, change.new, 0o600 if is_private else change.mode or old_mode)
+def _roll_back(log: UndoLog, cause: BaseException) -> None:
+    reversal = log.reversal()
+    undo(log, reversal)
+    if reversal.left and isinstance(cause, TtError | KeyboardInterrupt):
+        raise TtError(str(cause) or "Interrupted.", hint=" ".join(map(log.why_left, reversal.left))) from cause
 
 
-def _restore(path: Path, change: Change, mode: int | None) -> None:
-    if content_of(path, change.owner) != change.old or change.mode:
-        _write(path, change.old, mode)
-
-
-def _write(path: Path, content: Content, mode: int | None) -> None:
-    if content is None:
-        _patiently(lambda: path.unlink(missing_ok=True))
-        return
-    existing = path.lstat() if path.is_file() and not path.is_symlink() else None
-    if not existing or isinstance(content, Link):
-        _replace(path, content, mode, existing)
-        return
-    # A new file would part this one from its hard links.
-    if existing.st_nlink <= 1:
-        try:
-            _replace(path, content, mode, existing)
-            return
-        except OSError as error:
-            if not _is_in_use(error):
-                raise
-    path.write_bytes(content)
-    path.chmod(mode or existing.st_mode)
-
-
-def _replace(path: Path, content: bytes | Link, mode: int | None, existing: os.stat_result | None) -> None:
-    # Beside the target, since a file keeps the ACL of the folder in which it was made.
-    draft = path.with_name(f".tt-{_random_name()}")
+@contextmanager
+def _write_errors_explained(data: Path, outcome: str = _UNCHANGED) -> Iterator[None]:
     try:
-        if isinstance(content, Link):
-            draft.symlink_to(content.target)
-        else:
-            _write_draft(draft, content, mode, existing)
-        _patiently(lambda: os.replace(draft, path))
+        yield
     except OSError as error:
-        error.filename, error.filename2 = str(path), None
-        raise
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        file = Path(error.filename2 or error.filename or data)
+        hint = f"If a program has it open, close that. {outcome}" if is_in_use(error) else outcome
+        raise TtError(f"it cannot be written ({error.strerror})", file=file, hint=hint) from None
 
 
-def _write_draft(draft: Path, content: bytes, mode: int | None, existing: os.stat_result | None) -> None:
-    first_mode = 0o666 if mode is None else 0o600
-    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    if existing and (existing.st_uid, existing.st_gid) != (draft.stat().st_uid, draft.stat().st_gid):
-        with suppress(PermissionError):
-            shutil.chown(draft, existing.st_uid, existing.st_gid)
-    if mode is not None:
-        draft.chmod(mode)
+def _refuse_own_links(plan: Plan, data: Path) -> None:
+    private = (change.path for change in plan.changes.values() if change.owner is Owner.PRIVATE)
+    folders = {folder for path in private for folder in path.parents if data in folder.parents}
+    if _originals(plan):
+        folders.add(data / BACKUPS)
+    for folder in sorted(folders):
+        if is_link(str(folder)):
+            raise TtError("it is a link, and tt follows none in its own folder", file=folder, hint="Remove the link.")
 
 
-def _patiently(action: Callable[[], None]) -> None:
-    """Hooks, hosts and virus scanners hold a file for a moment only."""
-    for pause in _PAUSES:
-        try:
-            return action()
-        except OSError as error:
-            if not _is_in_use(error):
-                raise
-            time.sleep(pause)
-    return action()
+def _require_unchanged(change: Change) -> None:
+    is_redirected = target_of(change.path, change.new, change.owner) != change.target
+    if is_redirected or content_of(change.path, change.owner) != change.old:
+        raise StalePlanError(change.path)
 
 
-def _is_in_use(error: OSError) -> bool:
-    return getattr(error, "winerror", None) in _IN_USE
+def _apply(change: Change, log: UndoLog) -> None:
+    is_private = change.owner is Owner.PRIVATE
+    if change.new is not None:
+        for folder in missing_folders(change.path):
+            folder.mkdir(PRIVATE_FOLDER if is_private else 0o777)
+    mode = PRIVATE_FILE if is_private else change.mode or undo_log.mode_of(change.target)
+    write(change.target, change.new, mode, log.draft_name)
 
 
-def _random_name() -> str:
-    return os.urandom(6).hex()
+def _originals(plan: Plan) -> dict[Path, bytes]:
+    return {change.path: change.old for change in plan.visible if isinstance(change.old, bytes)}
 
 
-def _back_up(plan: Plan, backups: Path) -> None:
-    originals = {change.path: change.old for change in plan.visible if isinstance(change.old, bytes)}
-    if not originals:
+def _back_up(plan: Plan, log: UndoLog) -> None:
+    if not (originals := _originals(plan)):
         return
-    if is_link(str(backups)):
-        raise TtError("it is a link, and tt follows none in its own folder", file=backups, hint="Remove the link.")
-    backups.mkdir(PRIVATE_FOLDER, exist_ok=True)
+    log.backup.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
     # A home folder may itself be a repository of dotfiles.
-    _write(backups / ".gitignore", b"*\n", 0o600)
-    folder = backups / f"{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%fZ}-{_random_name()}"
-    folder.mkdir(PRIVATE_FOLDER)
+    write(log.backup.with_name(".gitignore"), b"*\n", PRIVATE_FILE, log.draft_name)
+    log.backup.mkdir(PRIVATE_FOLDER)
     for number, (path, content) in enumerate(originals.items(), 1):
-        _write(folder / f"{number}-{path.parent.name}-{path.name}", content, 0o600)
-    for stale in sorted(backups.glob("2*"))[:-BACKUPS_KEPT]:
-        shutil.rmtree(stale, ignore_errors=True)
-
-
-def _quietly_remove(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
+        write(log.backup / f"{number}-{path.parent.name}-{path.name}", content, PRIVATE_FILE, log.draft_name)
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Treats a request to terminate like Ctrl-C, so that it too rolls back."""
+    """Treats a request to terminate, and a terminal that closes, like Ctrl-C, so that they too roll back."""
 
     def interrupt(*_: object) -> NoReturn:
         raise KeyboardInterrupt
 
-    previous = signal.signal(signal.SIGTERM, interrupt)
-    try:
+    with ExitStack() as restore:
+        for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+            number = getattr(signal, name, None)
+            # nohup has asked for a hangup to be ignored.
+            if number and signal.getsignal(number) != signal.SIG_IGN:
+                restore.callback(signal.signal, number, signal.signal(number, interrupt))
         yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,8 @@ from tt_hooks.installer import footprint, runtime_copy
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles
-from tt_hooks.installer.transaction import BACKUPS, LOCK, applied, locked
+from tt_hooks.installer.transaction import LOCK
+from tt_hooks.installer.undo_log import BACKUPS
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import health, journal
 from tt_hooks.runtime.shelves import DELIVERY
@@ -27,7 +28,9 @@ _HISTORY = (journal.FOLDER, health.FOLDER, INDEX, DELIVERY, BACKUPS)
 
 
 def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
-    plan, receipt = Plan(), Receipt.load(environment.data_folder)
+    plan = Plan()
+    plan.rely_on(environment.data_folder / FILE_NAME, Owner.PRIVATE)
+    receipt = Receipt.load(environment.data_folder)
     others_remain = False
     for host, its_environment in _every_profile(environment, receipt):
         if host.name in names:
@@ -45,20 +48,19 @@ def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
     return plan
 
 
-def uninstall(environment: Environment, names: Collection[str], *, purge: bool) -> Plan:
-    data = environment.data_folder
-    with locked(data), applied(plan := plan_uninstall(environment, names), data):
-        pass
-    for path in history(environment) if purge else ():
+def purge_history(paths: Iterable[Path]) -> None:
+    for path in paths:
         try:
             path.unlink() if path.is_symlink() or path.is_file() else shutil.rmtree(path)
         except OSError as error:
             raise TtError(f"it cannot be deleted ({error.strerror})", file=path) from None
+
+
+def remove_if_unused(data: Path) -> None:
     with suppress(OSError):
         if os.listdir(data) in ([], [LOCK]):
             (data / LOCK).unlink(missing_ok=True)
             data.rmdir()
-    return plan
 
 
 def history(environment: Environment) -> list[Path]:
