@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from tt_hooks.manifests.tables import Table
+from tt_hooks.runtime.shell.launchers import INTERPRETER, LAUNCHERS, SHELL, Usage
 
 PYTHON = ("python3", "-X", "utf8")
 """Hosts send UTF-8, which Python on Windows would otherwise read in the local code page."""
@@ -21,13 +22,6 @@ _RUNNERS = {
     ".zsh": ("zsh",),
     ".ps1": ("pwsh", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"),
 }
-_INTERPRETER = re.compile(r"(python[\d.]*|py|node|tsx|ts-node|(ba|da|z)?sh|pwsh|ruby|perl|php|lua)(\.exe)?")
-_LAUNCHER = re.compile(r"(uv|deno|bun)(\.exe)?")
-# These start an interpreter on this machine and in this folder, as docker and ssh do not.
-_WRAPPER = re.compile(
-    r"(env|nice|timeout|poetry|pipenv|pdm|hatch|rye|uvx|pixi|conda|(micro)?mamba|mise|npx|pnpm|yarn|bunx|bundle)"
-    r"(\.exe)?"
-)
 _CODE_FOLLOWS = re.compile(r"-[a-z]{0,3}c|-Command|--eval")
 _PATH = re.compile(r"(?!-)[\w ~./\\-]+")
 _SCRIPT = re.compile(_PATH.pattern + r"\.(py|[mc]?[jt]s|(ba|z)?sh|ps1|rb|pl|php|lua)", re.IGNORECASE)
@@ -84,11 +78,12 @@ def work_in(table: Table, is_shared: bool) -> Work:
 
 def _script_index(words: list[str], run_length: int) -> int:
     """Where an interpreter's script stands, else 0. Given one that is missing, Python and sh exit 2, which blocks."""
-    programs = [re.split(r"[/\\]", word)[-1] for word in words[:run_length]]
-    if not any(kind.fullmatch(programs[0]) for kind in (_INTERPRETER, _LAUNCHER, _WRAPPER)):
+    usages = [_usage(word) for word in words[:run_length]]
+    if usages[0] is None:
         return 0
-    interpreters = {index for index, name in enumerate(programs) if _INTERPRETER.fullmatch(name)}
-    start = 0 if _LAUNCHER.fullmatch(programs[0]) else min(interpreters, default=run_length)
+    interpreters = {index for index, usage in enumerate(usages) if usage and _is_plain_interpreter(usage)}
+    takes_script = usages[0].role == INTERPRETER or usages[0] is LAUNCHERS["uv"]
+    start = 0 if takes_script else min(interpreters, default=run_length)
     # Of `args`, only the first can be the script, and only where `run` names no module or package in its place.
     takes_arg = all(word == "run" or word.startswith("-") for word in words[start + 1 : run_length])
     for index, word in enumerate(words[: run_length + takes_arg]):
@@ -100,6 +95,16 @@ def _script_index(words: list[str], run_length: int) -> int:
         if _SCRIPT.fullmatch(path) or (index - 1 in interpreters and "/" in word and _PATH.fullmatch(path)):
             return index
     return 0
+
+
+def _usage(program: str) -> Usage | None:
+    name = re.split(r"[/\\]", program)[-1].removesuffix(".exe")
+    usage = LAUNCHERS.get("python" if re.fullmatch(r"python[\d.]*|py", name) else name)
+    return usage if usage and usage.declarable else None
+
+
+def _is_plain_interpreter(usage: Usage) -> bool:
+    return usage.role in (INTERPRETER, SHELL) and not usage.subcommands
 
 
 def _words(table: Table, key: str, written: tuple[str, ...], is_shared: bool) -> tuple[str, ...]:

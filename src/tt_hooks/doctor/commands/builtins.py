@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from tt_hooks.doctor.commands import dash
 from tt_hooks.doctor.commands.conditions import evaluate
 from tt_hooks.doctor.commands.model import UNKNOWN, Exit, State, Word, joined, record
-from tt_hooks.doctor.commands.programs import Role, Usage
 from tt_hooks.doctor.commands.starter import NOT_FOUND, Starter
 from tt_hooks.doctor.commands.words import NAME
 from tt_hooks.platform.shells import Dialect
+from tt_hooks.runtime.shell.launchers import SHELL, Usage
 
 _UNMODELLED = re.compile(
     "alias|bg|break|builtin|caller|compgen|continue|declare|disown|fg|getopts|jobs|kill|let|local|noglob|popd|print"
@@ -88,7 +88,7 @@ class Builtins:
             "/" in arguments[0].text or not self.starter.files.find_program(arguments[0].text, self.state)
         ):
             is_fatal = self.state.dialect is Dialect.DASH
-            status = self.starter.run_script(arguments, self.state, Usage(Role.SHELL, missing_status=1 + is_fatal))
+            status = self.starter.run_script(arguments, self.state, Usage(SHELL, missing_status=1 + is_fatal))
             self.state.exited |= is_fatal and status is not None
         self.state.opaque |= status is None
         return Result(status, UNKNOWN)

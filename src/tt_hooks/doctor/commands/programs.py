@@ -3,40 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from functools import cache
 
 from tt_hooks.doctor.commands.model import Word
+from tt_hooks.runtime.shell.launchers import ALIASES, INTERPRETER, LAUNCHERS, SHELL, Usage
 
 SCRIPT_NAME = re.compile(r".*\.(py|[cm]?[jt]s|[jt]sx|sh|bash|zsh|rb|pl|php|lua|ps1)", re.IGNORECASE)
-
-
-class Role(Enum):
-    WRAPPER = auto()
-    """Starts the rest of its arguments as a command."""
-    RUNNER = auto()
-    """The same, but it brings programs of its own, and may take a script."""
-    INTERPRETER = auto()
-    SHELL = auto()
-
-
-@dataclass(frozen=True)
-class Usage:
-    """Options and subcommands are separated by spaces."""
-
-    role: Role
-    valued: str = ""
-    """Options that take a value."""
-    inline: str = ""
-    """Options after which no script is named."""
-    moves: str = ""
-    """Options whose value is the folder to work in."""
-    subcommands: str = ""
-    needs_subcommand: bool = False
-    leading_operands: int = 0
-    missing_status: int = 1
-    """Its exit status when the script is not there."""
-    implied_suffixes: tuple[str, ...] = ()
 
 
 @dataclass
@@ -50,61 +22,29 @@ class Reading:
     """False after an option that we do not know, whose value may have been taken for the script."""
 
 
-_NODE = Usage(
-    Role.INTERPRETER,
-    valued="-r --require --import --loader --experimental-loader --env-file -C --conditions --tsconfig -P --project",
-    inline="-e --eval -p --print --run --test -v --version",
-    implied_suffixes=(".js", ".json", ".node", ".ts"),
-)
-_SHELL = Usage(Role.SHELL, valued="-o +o -O +O --rcfile --init-file", inline="-c -s", missing_status=127)
-_UV_VALUED = (
-    "--with -w --with-editable --with-requirements --python -p --project --package --extra --group --only-group "
-    "--no-group --env-file --from --index --index-url --extra-index-url --cache-dir --config-file --color"
-)
-_PACKAGE_RUNNER = Usage(Role.RUNNER, valued="-p --package --prefix --cache --registry", inline="-c --call")
-_USAGES = {
-    "env": Usage(Role.WRAPPER, valued="-u --unset -P", moves="-C --chdir"),
-    "nohup": Usage(Role.WRAPPER),
-    "setsid": Usage(Role.WRAPPER),
-    "nice": Usage(Role.WRAPPER, valued="-n --adjustment"),
-    "stdbuf": Usage(Role.WRAPPER, valued="-i -o -e"),
-    "timeout": Usage(Role.WRAPPER, valued="-s --signal -k --kill-after", leading_operands=1),
-    "flock": Usage(Role.WRAPPER, valued="-w --wait --timeout -E --conflict-exit-code", leading_operands=1),
-    "xargs": Usage(Role.WRAPPER, valued="-I -J -n -P -L -d -s -E -a"),
-    "uv": Usage(Role.RUNNER, _UV_VALUED, "-m --module", "--directory", "run", needs_subcommand=True, missing_status=2),
-    "uvx": Usage(Role.RUNNER, _UV_VALUED, moves="--directory"),
-    "poetry": Usage(Role.RUNNER, "-P --project", moves="-C --directory", subcommands="run", needs_subcommand=True),
-    "pipenv": Usage(Role.RUNNER, subcommands="run", needs_subcommand=True),
-    "npx": _PACKAGE_RUNNER,
-    "bunx": _PACKAGE_RUNNER,
-    "pnpm": Usage(Role.RUNNER, "--package", "-c -r --filter -F", "-C --dir", "exec dlx", needs_subcommand=True),
-    "python": Usage(Role.INTERPRETER, valued="-W -X", inline="-c -m -V --version", missing_status=2),
-    "node": _NODE,
-    "tsx": _NODE,
-    "ts-node": _NODE,
-    "bun": Usage(Role.INTERPRETER, "-r --preload --env-file", "-e --eval -p --print", "--cwd", "run"),
-    "deno": Usage(Role.INTERPRETER, "-c --config --import-map --lock", subcommands="run"),
-    "ruby": Usage(Role.INTERPRETER, valued="-I -r -E", inline="-e -S", moves="-C"),
-    "perl": Usage(Role.INTERPRETER, valued="-I", inline="-e -E -S", missing_status=2),
-    "php": Usage(Role.INTERPRETER, valued="-d -c", inline="-r"),
-    "pwsh": Usage(Role.INTERPRETER, missing_status=64),
-    "sh": _SHELL,
-    "dash": _SHELL,
-    "bash": _SHELL,
-    "zsh": _SHELL,
-}
-_ALIASES = {"py": "python", "pypy": "python", "nodejs": "node", "powershell": "pwsh", "gtimeout": "timeout"}
-
-
 @cache
 def family(program: str) -> str:
     """`python` for /usr/bin/python3.12 and for py.exe."""
-    name = re.sub(r"[\d.]*(\.exe)?$", "", re.split(r"[/\\]", program)[-1].lower())
-    return _ALIASES.get(name, name)
+    name = re.split(r"[/\\]", program)[-1].lower().removesuffix(".exe").rstrip("0123456789.")
+    return ALIASES.get(name, name)
 
 
 def usage_of(program: str) -> Usage | None:
-    return _USAGES.get(family(program))
+    return LAUNCHERS.get(family(program))
+
+
+def script_among(arguments: Sequence[Word]) -> str | None:
+    """An interpreter and its script, as in `python3 a.py`, that some other program is given."""
+    interpreter = None
+    for text in (part for word in arguments for part in word.text.split()):
+        usage = usage_of(text)
+        if usage and usage.role in (INTERPRETER, SHELL):
+            interpreter = text
+        elif interpreter and (SCRIPT_NAME.fullmatch(text) or "/" in text):
+            return f"{interpreter} {text}"
+        elif not text.startswith("-") and text != "run":
+            interpreter = None
+    return None
 
 
 def read_arguments(program: str, usage: Usage, arguments: Sequence[Word]) -> Reading:
@@ -115,6 +55,9 @@ def read_arguments(program: str, usage: Usage, arguments: Sequence[Word]) -> Rea
     if reading.rest and reading.rest[0].text in usage.subcommands.split():
         reading.rest = reading.rest[1:]
         _take_options(usage, reading)
+        texts = [word.text for word in arguments]
+        if usage.separator and usage.separator in texts:
+            reading.rest = arguments[texts.index(usage.separator) + 1 :]
     elif usage.needs_subcommand:
         reading.rest = ()
     reading.rest = reading.rest[usage.leading_operands :]

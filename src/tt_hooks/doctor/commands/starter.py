@@ -9,9 +9,10 @@ from pathlib import Path
 
 from tt_hooks.doctor.commands.files import WORDS_IN_A_PATH, Files
 from tt_hooks.doctor.commands.model import UNKNOWN, Call, Exit, Problem, Reach, State, Word, record
-from tt_hooks.doctor.commands.programs import SCRIPT_NAME, Reading, Role, Usage, family, read_arguments, usage_of
+from tt_hooks.doctor.commands.programs import SCRIPT_NAME, Reading, family, read_arguments, script_among, usage_of
 from tt_hooks.findings import Fix
 from tt_hooks.platform.shells import Dialect, Shell
+from tt_hooks.runtime.shell.launchers import RUNNER, SHELL, WRAPPER, Usage
 
 NOT_FOUND, NOT_RUNNABLE = 127, 126
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -45,7 +46,14 @@ class Starter:
             return self._follow(words, usage, state)
         if path.known and _is_path(name.text):
             self.files.trace.scripts.append(path.text)
-        return self.call(self.files.system.real_path(path.text) if path.known else name.text, words[1:], state)
+        return self._hand_over(self.files.system.real_path(path.text) if path.known else name.text, words[1:], state)
+
+    def _hand_over(self, target: str, arguments: Sequence[Word], state: State) -> Exit:
+        """A call to a program that may start another, in a way that tt does not know."""
+        name = os.path.basename(target)
+        if name not in _TAKES_PATTERNS and (started := script_among(arguments)):
+            self.files.trace.doubts.append(f"tt does not know whether or where {name} starts `{started}`")
+        return self.call(target, arguments, state)
 
     def call(self, target: str, arguments: Sequence[Word], state: State) -> Exit:
         trace, texts = self.files.trace, tuple(word.text for word in arguments)
@@ -77,9 +85,9 @@ class Starter:
         if not path.known:
             return self.call(words[0].text, words[1:], state)
         self.files.trace.scripts.append(path.text)
-        if usage.role is Role.SHELL:
+        if usage.role == SHELL:
             self._check_line_ends(path.text, state)
-        return self.call(self.files.system.real_path(path.text), words[1:], state)
+        return self._hand_over(self.files.system.real_path(path.text), words[1:], state)
 
     def _resolve(self, words: Sequence[Word], state: State, provided: bool) -> Word | None:
         name, files = words[0], self.files
@@ -116,40 +124,44 @@ class Starter:
     def _follow(self, words: Sequence[Word], usage: Usage, state: State) -> Exit:
         program = family(words[0].text)
         reading = read_arguments(program, usage, words[1:])
-        if usage.role is Role.SHELL and "-c" in reading.options and reading.rest:
+        if usage.role == SHELL and "-c" in reading.options and reading.rest:
             return self._nested_shell(words[0], reading, state)
         if reading.inline or not reading.rest:
-            return self.call(program, words[1:], state)
+            step = self._hand_over if usage.role in (WRAPPER, RUNNER) else self.call
+            return step(program, words[1:], state)
         for index, word in enumerate(words[1 : -len(reading.rest)], 1):
             if self.files.report_split(words[index:], state) or word.cut_from:
                 return usage.missing_status
         inner = state.fork()
         if reading.folder:
             inner.cwd = self.files.locate(reading.folder, state)
+        elif usage.own_folder:
+            inner.cwd = UNKNOWN
         status = self._operand(words, usage, reading, inner)
         state.share_files(inner)
         return status
 
     def _operand(self, words: Sequence[Word], usage: Usage, reading: Reading, state: State) -> Exit:
         program, operand = family(words[0].text), reading.rest[0]
-        if usage.role is Role.WRAPPER:
-            return self._wrapped(program, reading, state)
+        if usage.role == WRAPPER:
+            return self._wrapped(program, usage, reading, state)
         is_named_script = _names_a_script(operand)
-        if usage.role is Role.RUNNER and not (is_named_script and program == "uv"):
+        if usage.role == RUNNER and not (is_named_script and program == "uv"):
             if usage_of(operand.text) or is_named_script:
                 return self.start(reading.rest, state, provided=True)
         elif is_named_script or (reading.sure and not usage.subcommands):
-            if usage.role is Role.SHELL:
+            if usage.role == SHELL:
                 if not _is_path(operand.text) and self.files.find_program(operand.text, state):
                     return self.call(program, words[1:], state)
-                if self._shell(words[0]).dialect is Dialect.DASH:
-                    usage = Usage(Role.SHELL, missing_status=2)
+                shell = self._shell(words[0], state)
+                if shell and shell.dialect is Dialect.DASH:
+                    usage = Usage(SHELL, missing_status=2)
             return self.run_script(reading.rest, state, usage)
-        return self.call(program, words[1:], state)
+        return self._hand_over(program, words[1:], state)
 
-    def _wrapped(self, program: str, reading: Reading, state: State) -> Exit:
+    def _wrapped(self, program: str, usage: Usage, reading: Reading, state: State) -> Exit:
         rest = _env_split(reading.rest) if program == "env" and "-S" in reading.options else reading.rest
-        while program == "env" and rest and (assignment := _ASSIGNMENT.fullmatch(rest[0].text)):
+        while program in ("env", "sudo") and rest and (assignment := _ASSIGNMENT.fullmatch(rest[0].text)):
             if rest[0].cut_from and self.files.report_split(rest, state):
                 return NOT_FOUND
             state.assigned[assignment[1]] = Word(assignment[2], rest[0].known)
@@ -157,16 +169,32 @@ class Starter:
             self.files.trace.paths.append(assignment[2])
             rest = rest[1:]
         if not rest or not reading.sure or rest[0].text.startswith("-"):
-            return self.call(program, reading.rest, state)
+            return self._hand_over(program, reading.rest, state)
+        if program == "sudo":
+            return self._as_another_user(rest, state)
         if program == "xargs":
             self.files.trace.branches = True
             state.reach = max(state.reach, Reach.CONDITIONAL)
             self.start([word._replace(known=word.known and "{}" not in word.text) for word in rest], state)
             return None
-        return self.start(rest, state)
+        return self.start(rest, state, provided=usage.own_path)
+
+    def _as_another_user(self, words: Sequence[Word], state: State) -> Exit:
+        """Only a file that is plainly absent counts: that user may see and run what this one cannot."""
+        trace, before = self.files.trace, len(self.files.trace.problems)
+        trace.doubts.append("sudo may ask for a password, and has a PATH of its own")
+        status = self.start(words, state, provided=True)
+        if all(_is_absent(problem.path) for problem in trace.problems[before:]):
+            return status
+        del trace.problems[before:]
+        return None
 
     def _nested_shell(self, name: Word, reading: Reading, state: State) -> Exit:
         code, *arguments = reading.rest
+        shell = self._shell(name, state)
+        if shell is None:
+            self.files.trace.doubts.append(f"tt does not follow the text given to {name.text}")
+            return self.call(family(name.text), reading.rest, state)
         if not code.known:
             self.files.trace.doubts.append(f"the text given to {name.text} is known only when the hook runs")
             return self.call(family(name.text), reading.rest, state)
@@ -175,17 +203,19 @@ class Starter:
         inner.opaque |= bool({"-l", "--login", "-i"}.intersection(reading.options))
         inner.errexit = "-e" in reading.options
         before = len(self.files.trace.problems)
-        status = self.run_nested(code.text, self._shell(name), inner)
+        status = self.run_nested(code.text, shell, inner)
         if code.unset and any(problem.id.endswith("-missing") for problem in self.files.trace.problems[before:]):
             del self.files.trace.problems[before:]
             self.files.report_unset(code, state)
         return status
 
-    def _shell(self, name: Word) -> Shell:
+    def _shell(self, name: Word, state: State) -> Shell | None:
         """The system's shell of this name: the one that the hook names could be anybody's program."""
         environment, program = self.files.system.environment, family(name.text)
         if program == "sh":
             return environment.platform.script_shell(environment.variables)
+        if program not in ("dash", "bash", "zsh"):
+            return None
         return Shell(Path("/bin", program), Dialect(program))
 
     def _shebang_holds(self, path: str, state: State) -> bool:
@@ -255,6 +285,14 @@ def _env_split(words: Sequence[Word]) -> list[Word]:
     if re.search(r"[\"'$\\]", words[0].text):
         return [words[0]._replace(known=False)]
     return [*(words[0]._replace(text=text) for text in words[0].text.split()), *words[1:]]
+
+
+def _is_absent(path: str | None) -> bool:
+    try:
+        os.stat(path or os.curdir)
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def _is_path(name: str) -> bool:

@@ -4,6 +4,7 @@ from .. import paths, system
 from . import builtins, grammar, programs
 from .builtins import Shell
 from .effects import Effects, Input, Result, Status
+from .launchers import LAUNCHERS, SHELL, WRAPPER, Usage
 from .nodes import (
     MARK,
     MARKS,
@@ -22,23 +23,7 @@ from .nodes import (
 )
 from .programs import Arguments
 
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
-# Programs that run the rest of their command line, each with its options that take a value.
-_WRAPPERS = {
-    "builtin": "",
-    "busybox": "",
-    "command": "",
-    "nohup": "",
-    "exec": "-a",
-    "env": "-u -C --unset --chdir",
-    "nice": "-n --adjustment",
-    "stdbuf": "-i -o -e",
-    "sudo": "-u -g -p -D --user --group --chdir",
-    "time": "-f -o --format --output",
-    "timeout": "-s -k --signal --kill-after",
-    "xargs": "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs",
-}
 
 
 class _Jump(Exception):  # noqa: N818
@@ -190,10 +175,11 @@ class Walker:
             raise _Jump(name, arguments == ["0"] if arguments and arguments[0].isdigit() else None)
         if name == "eval":
             return self._run(self._parse(" ".join(arguments), False), stdin)
-        if name in _WRAPPERS:
-            return self._wrapper(name, Arguments(arguments, _WRAPPERS[name], leading_only=True), stdin)
-        if name in _SHELLS:
-            return self._posix_shell(Arguments(arguments, "-o -O --rcfile", leading_only=True), stdin)
+        usage = LAUNCHERS.get(name)
+        if usage and usage.role == WRAPPER:
+            return self._wrapper(name, usage, arguments, stdin)
+        if usage and usage.role == SHELL:
+            return self._posix_shell(Arguments(arguments, usage.valued, leading_only=True), stdin)
         if name in _WINDOWS_SHELLS:
             return self._windows_shell(arguments)
         if shell.powershell or name in ("get-content", "select-string"):
@@ -217,16 +203,17 @@ class Walker:
         finally:
             self._shell.set_arguments([UNKNOWN])
 
-    def _wrapper(self, name: str, arguments: Arguments, stdin: Input | None) -> Result:
-        words, options = arguments.operands[name == "timeout" :], arguments.options
+    def _wrapper(self, name: str, usage: Usage, given: list[str], stdin: Input | None) -> Result:
+        arguments = Arguments(given, f"{usage.valued} {usage.moves}", leading_only=True)
+        words, options = arguments.operands[usage.leading_operands :], arguments.options
         while name in ("env", "sudo") and words and "=" in words[0]:
             del words[0]
-        if not words or (name == "command" and arguments.has("-v -V")):
+        if not words or (name == "command" and arguments.has(usage.inline)):
             return Result()
         if name in ("command", "builtin"):
             return self._call(words, stdin)
         shell = self._shell.copy()
-        folder = options.get("--chdir") or options.get("-D" if name == "sudo" else "-C")
+        folder = next((options[option] for option in usage.moves.split() if option in options), None)
         shell.folder = paths.absolute(folder, shell.folder) if folder else shell.folder
         calls = [words]
         if name == "xargs":
