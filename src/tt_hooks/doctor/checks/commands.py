@@ -28,7 +28,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         trace = analysis.trace
         verdicts = list(_verdicts(subject, hook, trace))
         for problem, status, effect in verdicts:
-            yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", best_fix(analyst, hook, problem))
+            yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", best_fix(subject, hook, problem))
         yield from _pinned(subject, hook, trace)
         yield from _personal(subject, hook, trace)
         is_judged = not analysis.launch.shell.dialect.is_posix and _is_declared(hook)

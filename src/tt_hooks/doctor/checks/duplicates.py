@@ -14,6 +14,7 @@ from tt_hooks.hosts.model import RegisteredHook
 _ANY = "\0"
 """Stands for every name that only a catch-all matches."""
 _MOST_NAMES = 100
+_STRENGTH_FIELDS = ("async", "asyncRewake", "onFailure", "timeout")
 _WORK_FIELDS = ("type", "url", "headers", "prompt", "server", "tool", "input")
 
 
@@ -81,4 +82,18 @@ def _twice(hook: RegisteredHook, first: RegisteredHook) -> Finding:
     is_same_file = first.source.path == hook.source.path
     place = f"line {first.line}" if is_same_file else f"{first.source.path}:{first.line}"
     message = f"This {hook.event} hook does the same work as the one at {place}, so it runs twice."
-    return hook.finding("hook-duplicated", Status.WARN, message, Fix("Remove one of the two."), (first.text,))
+    return hook.finding("hook-duplicated", Status.WARN, message, _merge(hook, first), (first.text,))
+
+
+def _merge(hook: RegisteredHook, first: RegisteredHook) -> Fix:
+    """Where the two differ, removing the wrong one would let through what it stops."""
+    differences = [f"`{name}`" for name in _STRENGTH_FIELDS if hook.handler.get(name) != first.handler.get(name)]
+    if hook.matcher != first.matcher:
+        differences.insert(0, "matcher")
+    if hook.source.scope is not first.source.scope:
+        differences.append("the projects and people that they apply to")
+    if hook.active != first.active:
+        differences.append("trust")
+    if differences:
+        return Fix(f"Keep one that covers all that both do. They differ in {', '.join(differences)}.")
+    return Fix("Remove one of the two.")

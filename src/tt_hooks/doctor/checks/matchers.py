@@ -122,7 +122,7 @@ class _Judge:
         """A name that no host is known to have may still be a new tool."""
         if name in self._absent:
             meant = self._rules.replaced.get(name)
-            advice = f"Match `{meant}` instead." if meant else "Remove it, or match one of this host's tools."
+            advice = f"Match `{meant}` on this host." if meant else "Match one of this host's tools."
             return _Miss(f"its hooks never see a tool called `{name}`", advice, meant, is_mistake=False)
         if meant := next((tool for tool in self._tools if tool.lower() == name.lower()), None):
             return _Miss(

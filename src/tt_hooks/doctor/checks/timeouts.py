@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tt_hooks.doctor.commands.analysis import is_guard
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Fix, SetValue, Status
 from tt_hooks.hosts.model import RegisteredHook
@@ -20,7 +21,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         if hook.dropped_by:
             continue
         if _is_in_milliseconds(given):
-            yield _wrong_unit(hook, title, given)
+            yield _wrong_unit(hook, title, given, is_guard(subject, hook))
         if given > hook.timeout:
             yield _capped(hook, title, given)
 
@@ -30,12 +31,14 @@ def _is_in_milliseconds(timeout: float) -> bool:
     return 1000 <= timeout <= 3_600_000 and timeout % 500 == 0
 
 
-def _wrong_unit(hook: RegisteredHook, title: str, given: float) -> Finding:
+def _wrong_unit(hook: RegisteredHook, title: str, given: float, guards: bool) -> Finding:
     message = f"{title} reads this {hook.event} hook's timeout of {given:.0f} as seconds, not milliseconds"
     if hook.timeout == given:
         message += f", so it would wait {given / 60:.0f} minutes for a stuck hook"
     seconds = min(given / 1000, hook.timeout)
     fix = _set_timeout(hook, seconds, f"Write {seconds:g}.")
+    if guards:
+        fix = Fix("Give it in seconds, well above its slowest run: a hook that runs out of time cannot decide.")
     return hook.finding("timeout-implausible", Status.WARN, f"{message}.", fix)
 
 

@@ -99,6 +99,14 @@ def loaded_commands(subject: Subject) -> list[RegisteredHook]:
     return [hook for hook in subject.foreign_hooks if hook.command and not hook.dropped_by]
 
 
+def is_guard(subject: Subject, hook: RegisteredHook) -> bool:
+    """Whether a prompt or a tool call waits for this hook, which may refuse it."""
+    rules = subject.host.events.get(hook.event)
+    if hook.handler.get("async") or hook.handler.get("asyncRewake") or not (rules and rules.exit_2):
+        return False
+    return rules.on_tools or hook.event.startswith(("UserPrompt", "Pre"))
+
+
 def blocked_by_failure(subject: Subject, hook: RegisteredHook) -> str | None:
     """Why and what any failure of this hook blocks, where exit 2 is not the only one that does."""
     rules = subject.host.events.get(hook.event)

@@ -133,7 +133,10 @@ class Files:
             self.report_unset(place, state)
         elif literal := _UNEXPANDED.search(word.text):
             if state.dialect is None:
-                why, text = "no shell reads a command that has `args`", "Write the path out in full, or drop `args`."
+                why, text = (
+                    "no shell reads a command that has `args`",
+                    "Write the path out in full.",
+                )
             else:
                 why, text = "the shell takes it literally here", 'Write variables as "$NAME", and ~ as "$HOME".'
             record(self.trace, state, Problem("variable-unset", f"{literal[0]} is not expanded: {why}", Fix(text)))
@@ -145,7 +148,7 @@ class Files:
             problem = Problem(
                 "program-missing" if is_program else "script-missing",
                 f"The {'script' if kind == 'program' and not is_program else kind} {path} does not exist",
-                Fix("Restore it, correct the path, or remove the hook."),
+                Fix("Restore it, or correct the path."),
                 path=None if place.floating or kind == "folder" else path,
             )
             record(self.trace, state, problem)

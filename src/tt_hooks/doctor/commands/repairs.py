@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from tt_hooks.doctor.commands.analysis import Analyst
+from tt_hooks.doctor.commands.analysis import Analyst, analyst_of, blocked_by_failure, is_guard
 from tt_hooks.doctor.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.commands.places import pinned_folder
 from tt_hooks.doctor.commands.system import System
+from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Fix, Mend, SetValue
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.shells import Dialect
@@ -18,19 +19,29 @@ _MOST_PATHS_TO_QUOTE = 8
 _MOST_NEIGHBOURS = 100
 _SAME_INSIDE_QUOTES = re.compile(r"(~/)?([^\"'\\`*?\[~]+)")
 _BUILT = re.compile(r"[/\\](node_modules|dist|build|target|out|\.?venv)[/\\]")
+_REFUSES = re.compile(r"\bexit 2\b")
 _MOUNTED = re.compile(r"/(mnt|media|run/media|net|nfs|Volumes)/|\\\\|[D-Zd-z]:")
 
 
-def best_fix(analyst: Analyst, hook: RegisteredHook, problem: Problem) -> Fix:
+def best_fix(subject: Subject, hook: RegisteredHook, problem: Problem) -> Fix:
+    analyst = analyst_of(subject)
     if problem.id == "path-unquoted" and (quoted := _quoted(analyst, hook)):
         field = next(key for key, value in hook.handler.items() if value == hook.command)
-        return Fix(f"Put the path in double quotes: {quoted}", repair=SetValue((*hook.keys, field), quoted))
+        # An edit would switch a guard that still starts off until its next review.
+        costs_trust = subject.host.trust and hook.active and not problem.stops and is_guard(subject, hook)
+        repair = None if costs_trust else SetValue((*hook.keys, field), quoted)
+        return Fix(f"Put the path in double quotes: {quoted}", repair=repair)
     if problem.id == "script-missing" and problem.path:
         if similar := _similar_file(analyst.system, problem.path):
             return Fix(f"If it is now {similar}, correct the path.")
-        if _is_dead(analyst, hook, problem.path):
-            return replace(problem.fix, repair=Mend.REMOVE_HOOK)
+        if _is_dead(analyst, hook, problem.path) and not _still_guards(subject, hook):
+            return Fix("Restore it, correct the path, or remove the hook.", repair=Mend.REMOVE_HOOK)
     return problem.fix
+
+
+def _still_guards(subject: Subject, hook: RegisteredHook) -> bool:
+    """Whether it is written to refuse when its script is gone, so that removing it would let everything through."""
+    return bool(blocked_by_failure(subject, hook) or (is_guard(subject, hook) and _REFUSES.search(hook.text)))
 
 
 def _quoted(analyst: Analyst, hook: RegisteredHook) -> str | None:

@@ -184,7 +184,7 @@ class _Case:
         program = self.command if self.system.is_posix else self._installed(self.command) or self.command
         if program.lower().endswith((".cmd", ".bat")) or (self.system.is_posix and program in BATCH_SHIMS):
             cause = f"{self.command} is a batch file, which cannot be started without a shell"
-            fix = Fix("Name node.exe and the script itself, or drop `args` so that a shell starts it.")
+            fix = Fix("Name node.exe and the script itself, or move `args` into `command` for a shell.")
             yield Problem("windows-cmd-shim", cause, fix)
 
     def _not_a_windows_program(self) -> Iterator[Problem]:

@@ -40,7 +40,7 @@ def try_hook(candidate: Candidate) -> Outcome:
     slowest = max(outcome.seconds.values())
     if slowest > SLOW_SECONDS and _delays_work(candidate) and all(f.id != "run-times-out" for f in outcome.findings):
         message = f"Every matching {hook.event} waits {slowest:.1f} s for this hook."
-        fix = Fix('Make it quicker or "async": true, and redirect the output of anything that it leaves running.')
+        fix = Fix("Make it quicker, and redirect the output of anything that it leaves running.")
         outcome.findings.append(hook.finding("run-slow", Status.WARN, message, fix))
     evidence = tuple(f"{occasion or hook.event}: {_duration(took)}" for occasion, took in outcome.seconds.items())
     status = Status.INFO if outcome.findings else Status.OK
@@ -107,6 +107,11 @@ def _fault(candidate: Candidate, finished: Finished, reading: Reading, event: st
     if finished.status is None:
         return _unfinished(candidate)
     wakes_the_agent = finished.status == 2 and hook.handler.get("asyncRewake")
+    refuses = finished.status == 2 and candidate.subject.host.events[hook.event].exit_2
+    if refuses and hook.handler.get("async") and not wakes_the_agent:
+        message = f"This hook exits 2 on an ordinary {event}, but it is `async`, so it can block nothing."
+        fix = Fix("Correct what it refuses, and remove `async` if it is a guard.")
+        return hook.finding("run-crashes", Status.FAIL, message, fix, evidence)
     if (finished.status and not wakes_the_agent) or _HIDDEN_CRASH.search(stderr):
         message = f"This hook fails on an ordinary {event}, with exit status {finished.status}; {host} carries on."
         fix = Fix(f"Mend the script. It said: {_last_line(finished.stderr) or 'nothing'}")
@@ -136,7 +141,7 @@ def _blocks(candidate: Candidate, reason: str, occasion: str) -> Finding:
     message = f"This hook objects to a harmless {hook.event} {occasion}".rstrip() + (
         f", so {effect}." if effect else "."
     )
-    fix = Fix(f"Narrow what it refuses. It said: {_excerpt(reason) or 'nothing'}")
+    fix = Fix(f"If it should allow this, correct its test. It said: {_excerpt(reason) or 'nothing'}")
     return hook.finding("run-blocks", Status.FAIL if effect else Status.WARN, message, fix)
 
 

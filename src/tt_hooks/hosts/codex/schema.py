@@ -123,7 +123,11 @@ class SchemaCheck(TableCheck):
             return f"it does not run `{kind}` handlers on {event}", "Use a `command` handler."
         if blank := next((name for name in self.handlers[kind].required if not handler[name].strip()), None):
             return f"its `{blank}` is blank", "Fill it in or remove the entry."
-        cannot_block = event in rules.CANNOT_BLOCK or (kind == "command" and handler.get("async"))
-        if self._version >= rules.ON_FAILURE_SINCE and handler.get("onFailure") == "block" and cannot_block:
-            return "`onFailure` is `block`, but this hook has nothing that it could block", "Remove `onFailure`."
+        if self._version < rules.ON_FAILURE_SINCE or handler.get("onFailure") != "block":
+            return None
+        problem = "`onFailure` is `block`, but this hook has nothing that it could block"
+        if event in rules.CANNOT_BLOCK:
+            return problem, "Remove `onFailure`."
+        if kind == "command" and handler.get("async"):
+            return problem, "Remove `async`, so that it can block."
         return None
