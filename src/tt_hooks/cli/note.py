@@ -1,7 +1,7 @@
 """tt note"""
 
 import sys
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -10,21 +10,22 @@ from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.caller import Caller
 from tt_hooks.learnings.saving import Draft, Writer, confirmation, refuse_too_long
-from tt_hooks.platform import Environment, search_path
+from tt_hooks.platform import Environment, piped_text, search_path
 from tt_hooks.runtime.notes.front_matter import NoteError
 from tt_hooks.runtime.notes.note import MAX_BYTES, MAX_TOKENS, Note, decode
 
 
 @tt_command("note")
 @click.option("--title", required=True, help="The lesson, in one line.")
+@click.option("--file", type=click.File("rb"), metavar="FILE", help="Take the text from this file: UTF-8 or UTF-16.")
 @click.option("--touches", multiple=True, metavar="PATH", help="A file, folder or glob it concerns. May be repeated.")
 @click.option("--replaces", metavar="ID", help="The note that this one corrects. Its paths and standing carry over.")
 @click.option("--standing/--no-standing", default=None, help="Give it to every session at its start.")
 @click.option("--personal", is_flag=True, help="Keep it in your home, for your own agents only.")
 @click.option("--tokens", type=click.IntRange(0, MAX_TOKENS), metavar="N", help="What it cost to find out.")
 @json_option
-def command(environment: Environment, console: Console, **heading: Any) -> bool:
-    """Save a learning. Its text comes from standard input, or from your editor.
+def command(environment: Environment, console: Console, file: BinaryIO | None, **heading: Any) -> bool:
+    """Save a learning. Its text comes from standard input, from --file, or from your editor.
 
     \b
     Example:
@@ -32,7 +33,12 @@ def command(environment: Environment, console: Console, **heading: Any) -> bool:
     """
     caller, draft = Caller.of_shell(environment), Draft(**heading)
     writer = Writer(caller, draft)
-    note = _from_editor(console, writer) if console.is_interactive else writer.save(_from_stdin())
+    if file and file.name != "<stdin>":
+        note = writer.save(_read(file))
+    elif console.is_interactive:
+        note = _from_editor(console, writer)
+    else:
+        note = writer.save(_from_stdin(environment))
     receipt = caller.record_note(note)
     for line in filter(None, (receipt, *confirmation(environment, draft, note))):
         console.say(line)
@@ -40,8 +46,16 @@ def command(environment: Environment, console: Console, **heading: Any) -> bool:
     return True
 
 
-def _from_stdin() -> str:
-    content = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+def _from_stdin(environment: Environment) -> str:
+    text = _read(sys.stdin.buffer) if sys.stdin else ""
+    if not environment.platform.is_posix and (damage := piped_text.damage_in(text, piped_text.calling_shell())):
+        hint = "Put the text in a UTF-8 file and pass --file FILE, which takes it as it is."
+        raise TtError(f"The text {damage}, so nothing was saved.", hint=hint)
+    return text
+
+
+def _read(file: BinaryIO) -> str:
+    content = file.read(MAX_BYTES + 1)
     refuse_too_long(content)
     try:
         return decode(content)

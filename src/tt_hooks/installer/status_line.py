@@ -1,53 +1,65 @@
 """Adds tt to a host's status line, after whatever the user already has there, and takes it out again."""
 
 import re
-import shlex
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-from tt_hooks.documents import dig
+from tt_hooks.documents import DocumentError, dig, read_json
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.errors import TtError
 from tt_hooks.manifests.recorder import STUB_NAME, Recorder
+from tt_hooks.platform.status_command import StatusCommand
+from tt_hooks.runtime.hook import STATUS_LINE
 
 _KEY = "statusLine"
-_ARGUMENT = "statusline"
-# Both commands need the session on stdin. The user's stands whole between the line ends, so it needs no quoting.
-_BEFORE = "tt_input=$(cat); printf '%s\\n' \"$(printf '%s\\n' \"$tt_input\" | (\n"
-_BETWEEN = '\n))"; printf %s "$tt_input" | '
-_GUARD = " 2>/dev/null || true"
-_MENTION = re.compile(rf"{re.escape(STUB_NAME)}['\"]* {_ARGUMENT}\b")
-_WORD = r"""(?:[^\s'";&|]|'[^']*'|"'")+"""
-_AS_WRITTEN = re.compile(
-    rf"(?:{re.escape(_BEFORE)}(?P<theirs>.*){re.escape(_BETWEEN)})?"
-    rf"{_WORD} -I -S {_WORD} {_ARGUMENT}{re.escape(_GUARD)}",
-    re.DOTALL,
-)
+_MENTION = re.compile(rf"{re.escape(STUB_NAME)}['\"]* {STATUS_LINE}\b")
 
 
 def is_wired(settings: object) -> bool:
-    return bool(_MENTION.search(str(dig(settings, _KEY, "command"))))
+    return bool(_MENTION.search(_command_in(settings)))
+
+
+def is_outdated(path: Path, recorder: Recorder) -> bool:
+    """Whether the file has a line as tt wrote it that tt would now write otherwise, as after the home has moved."""
+    try:
+        document = read_json(path)
+    except DocumentError:
+        return False
+    settings = document.data if document else None
+    written = _as_written(settings)
+    return written is not None and _command_in(settings) != _command_for(recorder, written.theirs)
 
 
 def wire(editor: JsonEditor, recorder: Recorder, path: Path) -> None:
-    ours = shlex.join([recorder.fixed_interpreter.as_posix(), "-I", "-S", recorder.stub.as_posix(), _ARGUMENT])
-    ours += _GUARD
     if dig(editor.data, _KEY) is None:
-        editor.set((_KEY,), {"type": "command", "command": ours})
+        editor.set((_KEY,), {"type": "command", "command": _command_for(recorder, "")})
         return
-    command = dig(editor.data, _KEY, "command")
-    if not isinstance(command, str):
+    theirs = dig(editor.data, _KEY, "command")
+    if not isinstance(theirs, str):
         raise TtError(f"its `{_KEY}` has no command for tt to follow", file=path, hint="Correct or remove it.")
-    if written := _AS_WRITTEN.fullmatch(command):
-        command = written["theirs"]
+    if written := _as_written(editor.data):
+        theirs = written.theirs
     elif is_wired(editor.data):
         return  # The user has built tt's line into a command of their own.
-    editor.set((_KEY, "command"), f"{_BEFORE}{command}{_BETWEEN}{ours}" if command else ours)
+    editor.set((_KEY, "command"), _command_for(recorder, theirs))
 
 
 def unwire(editor: JsonEditor) -> None:
     """A command that the user has edited is theirs, and stays. tt's part of it is silent once tt has gone."""
-    written = is_wired(editor.data) and _AS_WRITTEN.fullmatch(str(dig(editor.data, _KEY, "command")))
-    if written and written["theirs"]:
-        editor.set((_KEY, "command"), written["theirs"])
+    written = _as_written(editor.data)
+    if written and written.theirs:
+        editor.set((_KEY, "command"), written.theirs)
     elif written:
         editor.remove((_KEY,))
+
+
+def _command_in(settings: object) -> str:
+    return str(dig(settings, _KEY, "command"))
+
+
+def _as_written(settings: object) -> StatusCommand | None:
+    return StatusCommand.parse(_command_in(settings)) if is_wired(settings) else None
+
+
+def _command_for(recorder: Recorder, theirs: str) -> str:
+    command = StatusCommand(recorder.fixed_interpreter.as_posix(), recorder.stub.as_posix(), theirs)
+    return command.for_windows() if isinstance(recorder.stub, PureWindowsPath) else command.for_posix()

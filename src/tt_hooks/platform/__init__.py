@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import platformdirs
-
 from tt_hooks.platform.base import Platform
 from tt_hooks.platform.linux import Linux
 from tt_hooks.platform.macos import MacOS
+from tt_hooks.platform.own_folders import data_and_config
 from tt_hooks.platform.windows import Windows
 from tt_hooks.runtime import paths
 from tt_hooks.runtime.project import Project, find_project, full_path
 
-_APPLICATION = "tt-hooks"
 _PLATFORMS: dict[str, type[Platform]] = {"darwin": MacOS, "win32": Windows}
 
 
@@ -37,12 +35,7 @@ class Environment:
 
     @classmethod
     def current(cls) -> "Environment":
-        if own := os.environ.get("TT_HOME"):
-            data = config = Path(os.path.abspath(os.path.expanduser(own)))
-        else:
-            data = platformdirs.user_data_path(_APPLICATION, appauthor=False)
-            config = platformdirs.user_config_path(_APPLICATION, appauthor=False)
-        return cls(current_platform(), dict(os.environ), Path.home(), Path.cwd(), data, config / "config.toml")
+        return cls(current_platform(), dict(os.environ), Path.home(), Path.cwd(), *data_and_config())
 
     @cached_property
     def project(self) -> Project:

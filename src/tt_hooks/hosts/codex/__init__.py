@@ -15,6 +15,7 @@ from tt_hooks.hosts.codex.sessions import running_sessions
 from tt_hooks.hosts.codex.survey import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.trust import CodexTrust
 from tt_hooks.hosts.codex.wire import CodexWire
+from tt_hooks.hosts.discovery import Installation
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
 from tt_hooks.platform import Environment
@@ -33,7 +34,7 @@ class Codex:
     folder_variable = "CODEX_HOME"
     skill_prefix = "$"
     reload_advice = "Start a new session, or type /clear in a running one."
-    invisible_activity = "hosted tools such as web search, failed patches, and the exit status of shell commands"
+    invisible_activity = "hosted tools such as web search, and failed patches"
     wire = CodexWire()
     status_line_file = None
     layout = LAYOUT
@@ -59,8 +60,12 @@ class Codex:
         return DISTRIBUTION.find(self._environment)
 
     @cached_property
+    def installation(self) -> Installation:
+        return Installation(DISTRIBUTION, self._environment, self.binary)
+
+    @property
     def version(self) -> Version | None:
-        return DISTRIBUTION.version(self._environment, self.binary)
+        return self.installation.version
 
     @cached_property
     def events(self) -> Mapping[str, EventRules]:

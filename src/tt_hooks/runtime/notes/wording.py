@@ -14,12 +14,14 @@ PREFACE = (
 )
 GUIDE = (
     "This repository keeps learnings. `tt ask WORDS` searches them. When you have worked out something that was hard"
-    " to find and will matter again, save it: `tt note --title TITLE --touches PATH`, with a few lines on stdin."
+    " to find and will matter again, save it: `tt note --title TITLE --touches PATH`, with a few lines on stdin"
+    " (in PowerShell, in `--file FILE`)."
 )
 NUDGE = (
     "tt: that took some digging. If you found something that the code does not show and a teammate would need, save it"
-    " with `tt note --title TITLE --touches PATH` (a few lines on stdin). Either way, end by restating your answer"
-    " briefly, since the user may see only your last message. This is asked only once."
+    " with `tt note --title TITLE --touches PATH` (a few lines on stdin; in PowerShell, in `--file FILE`). Either way,"
+    " end by restating your answer briefly, since the user may see only your last message."
+    " This is asked only once."
 )
 
 _MAX_TITLE = 200
