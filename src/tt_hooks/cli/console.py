@@ -8,9 +8,11 @@ from typing import Any, TextIO
 
 import click
 
+from tt_hooks.cli.streams import write_line
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Status
 from tt_hooks.platform import current_platform
+from tt_hooks.platform.terminals import is_terminal
 from tt_hooks.redaction import mask_secrets, printable, shorten_home
 
 JSON_SCHEMA = 1
@@ -31,12 +33,12 @@ _MARKS = {
 class Console:
     def __init__(self, as_json: bool = False) -> None:
         self.as_json = as_json
-        self._home = Path.home()
+        self._home = home_folder()
         current_platform().prepare_console()
 
     @property
     def is_interactive(self) -> bool:
-        return sys.stdin is not None and sys.stdin.isatty()
+        return is_terminal(sys.stdin)
 
     def say(self, *parts: Styled) -> None:
         """One line for people. Under --json it goes to stderr if someone is there to be asked, else nowhere."""
@@ -51,7 +53,7 @@ class Console:
     def json(self, **document: Any) -> None:
         """The result of a command, printed only under --json."""
         if self.as_json:
-            print(json.dumps(self._safe_values({"schema": JSON_SCHEMA, **document}), indent=2))
+            write_line(sys.stdout, json.dumps(self._safe_values({"schema": JSON_SCHEMA, **document}), indent=2))
 
     def error(self, error: TtError) -> None:
         self.aside(("error: ", "red"), str(error))
@@ -96,11 +98,19 @@ class Console:
     def _print(self, stream: TextIO, parts: tuple[Styled, ...]) -> None:
         coloured = has_colour(stream)
         pieces = ((part, "") if isinstance(part, str) else part for part in parts)
-        print("".join(_styled(self.safe(text), style if coloured else "") for text, style in pieces), file=stream)
+        write_line(stream, "".join(_styled(self.safe(text), style if coloured else "") for text, style in pieces))
+
+
+def home_folder() -> Path | None:
+    try:
+        home = Path.home()
+    except RuntimeError:
+        return None
+    return home if home.is_absolute() else None
 
 
 def has_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def count(number: int, noun: str) -> str:

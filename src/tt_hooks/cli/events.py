@@ -1,6 +1,7 @@
 """tt events"""
 
 import json
+import sys
 from collections import deque
 from collections.abc import Iterable
 
@@ -38,7 +39,7 @@ def command(
         if (not labels or event["host"] in labels) and (since is None or time_of(event).timestamp() >= since)
     )
     event = None
-    for event in deque(events, last) if last else events:
+    for event in deque(events, min(last, sys.maxsize)) if last else events:
         show_event(console, event)
     if event is None and not console.as_json:
         console.aside(why_empty(environment, since, labels))

@@ -1,25 +1,24 @@
 """What commands share: their common options, their consent and their exit statuses."""
 
 import functools
-import io
-import os
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
 
 import click
 
-from tt_hooks.cli.console import Console
-from tt_hooks.errors import TtError
+from tt_hooks.cli import streams
+from tt_hooks.cli.console import Console, home_folder
+from tt_hooks.errors import TtError, explained
+from tt_hooks.installer.ownership import refuse_root_in_another_home
 from tt_hooks.platform import Environment
 
 FAILED, BUG, INTERRUPTED, CUT_SHORT = 1, 3, 130, 141
 
 
 def _set_encoding(_context: click.Context, _option: click.Parameter, ascii_only: bool) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="ascii" if ascii_only else stream.encoding, errors="backslashreplace")
+    streams.choose_encoding(ascii_only)
 
 
 ascii_option = click.option(
@@ -50,40 +49,66 @@ def tt_command(name: str) -> Callable[[Callable[..., bool]], click.Command]:
     def decorate(function: Callable[..., bool]) -> click.Command:
         @functools.wraps(function)
         def run(as_json: bool = False, **options: Any) -> None:
-            sys.exit(_exit_status(function, Console(as_json), options))
+            with clear_errors(as_json):
+                environment = _environment()
+                if not _only_looks(name, options):
+                    refuse_root_in_another_home(environment)
+                is_well = function(environment, Console(as_json), **options)
+            sys.exit(0 if is_well else FAILED)
 
         return click.command(name)(ascii_option(run))
 
     return decorate
 
 
-def _exit_status(function: Callable[..., bool], console: Console, options: dict[str, Any]) -> int:
+def _only_looks(name: str, options: dict[str, Any]) -> bool:
+    """Even a command that reports may write: an index, a receipt or a scratch project."""
+    if options.get("dry_run") or options.get("check"):
+        return True
+    return name == "hooks" or (name == "doctor" and not (options["fix"] or options["run"]))
+
+
+@contextmanager
+def clear_errors(as_json: bool = False) -> Iterator[None]:
+    """Turns whatever goes wrong into a message and an exit status."""
     try:
-        is_well = function(_environment(), console, **options)
-        sys.stdout.flush()
-        return 0 if is_well else FAILED
-    except TtError as error:
-        console.error(error)
-        return FAILED
-    except (KeyboardInterrupt, click.Abort):
-        console.error(TtError("Interrupted."))
-        return INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would complain as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CUT_SHORT
-    except click.ClickException:
+        try:
+            yield
+        finally:
+            streams.flush()
+    except (click.ClickException, click.exceptions.Exit):
         raise
-    except Exception:
+    except (KeyboardInterrupt, click.Abort):
+        _fail(as_json, TtError("Interrupted."), INTERRUPTED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough.
+        streams.abandon_broken()
+        sys.exit(CUT_SHORT)
+    except Exception as error:
+        if known := explained(error):
+            _fail(as_json, known, FAILED)
         import traceback
 
-        for line in traceback.format_exc().splitlines():
+        bug = TtError("This is a bug in tt.", hint="Please report it with the lines above.")
+        _fail(as_json, bug, BUG, traceback.format_exc().splitlines())
+
+
+def _fail(as_json: bool, error: TtError, status: int, trace: Sequence[str] = ()) -> NoReturn:
+    # Where even this cannot be written, the status still tells.
+    with suppress(OSError):
+        console = Console(as_json)
+        for line in trace:
             console.aside(line)
-        console.error(TtError("This is a bug in tt.", hint="Please report it with the lines above."))
-        return BUG
+        console.error(error)
+    streams.abandon_broken()
+    sys.exit(status)
 
 
 def _environment() -> Environment:
+    if home_folder() is None:
+        raise TtError(
+            "There is no home folder to work in.", hint="Set HOME, or USERPROFILE on Windows, to a full path."
+        )
     try:
         return Environment.current()
     except FileNotFoundError:

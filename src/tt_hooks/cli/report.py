@@ -1,5 +1,6 @@
 """tt report"""
 
+import errno
 import os
 import sys
 import tempfile
@@ -14,8 +15,9 @@ from tt_hooks.cli.activity import chosen_stats, read_health
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.filters import label_option, since_option
 from tt_hooks.cli.options import json_option, tt_command
+from tt_hooks.cli.streams import writing_to
 from tt_hooks.errors import TtError
-from tt_hooks.platform import Environment
+from tt_hooks.platform import Environment, search_path
 from tt_hooks.runtime import system
 
 
@@ -51,7 +53,8 @@ def command(
     stats = chosen_stats(environment, console, since, labels)
     page = render(environment.root.name, stats, labels, read_health(environment), console.safe).encode()
     if to_stdout:
-        sys.stdout.buffer.write(page)
+        with writing_to(sys.stdout):
+            sys.stdout.buffer.write(page)
         return True
     try:
         file = _save_as(output.absolute(), page) if output else _save_privately(environment, page)
@@ -59,8 +62,9 @@ def command(
         reason = f"the report cannot be written ({error.strerror})"
         raise TtError(reason, file=output, hint="Choose another place with --output.") from None
     console.say("Wrote ", (str(file), "bold"))
-    if in_browser and not webbrowser.open(file.as_uri()):
-        console.say("No browser could be opened from here.")
+    with search_path.absolute_only():
+        if in_browser and not webbrowser.open(file.as_uri()):
+            console.say("No browser could be opened from here.")
     console.json(ok=True, path=file)
     return True
 
@@ -68,8 +72,23 @@ def command(
 def _save_as(file: Path, page: bytes) -> Path:
     if file.is_file() and system.read(str(file), len(OPENING)) not in (b"", OPENING.encode()):
         raise TtError("it is not one of tt's reports, so it was left alone", file=file, hint="Choose another name.")
-    file.write_bytes(page)
+    try:
+        # A named pipe that nobody reads would hold up a plain open for ever.
+        with open(file, "wb", opener=_open_without_waiting) as report:
+            report.write(page)
+    except OSError as error:
+        if error.errno == errno.ENXIO:
+            raise TtError("nothing is reading from it", file=file, hint="Name a file, or - for stdout.") from None
+        raise
     return file
+
+
+def _open_without_waiting(name: str, flags: int) -> int:
+    if sys.platform == "win32":
+        return os.open(name, flags, 0o666)
+    descriptor = os.open(name, flags | os.O_NONBLOCK, 0o666)
+    os.set_blocking(descriptor, True)
+    return descriptor
 
 
 def _save_privately(environment: Environment, page: bytes) -> Path:

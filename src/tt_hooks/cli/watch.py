@@ -1,6 +1,5 @@
 """tt watch"""
 
-import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -19,9 +18,10 @@ from tt_hooks.cli.events import show_event
 from tt_hooks.cli.filters import check_readable
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.installer.own_command import own_command
 from tt_hooks.platform import Environment
 from tt_hooks.platform.pipes import pause_while_read
-from tt_hooks.platform.terminals import Job, to_type
+from tt_hooks.platform.terminals import Job, is_terminal, to_type
 from tt_hooks.redaction import Command
 
 _DEMO = "demo"
@@ -54,7 +54,7 @@ def command(environment: Environment, console: Console, window: bool, demo: bool
         return True
     # Ctrl-C is one of the usual ways to leave.
     with suppress(KeyboardInterrupt):
-        if console.as_json or not sys.stdout.isatty() or environment.variables.get("TERM") == "dumb":
+        if console.as_json or not is_terminal(sys.stdout) or environment.variables.get("TERM") == "dumb":
             _print_lines(environment, console, demo)
         else:
             with announced(environment.data_folder, name) as is_second:
@@ -94,7 +94,7 @@ def _follow(console: Console, events: Iterable[Event], poll: Callable[[], Iterab
 
 def _open_window(environment: Environment, console: Console, name: str, demo: bool) -> None:
     in_ascii = sys.stdout.encoding == "ascii"
-    argv = [*_this_program(), "watch", *["--demo"] * demo, *["--ascii"] * in_ascii]
+    argv = [*own_command(environment), "watch", *["--demo"] * demo, *["--ascii"] * in_ascii]
     attempt = open_window(environment, Job("tt watch", [*argv, "--unless-open"], _CARRIED), name)
     lines = [Command(line) for line in to_type(environment, argv)]
     failures = f" Tried: {', '.join(attempt.failed)}." if attempt.failed else ""
@@ -109,9 +109,3 @@ def _open_window(environment: Environment, console: Console, name: str, demo: bo
         for line in lines:
             console.say("  ", (line, "bold"))
     console.json(ok=True, window=attempt.opening.value, terminal=attempt.terminal, command=lines)
-
-
-def _this_program() -> list[str]:
-    """The way in which tt was started, since `tt` on the new terminal's PATH may be another tool."""
-    started = os.path.abspath(sys.argv[0])
-    return [sys.executable, "-m", "tt_hooks"] if started.endswith(".py") else [started]

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from tt_hooks.config import Config, load_config
 from tt_hooks.doctor.ids import OF_AN_INSTALL, WHEN_RUN
+from tt_hooks.doctor.interrupted import interrupted_run
 from tt_hooks.doctor.subject import Machine, Subject
-from tt_hooks.errors import TtError
+from tt_hooks.errors import TtError, explained
 from tt_hooks.findings import Finding, Fix, MakeExecutable, Mend, Status, UnixLineEnds
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
@@ -24,6 +25,8 @@ OTHER_HOOKS_CHECKS = ("matchers", "timeouts", "commands", "duplicates", "windows
 OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired", "skill")
 MACHINE_CHECKS = ("storage", "capture", "learnings", "console")
 CHECKS_AFTER_PROBES = ("python",)
+# These stand for any finding that their check did not reach.
+_CUT_SHORT = ("check-crashed", "path-unusable")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Report:
 
     def sifted(self, only: Collection[str]) -> tuple[list[Finding], int]:
         """The findings to show, and how many problems the user's config silences."""
-        asked = [found for found in self.findings if not only or found.id in only or found.status is Status.ERROR]
+        asked = [found for found in self.findings if not only or found.id in only or found.id in _CUT_SHORT]
         shown = [
             found
             for found in asked
@@ -56,6 +59,7 @@ class Report:
 
 def examine(environment: Environment, host_names: Collection[str] = ()) -> Report:
     config, findings = _settings(environment)
+    findings += interrupted_run(environment)
     hosts = [host for host in present_hosts(environment) if not host_names or host.name in host_names]
     if not hosts:
         titles = " or ".join(kind.title for kind in HOST_TYPES if not host_names or kind.name in host_names)
@@ -146,6 +150,10 @@ def _receipt(environment: Environment) -> Receipt:
 
 
 def _crash(check: str, host: str | None, error: Exception) -> Finding:
+    if known := explained(error):
+        message = f"The {check} check was stopped, so its results are incomplete: {known.reason.rstrip('.')}."
+        fix = Fix(known.hint or "Correct the path.")
+        return Finding("path-unusable", Status.FAIL, message, fix, host, known.file, known.line)
     message = f"The {check} check crashed, so its results are incomplete: {error!r}"
     fix = Fix("This is a bug in tt. Please report it with the output of this command.", "tt doctor --verbose")
     trace = "".join(traceback.format_exception(error)).splitlines()

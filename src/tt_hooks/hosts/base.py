@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from packaging.version import Version
 
 from tt_hooks.documents import KeyPath
-from tt_hooks.hosts.discovery import Distribution
+from tt_hooks.hosts.discovery import Distribution, Installation
 from tt_hooks.hosts.layout import Layout
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
@@ -67,6 +67,9 @@ class Host(Protocol):
 
     @property
     def binary(self) -> Path | None: ...
+
+    @property
+    def installation(self) -> Installation: ...
 
     @property
     def version(self) -> Version | None:

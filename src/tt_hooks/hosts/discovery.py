@@ -1,6 +1,5 @@
 """Finds a host's program and learns its version and whether it starts, without letting it write anything."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import DocumentError, dig, read_json
 from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.platform import Environment, locations
+from tt_hooks.platform import Environment, locations, search_path
 from tt_hooks.platform.processes import run_bounded
 from tt_hooks.redaction import mask_secrets
 
@@ -40,9 +39,7 @@ class Distribution:
     version_variables: Mapping[str, str] = field(default_factory=dict)
 
     def find(self, environment: Environment) -> Path | None:
-        # A relative entry would let a repository supply the program.
-        on_path = filter(os.path.isabs, environment.variables.get("PATH", os.defpath).split(os.pathsep))
-        found = environment.platform.find_program(self.program, {"PATH": os.pathsep.join(on_path)})
+        found = environment.platform.find_program(self.program, environment.variables)
         if not found and not environment.variables.get(_PATH_ONLY):
             usual = (*environment.platform.install_folders, *self.own_folders, *self.desktop_folders)
             found = self._find_in(environment, usual)
@@ -52,9 +49,6 @@ class Distribution:
         """The PATH that hooks may get in its desktop app, if that is installed and has another than the user's."""
         path = environment.platform.desktop_path if self.desktop_lacks_users_path else None
         return path if path and self._find_in(environment, self.desktop_folders) else None
-
-    def version(self, environment: Environment, binary: Path | None) -> Version | None:
-        return Installation(self, environment, binary).version
 
     def _find_in(self, environment: Environment, patterns: tuple[str, ...]) -> Path | None:
         folders = locations.existing(environment, patterns)
@@ -127,7 +121,7 @@ class Installation:
             finished = run_bounded(
                 self.environment.platform,
                 [str(self.binary), "--version"],
-                variables={**self.environment.variables, **self.distribution.version_variables},
+                variables=search_path.for_child({**self.environment.variables, **self.distribution.version_variables}),
                 # Not in the project, where cmd would look first for whatever a batch file starts.
                 cwd=self.binary.parent,
                 timeout=_SECONDS_TO_ANSWER,

@@ -1,8 +1,10 @@
 """The ways to open a command in a new pane or window. Paths always travel as arguments, never as code."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TextIO
 
 from tt_hooks.platform import Environment
 from tt_hooks.platform.quoting import posix_word, powershell_word
@@ -38,6 +40,19 @@ class Launcher:
     invocation: list[str] | str
     variables: Mapping[str, str] = field(default_factory=dict)
     """What it needs on top of the current environment."""
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # Windows calls every character device a terminal, NUL too. Only a console has a mode.
+        handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno())), ctypes.c_ulong()
+        return bool(ctypes.WinDLL("kernel32").GetConsoleMode(handle, ctypes.byref(mode)))
+    return True
 
 
 def launchers(environment: Environment, job: Job) -> list[Launcher]:
@@ -104,7 +119,7 @@ def _shell_line(environment: Environment, job: Job) -> str:
     unset = [word for name in job.carried if name not in variables for word in ("-u", name)]
     settings = [f"{name}={variables[name]}" for name in job.carried if name in variables]
     # `env` would take a program with `=` in its path for one more setting.
-    command = ["env", *unset, *settings, "/bin/sh", "-c", 'exec "$0" "$@"', *job.argv]
+    command = ["/usr/bin/env", *unset, *settings, "/bin/sh", "-c", 'exec "$0" "$@"', *job.argv]
     return f"cd {posix_word(str(environment.cwd))} && exec {' '.join(map(posix_word, command))}"
 
 

@@ -1,5 +1,7 @@
 """Proves an install from end to end: a real host plays a turn, and each of its events must arrive."""
 
+from dataclasses import replace
+
 from tt_hooks.config import load_config
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
@@ -15,6 +17,8 @@ def smoke(environment: Environment, host: Host) -> list[Finding]:
     capture_off = load_config(environment.config_file).capture_off
     if host.binary is None:
         return _not_started(host, Status.SKIP, TtError(f"`{host.program}` is not on PATH"))
+    if fault := host.installation.fault(host.name, always_start=True):
+        return [replace(fault, id=step, message=f"Not played: {fault.message}") for step in STEPS]
     try:
         performance = perform(environment, host, host.binary)
     except UnsafeRehearsalError as error:

@@ -12,6 +12,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     # The trust check speaks for tt's own hooks.
     own = {(hook.source.path, hook.keys, hook.distrusted_by) for hook in subject.own_hooks}
     yield from (found for found in subject.survey.findings if (found.file, found.keys, found.id) not in own)
+    if fault := host.installation.fault(host.name, always_start=False):
+        yield fault
     if host.version is None and hooks:
         message = f"No `{host.program}` told its version, so the rules of {host.newest_tested} were applied."
         yield subject.finding("host-version", Status.SKIP, message)

@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 
 from tt_hooks.documents import dig
-from tt_hooks.platform import Environment
+from tt_hooks.platform import Environment, search_path
 from tt_hooks.platform.processes import started
 
 _SECONDS = 10
@@ -26,7 +26,7 @@ def list_hooks(environment: Environment, binary: Path, scratch: Path, state: Map
     )
     # With plugins on, it would sync a marketplace over the network.
     command = [str(binary), "--disable", "plugins", "app-server"]
-    variables = {**environment.variables, "CODEX_HOME": str(scratch)}
+    variables = search_path.for_child({**environment.variables, "CODEX_HOME": str(scratch)})
     try:
         with started(environment.platform, command, variables, scratch) as server:
             assert server.stdin

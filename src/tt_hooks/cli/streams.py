@@ -1,0 +1,52 @@
+"""The standard streams: their encoding, and what happens when they cannot be written."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from tt_hooks.platform import current_platform
+
+
+def choose_encoding(ascii_only: bool) -> None:
+    """Windows would give a pipe the ANSI code page, but agents and other programs read UTF-8."""
+    prefers_utf8 = not current_platform().is_posix and not os.environ.get("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding
+            if ascii_only:
+                encoding = "ascii"
+            elif prefers_utf8 and encoding != "ascii":
+                encoding = "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+@contextmanager
+def writing_to(stream: TextIO) -> Iterator[None]:
+    """Gives a failure the stream's name, where a file's would stand."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = "standard error" if stream is sys.stderr else "standard output"
+        raise
+
+
+def write_line(stream: TextIO, line: str) -> None:
+    with writing_to(stream):
+        print(line, file=stream)
+
+
+def flush() -> None:
+    with writing_to(sys.stdout):
+        sys.stdout.flush()
+
+
+def abandon_broken() -> None:
+    """Python would flush them again as it exits, complain, and change the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
