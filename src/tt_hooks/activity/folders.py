@@ -1,13 +1,10 @@
 """The private folders in which readers keep their own files."""
 
 import errno
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from tt_hooks.runtime import system
+from tt_hooks.runtime.storage import Replacement
 
 INDEX = "index"
 """Holds only what can be made again: indexes, reports and locks."""
@@ -39,18 +36,8 @@ def private_file(data: Path, name: str) -> Path:
     return path
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A private file that takes the place of `path` once it is complete. Raises OSError."""
-    draft = path.with_name(f".{os.urandom(8).hex()}.draft")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            yield file
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
+def replacing(path: Path) -> Replacement:
+    return Replacement(str(path))
 
 
 def unlinked(path: Path) -> Path:

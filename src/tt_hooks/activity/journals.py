@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tt_hooks.platform import current_platform
 from tt_hooks.runtime import adapters, health, journal, system
 from tt_hooks.runtime.project import Project
 
@@ -47,6 +48,8 @@ class Integrity(NamedTuple):
     torn: int
     newer_format: int
     refused: tuple[Path, ...]
+    last_unlogged: datetime | None = None
+    """When an event was last lost with no room to log it. Its trace is an empty file."""
 
 
 def journal_folder(data: Path, project: Project) -> Path:
@@ -173,10 +176,14 @@ def inspect(data: Path, project: Project) -> Integrity:
     sound = sum(1 for _ in records_in(lines))
 
     health_folder = data / health.FOLDER
-    files = [*latest, *(health_folder / name for name in system.names_in(str(health_folder)))]
+    in_health = [name for name in system.names_in(str(health_folder)) if not name.endswith(health.ORIGIN_SUFFIX)]
+    files = [*latest, *(health_folder / name for name in in_health)]
     refused = [path for path in (folder.parent, folder, health_folder) if _is_refused(path, is_folder=True)]
     refused += [path for path in files if _is_refused(path, is_folder=False)]
-    return Integrity(len(names), len(lines), len(lines) - sound - newer, newer, tuple(refused))
+    traces = [path for path in (*latest, health_folder / health.UNLOGGED) if _is_empty_file(path)]
+    lost_at = max((_modified(path.parent, path.name) for path in traces), default=0)
+    unlogged = datetime.fromtimestamp(min(lost_at, datetime.now().timestamp()), timezone.utc) if lost_at > 0 else None
+    return Integrity(len(names), len(lines), len(lines) - sound - newer, newer, tuple(refused), unlogged)
 
 
 def _journal_names(folder: Path) -> list[str]:
@@ -252,9 +259,14 @@ def _is_plain_file(path: Path) -> bool:
     return system.is_file(str(path)) and not system.is_link(str(path))
 
 
+def _is_empty_file(path: Path) -> bool:
+    return _is_plain_file(path) and not system.read(str(path), 1) and os.access(path, os.R_OK)
+
+
 def _is_refused(path: Path, *, is_folder: bool) -> bool:
     if not os.path.lexists(path):
         return False
     right_type = system.is_folder(str(path)) if is_folder else system.is_file(str(path))
-    needed = os.R_OK | os.W_OK | (os.X_OK if is_folder else 0)
-    return system.is_link(str(path)) or not right_type or not os.access(path, needed)
+    if system.is_link(str(path)) or not right_type:
+        return True
+    return not os.access(path, os.R_OK | (os.X_OK if is_folder else 0)) or not current_platform().can_write(path)

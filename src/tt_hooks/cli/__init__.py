@@ -10,7 +10,7 @@ import sys
 import click
 
 from tt_hooks import __version__
-from tt_hooks.cli.options import ascii_option
+from tt_hooks.cli.options import ascii_option, clear_errors
 
 COMMANDS = (
     *("install", "uninstall", "doctor", "hooks", "smoke", "build"),
@@ -54,4 +54,5 @@ def main() -> None:
     # A stream that the caller closed is None.
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     # On Windows click would expand wildcards and variables, even in quotes, and spoil a pattern or a title.
-    tt(prog_name="tt", windows_expand_args=False)
+    with clear_errors():
+        tt(prog_name="tt", windows_expand_args=False)

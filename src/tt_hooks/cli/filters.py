@@ -6,6 +6,7 @@ from datetime import datetime
 
 import click
 
+from tt_hooks.activity.adoption import likely_ours
 from tt_hooks.activity.journals import UNKNOWN_HOST, journal_folder, unreadable_journals
 from tt_hooks.cli.console import Console, count
 from tt_hooks.errors import TtError
@@ -61,6 +62,14 @@ def check_readable(environment: Environment, console: Console) -> None:
     if left_out:
         amount = count(len(left_out), "journal")
         console.aside(("warning: ", "yellow"), f"Leaving out {amount} that cannot be read, such as {left_out[0]}.")
+    mention_left_behind(environment, console, is_empty=not folder.exists())
+
+
+def mention_left_behind(environment: Environment, console: Console, *, is_empty: bool) -> None:
+    """A guess is worth a line only where there is nothing else to show."""
+    for found in likely_ours(environment):
+        if found.is_sure or is_empty:
+            console.aside(f"{found.message} To bring them along: {found.command}")
 
 
 def why_empty(environment: Environment, since: float | None, labels: set[str]) -> str:

@@ -1,7 +1,17 @@
 """Every finding id. They are public: scripts and users' configs name them."""
 
 OF_AN_INSTALL = ("routes", "runtime", "trust", "session-live", "last-fired", "python", "storage", "capture")
-ABOUT_TT = ("tt-not-installed", "skill", "console", "tt-config", "host-version", "other-hooks", "check-crashed")
+ABOUT_TT = (
+    "tt-not-installed",
+    "skill",
+    "console",
+    "tt-config",
+    "host-version",
+    "other-hooks",
+    "check-crashed",
+    "host-not-starting",
+    "path-unusable",
+)
 DECLARED = ("declaration-invalid", "declaration-out-of-step", "plugin-version")
 LEARNINGS = ("learnings", "learnings-untrusted", "learnings-instructions", "learning-invalid", "learning-secret")
 NOT_LOADED = (
@@ -9,7 +19,14 @@ NOT_LOADED = (
     *("entry-ignored", "event-unknown", "field-ignored", "file-not-read", "hooks-disabled", "policy-blocks-hooks"),
     *("plugin-missing", "plugin-manifest-invalid", "flag-deprecated"),
 )
-NOT_FIRED = ("matcher-invalid", "matcher-never-matches", "hook-duplicated", "timeout-implausible", "timeout-capped")
+NOT_FIRED = (
+    "matcher-invalid",
+    "matcher-never-matches",
+    "not-analysed",
+    "hook-duplicated",
+    "timeout-implausible",
+    "timeout-capped",
+)
 NOT_STARTED = (
     *("script-missing", "program-missing", "path-unquoted", "path-relative", "variable-unset", "script-not-executable"),
     *("script-crlf", "shell-syntax", "path-version-pinned", "path-not-portable", "command-not-analysed"),

@@ -1,13 +1,10 @@
 """Plans `tt init`, and its undoing."""
 
-import json
-
 from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.learnings.instructions import all_instructions, needing_the_part
-from tt_hooks.learnings.store import KEEPER, init_record, is_set_up, team_shelf
+from tt_hooks.learnings.store import init_record, is_set_up, ran_init, record_of, team_shelf
 from tt_hooks.platform import Environment
-
-FORMAT = 1
+from tt_hooks.runtime.shelves import KEEPER
 
 
 def plan_init(environment: Environment) -> Plan:
@@ -16,8 +13,12 @@ def plan_init(environment: Environment) -> Plan:
         plan.put(shelf / KEEPER, b"", Owner.TT)
     for file in needing_the_part(environment.root):
         plan.put(file.path, file.with_part(), Owner.USER)
-    record = {"format": FORMAT, "repository": environment.project.main}
-    plan.put(init_record(environment), json.dumps(record).encode() + b"\n", Owner.PRIVATE)
+    path, record = init_record(environment), record_of(environment)
+    if not ran_init(environment) and plan.read(path) == record:
+        # Such a record counts by its age, so it must be written again, and a plan skips what would not change.
+        record += b"\n"
+    if not ran_init(environment) or environment.project.created():
+        plan.put(path, record, Owner.PRIVATE)
     return plan
 
 

@@ -15,7 +15,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.learnings.caller import Caller
 from tt_hooks.learnings.places import missing, path_in_project
 from tt_hooks.learnings.secrecy import line_of_secret
-from tt_hooks.learnings.store import is_set_up, library_of, team_shelf
+from tt_hooks.learnings.store import is_set_up, library_of, make_personal_folder, personal_folder, team_shelf
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import shelves, storage
 from tt_hooks.runtime.notes.front_matter import NoteError
@@ -79,8 +79,7 @@ class Writer:
         content = "\n".join(["---", *head, "---", "", body, ""]).encode(errors="replace")
         refuse_too_long(content)
         _refuse_secret(body, "Line {} of the note")
-        data, key = str(self._environment.data_folder), self._environment.project.key
-        folder = self._shelf.as_posix() if self._shelf else shelves.personal(data, key)
+        folder = self._shelf.as_posix() if self._shelf else personal_folder(self._environment).as_posix()
         try:
             note = Note(f"{folder}/{self._name}", content.decode())
         except NoteError as error:
@@ -88,30 +87,27 @@ class Writer:
         if self._shelf:
             self._write_for_team(self._shelf, content)
         else:
-            self._write_for_user(data, folder, content)
+            self._write_for_user(content)
         return note
 
     def _write_for_team(self, shelf: Path, content: bytes) -> None:
-        draft = shelf / f".{self._name}"
         try:
             shelf.mkdir(parents=True, exist_ok=True)
-            try:
-                with draft.open("xb") as file:
-                    file.write(content)
-                draft.replace(shelf / self._name)
-            finally:
-                draft.unlink(missing_ok=True)
+            with storage.Replacement(str(shelf / self._name), 0o666) as file:
+                file.write(content)
         except OSError as error:
             hint = "Nothing was saved. A read-only sandbox cannot save notes; one that may edit the project can."
             raise TtError(f"it cannot be written ({error.strerror})", file=shelf, hint=hint) from None
 
-    def _write_for_user(self, data: str, folder: str, content: bytes) -> None:
+    def _write_for_user(self, content: bytes) -> None:
+        data, folder = self._environment.data_folder, personal_folder(self._environment)
         try:
-            storage.replace(content, data, *folder.removeprefix(f"{data}/").split("/"), self._name)
+            make_personal_folder(self._environment)
+            storage.replace(content, str(data), *folder.relative_to(data).parts, self._name)
         except OSError as error:
             reason = f"personal notes are kept in your home, which cannot be written here ({error.strerror or error})"
             hint = "Nothing was saved. Run this outside the sandbox, or leave out --personal to save to the repository."
-            raise TtError(reason, file=Path(folder), hint=hint) from None
+            raise TtError(reason, file=folder, hint=hint) from None
 
 
 def confirmation(environment: Environment, draft: Draft, note: Note) -> list[str]:

@@ -1,20 +1,20 @@
 """The notes that one user has in one checkout."""
 
+import json
 import os
 from pathlib import Path
 
 from tt_hooks.errors import TtError
 from tt_hooks.platform import Environment
-from tt_hooks.runtime import shelves
+from tt_hooks.runtime import shelves, storage, system
 from tt_hooks.runtime.notes.library import Library
 
-# git keeps no empty folder, and this one is how a teammate's tt knows that the repository is set up.
-KEEPER = ".gitkeep"
+_RECORD_FORMAT = 2
 
 
 def library_of(environment: Environment) -> Library:
     project = environment.project
-    return Library(shelves.of_user(str(environment.data_folder), project.key) + shelves.of_team(project.root))
+    return Library(shelves.of_user(str(environment.data_folder), project) + shelves.of_team(project.root))
 
 
 def problems_in(environment: Environment, library: Library) -> list[TtError]:
@@ -43,8 +43,46 @@ def team_shelf(environment: Environment) -> Path:
 
 def is_set_up(environment: Environment) -> bool:
     """Whether anyone on the team has run `tt init`."""
-    return os.path.lexists(environment.root / shelves.TEAM / KEEPER)
+    return os.path.lexists(environment.root / shelves.TEAM / shelves.KEEPER)
 
 
 def init_record(environment: Environment) -> Path:
     return Path(shelves.init_record(str(environment.data_folder), environment.project.key))
+
+
+def ran_init(environment: Environment) -> bool:
+    return shelves.ran_init(str(environment.data_folder), environment.project.root)
+
+
+def record_of(environment: Environment) -> bytes:
+    """What tells this repository from a later one at its path."""
+    project = environment.project
+    record = {"format": _RECORD_FORMAT, "repository": project.main, "created": project.created()}
+    return json.dumps(record).encode() + b"\n"
+
+
+def personal_folder(environment: Environment) -> Path:
+    return Path(shelves.personal(str(environment.data_folder), environment.project.key))
+
+
+def make_personal_folder(environment: Environment) -> Path:
+    """Sets aside any notes that an earlier repository at this path left, for `tt adopt`. Raises OSError."""
+    data, project, folder = str(environment.data_folder), environment.project, personal_folder(environment)
+    owner = folder.with_name(shelves.OWNER)
+    is_ours = bool(shelves.of_user(data, project))
+    if not is_ours and folder.is_dir() and not shelves.is_linked(folder.as_posix()):
+        aside = folder.parent.with_name(f"{project.key}-{os.urandom(3).hex()}")
+        aside.mkdir(system.PRIVATE_FOLDER)
+        folder.rename(aside / folder.name)
+        if owner.exists():
+            owner.rename(aside / owner.name)
+    if not is_ours or not shelves.read_record(str(owner)).get("created"):
+        claim_personal_folder(environment)
+    return folder
+
+
+def claim_personal_folder(environment: Environment) -> None:
+    """Makes the personal notes under this project's key its own. Raises OSError."""
+    data, folder = str(environment.data_folder), personal_folder(environment)
+    storage.replace(record_of(environment), data, shelves.REPOSITORIES, environment.project.key, shelves.OWNER)
+    folder.mkdir(system.PRIVATE_FOLDER, exist_ok=True)

@@ -48,11 +48,16 @@ def handle(payload: Payload, host: str, data: str, config: str) -> None:
     events, touched = _inside_project(observed, key)
     if events:
         off = switches.switched_off(config, "capture").intersection(switches.CAPTURE_KINDS)
-        journal.append(data, key, label, session, events, off)
+        is_new = journal.append(data, key, label, session, events, off)
         health.note_fired(data, label)
+        if is_new and key == project.key:
+            health.note_origin(data, project)
     # Notes come from the checkout that holds the file, which in a worktree need not be the session's.
     root = next(iter(touched), None) or _checkout(payload, project, key)
-    if root and (folders := shelves.of_user(data, key) + shelves.of_team(root)):
+    if not root:
+        return
+    checkout = project if root == project.root else Project(root)
+    if folders := shelves.of_user(data, checkout) + shelves.of_team(root):
         from .notes.delivery import Delivery
 
         Delivery(payload, host, data, key, root, folders).serve(touched.get(root, []), config)

@@ -22,10 +22,10 @@ def append(
     off: frozenset[str] = frozenset(),
     *,
     filed_under: str = "",
-) -> None:
+) -> bool:
     """Records the events, each a `kind` with its details, except for the kinds in `off`. Raises OSError.
 
-    The journal is named after the host, or after `filed_under`.
+    The journal is named after the host, or after `filed_under`. Returns whether these are its first lines.
     """
     kept = [event for event in events if event["kind"] not in off]
     switches: Fields = {"off": sorted(off)} if off else {}
@@ -33,11 +33,13 @@ def append(
         if not kept:
             ending = jsontext.encode(switches)[1:].encode() + b"\n"
             if not off or journal.tail(len(ending)) == ending:
-                return
+                return False
             kept = [{"kind": CAPTURE_MARK}]
+        is_new = not journal.size()
         # The time is taken under the lock, so that a journal is in order.
         common: Fields = {"v": FORMAT, "time": timestamp(), "host": host, "session": session[:_MAX_SESSION]}
         journal.add_lines([jsontext.encode(common | event | switches) for event in kept])
+    return is_new
 
 
 def file_name(host: str, session: str) -> str:

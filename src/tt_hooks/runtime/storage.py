@@ -6,6 +6,10 @@ import time
 from . import system
 from .system import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
 _FLAGS = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | system.RAW
 _LOCK_PATIENCE = 0.5  # seconds; Codex gives SessionEnd one
 
@@ -18,11 +22,7 @@ class LockedFile:
     """The file `data/names...`, created with its folders if need be, and locked for a `with` block."""
 
     def __init__(self, data: str, *names: str, append: bool = True) -> None:
-        path = data
-        for name in names:
-            path = f"{path}/{name}"
-            if system.is_link(path):
-                raise RefusedError("a symlink or junction stands in tt's data folder")
+        path = _unlinked(data, names)
         flags = _FLAGS | (os.O_APPEND if append else 0)
         try:
             self._descriptor = os.open(path, flags, 0o600)
@@ -67,17 +67,44 @@ class LockedFile:
         self.write("\n" * torn + "\n".join(lines) + "\n")
 
 
+class Replacement:
+    """A new file for a `with` block, which takes the place of `path` once it is complete. Raises OSError."""
+
+    def __init__(self, path: str, mode: int = 0o600) -> None:
+        self._path, self._mode = path, mode
+        self._draft = f"{path[: _last_separator(path) + 1]}.{os.urandom(8).hex()}.draft"
+
+    def __enter__(self) -> "BinaryIO":
+        try:
+            self._file = open(self._draft, "xb", opener=lambda name, flags: os.open(name, flags, self._mode))
+        except OSError as error:
+            raise self._about_path(error) from None
+        return self._file
+
+    def __exit__(self, _kind: object, failure: BaseException | None, _traceback: object) -> None:
+        try:
+            self._file.close()
+            if failure is None:
+                os.replace(self._draft, self._path)
+        except OSError as error:
+            failure = failure or error
+        finally:
+            if system.exists(self._draft):
+                os.unlink(self._draft)
+        if isinstance(failure, OSError):
+            raise self._about_path(failure) from None
+
+    def _about_path(self, error: OSError) -> OSError:
+        return OSError(error.errno, error.strerror, self._path)
+
+
 def replace(content: bytes, data: str, *names: str) -> None:
     """Writes the file `data/names...` so that a reader finds all of the old content or all of the new."""
-    path, draft = "/".join((data, *names)), f".{os.getpid()}"
-    with LockedFile(data, *names[:-1], names[-1] + draft) as file:
-        file.clear()
+    folder = _unlinked(data, names[:-1])
+    if not system.is_folder(folder):
+        _make_folder(folder)
+    with Replacement(f"{folder}/{names[-1]}") as file:
         file.write(content)
-    try:
-        os.replace(path + draft, path)
-    except OSError:
-        os.unlink(path + draft)
-        raise
 
 
 def timestamp(nanoseconds: int | None = None) -> str:
@@ -87,8 +114,21 @@ def timestamp(nanoseconds: int | None = None) -> str:
     return f"{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milliseconds:03}Z"
 
 
+def _unlinked(data: str, names: tuple[str, ...]) -> str:
+    path = data
+    for name in names:
+        path = f"{path}/{name}"
+        if system.is_link(path):
+            raise RefusedError("a symlink or junction stands in tt's data folder")
+    return path
+
+
+def _last_separator(path: str) -> int:
+    return max(path.rfind("/"), path.rfind("\\") if system.WINDOWS else -1)
+
+
 def _make_folder(path: str) -> None:
-    above = path[: max(path.rfind("/"), path.rfind("\\"), 0)]
+    above = path[: max(_last_separator(path), 0)]
     if above and not system.is_folder(above):
         _make_folder(above)
     try:

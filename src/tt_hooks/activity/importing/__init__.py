@@ -15,7 +15,7 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from tt_hooks.activity.folders import private_folder, replacing, unlinked
+from tt_hooks.activity.folders import private_folder, unlinked
 from tt_hooks.activity.importing.repeats import Repeats
 from tt_hooks.activity.importing.trigger_tree import Translator, open_history
 from tt_hooks.activity.index.folding import Progress
@@ -23,6 +23,7 @@ from tt_hooks.activity.journals import IMPORTED_PREFIX, UNKNOWN_HOST, first_even
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.runtime import journal
 from tt_hooks.runtime.project import Project
+from tt_hooks.runtime.storage import Replacement
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
 # Every imported line starts with its format and time, so this part of it sorts by time.
@@ -57,7 +58,7 @@ class Staged:
             new = sum(is_new for _, is_new in self._merged(path, host, session))
             if new and write:
                 private_folder(self._data, journal.FOLDER, self._project.key)
-                with replacing(path) as file:
+                with Replacement(str(path)) as file:
                     file.writelines(line for line, _ in self._merged(path, host, session))
             outcome.new, outcome.known = outcome.new + new, outcome.known + total - new
             progress(outcome.new + outcome.known, self.total)

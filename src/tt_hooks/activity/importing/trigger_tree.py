@@ -1,6 +1,5 @@
 """Turns trigger-tree's history into tt's events. Only the keys named here are taken, so prompt text never is."""
 
-import codecs
 import json
 import posixpath
 import re
@@ -19,6 +18,7 @@ from tt_hooks.runtime import journal
 from tt_hooks.runtime.paths import composed
 from tt_hooks.runtime.payload import named_event
 from tt_hooks.runtime.project import Project
+from tt_hooks.runtime.text import encoding_of
 
 NAME = "trigger-tree"
 FOLDER = ".trigger-tree"
@@ -56,8 +56,8 @@ def history_files(folder: Path) -> list[Path]:
 def open_history(path: Path) -> TextIO:
     """Raises OSError. Windows PowerShell's `>` writes UTF-16."""
     with path.open("rb") as file:
-        is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return path.open(encoding="utf-16" if is_utf16 else "utf-8", errors="replace")
+        encoding = encoding_of(file.read(4))
+    return path.open(encoding=encoding, errors="replace")
 
 
 class Translator:

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tt_hooks.activity.folders import private_file
-from tt_hooks.platform import Environment
+from tt_hooks.platform import Environment, search_path
 from tt_hooks.platform.terminals import Job, Launcher, launchers
 
 _START_SECONDS = 15
@@ -64,7 +64,7 @@ def _launch(environment: Environment, launcher: Launcher, name: str) -> Opening 
         child = subprocess.Popen(
             launcher.invocation,
             cwd=environment.cwd,
-            env={**environment.variables, **launcher.variables},
+            env={**search_path.for_child(environment.variables), **launcher.variables},
             stdin=silent,
             stdout=silent,
             stderr=silent,

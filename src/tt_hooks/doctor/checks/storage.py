@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
+from tt_hooks.activity.adoption import likely_ours
 from tt_hooks.activity.journals import Integrity, inspect, recent_failures
 from tt_hooks.doctor.subject import Machine
 from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.platform import Environment
 
 _ID = "storage"
+_ALL_CLEAR = "The history is writable, and no hook reported a lost event."
 _RECENT = timedelta(days=7)
 
 
@@ -21,20 +24,26 @@ def check(machine: Machine) -> Iterator[Finding]:
     data = machine.environment.data_folder
     integrity = inspect(data, machine.environment.project)
     is_confined = any(host.confines_us() for subject in machine.subjects for host in subject.hosts)
-    findings = [*_access(data, integrity, is_confined), *_losses(data, integrity)]
+    findings = [*_access(machine.environment, integrity, is_confined), *_losses(data, integrity)]
     evidence = (f"{data}: {integrity.journals} journals for this project, {integrity.lines} recent lines read",)
-    yield from findings or [
-        Finding(_ID, Status.OK, "The history is writable, and no event was lost.", evidence=evidence)
-    ]
+    yield from findings or [Finding(_ID, Status.OK, _ALL_CLEAR, evidence=evidence)]
+    yield from _left_behind(machine.environment)
 
 
-def _access(data: Path, integrity: Integrity, is_confined: bool) -> Iterator[Finding]:
+def _left_behind(environment: Environment) -> Iterator[Finding]:
+    for found in likely_ours(environment):
+        fix = Fix("If so, bring them along.", found.command)
+        yield Finding(_ID, Status.INFO, found.message, fix, evidence=tuple(map(str, found.folders)))
+
+
+def _access(environment: Environment, integrity: Integrity, is_confined: bool) -> Iterator[Finding]:
+    data = environment.data_folder
     refused = [path for path in integrity.refused if path.is_symlink() or not is_confined]
     if is_confined:
         yield Finding(_ID, Status.SKIP, "Hooks run outside this sandbox, so whether they can write was not checked.")
     elif not os.path.isdir(data):
         yield Finding(_ID, Status.FAIL, "tt's data folder is gone.", Fix("Install again.", "tt install"), file=data)
-    elif not os.access(data, os.W_OK):
+    elif not environment.platform.can_write(data):
         refused.append(data)
     elif not shutil.disk_usage(data).free:
         yield Finding(_ID, Status.FAIL, "The disk is full, so events are lost.", Fix("Free some space."), file=data)
@@ -50,6 +59,10 @@ def _losses(data: Path, integrity: Integrity) -> Iterator[Finding]:
         message = f"Events lost in the last {_RECENT.days} days: {len(failures)}. Mostly {causes.most_common(1)[0][0]}."
         evidence = tuple(f"{count} x {cause}" for cause, count in causes.most_common())
         yield Finding(_ID, Status.WARN, message, Fix("See every cause.", "tt doctor --verbose"), evidence=evidence)
+    if integrity.last_unlogged and integrity.last_unlogged > since:
+        when = f"{integrity.last_unlogged.astimezone():%Y-%m-%d %H:%M}"
+        message = f"Events were lost, last at {when}. Hooks could not even log how many, as on a full disk."
+        yield Finding(_ID, Status.WARN, message, Fix(f"Keep some space free. This shows for {_RECENT.days} days."))
     if integrity.torn:
         message = f"Damaged lines in this project's latest journals: {integrity.torn}. Each costs one event."
         yield Finding(_ID, Status.WARN, message, Fix("Readers skip them. If more appear, check the disk."))
