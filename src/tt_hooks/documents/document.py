@@ -59,7 +59,9 @@ def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes | None:
             raise DocumentError("it is not a regular file", file=path, hint="Move it out of the way.")
         if status.st_size > limit:
             raise DocumentError(f"it is larger than the {limit >> 20} MiB that tt reads", file=path)
-        return path.read_bytes()
+        # A file under /proc claims to be empty, and may never end.
+        with path.open("rb") as file:
+            return file.read(status.st_size)
     except (FileNotFoundError, NotADirectoryError):
         if os.path.islink(path):
             reason = f"it is a link to {os.readlink(path)}, which does not exist"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from tt_hooks.errors import TtError
-from tt_hooks.learnings.places import path_in_project
+from tt_hooks.learnings.places import matching_deadline, path_in_project
 from tt_hooks.learnings.secrecy import without_secrets
 from tt_hooks.platform import Environment
 from tt_hooks.runtime.notes import ranking, touches, wording
@@ -26,10 +26,11 @@ def find(environment: Environment, library: Library, question: Sequence[str]) ->
     if current := [version for note in named for version in library.versions(note) if library.is_active(version)]:
         return list(dict.fromkeys(current))
     files, numbers = Table.of(touches.index(active)), []
-    for word in dict.fromkeys([*question, *words]):
-        with suppress(TtError, OSError):
-            if "/" in word or "\\" in word or (environment.cwd / word).is_file():
-                numbers += touches.concerning(files, path_in_project(environment, word))
+    with matching_deadline() as deadline:
+        for word in dict.fromkeys([*question, *words]):
+            with suppress(TtError, OSError):
+                if "/" in word or "\\" in word or (environment.cwd / word).is_file():
+                    numbers += touches.concerning(files, path_in_project(environment, word), deadline)
     matches = ranking.rank(ranking.index(active), " ".join(question))
     numbers += (match.number for match in matches if match.score >= _SHARE_OF_THE_BEST * matches[0].score)
     return [active[number] for number in dict.fromkeys(numbers)]

@@ -1,14 +1,20 @@
 """The paths that notes name, and whether the checkout has them."""
 
 import os
-from collections.abc import Iterable
+import time
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.changes import all_files
 from tt_hooks.platform import Environment
+from tt_hooks.runtime.notes import globs, touches
 from tt_hooks.runtime.notes.note import Note, without_lines
-from tt_hooks.runtime.notes.touches import covers, place_of
+from tt_hooks.runtime.notes.touches import place_of
 from tt_hooks.runtime.project import locate
+
+MATCHING_SECONDS = 5
 
 
 def path_in_project(environment: Environment, touch: str) -> str:
@@ -17,8 +23,14 @@ def path_in_project(environment: Environment, touch: str) -> str:
     place = place_of(touch)
     spelt = os.path.expanduser(place.replace("\\", "/"))
     here, top = environment.cwd / spelt, environment.root / spelt
+    exists = os.path.exists(here) or os.path.exists(top)
+    if not exists and (syntax := globs.unsupported(spelt)):
+        hint = "Use *, **, ?, [a-z] and {a,b}, or give --touches several times."
+        raise TtError(f"{touch} has {syntax}, which tt does not match files with.", hint=hint)
+    folder = globs.fixed_folder(spelt)
     is_from_top = not os.path.exists(here) and (
-        os.path.exists(top) or (os.path.isdir(top.parent) and not os.path.isdir(here.parent))
+        os.path.exists(top)
+        or (os.path.isdir(environment.root / folder) and not os.path.isdir(environment.cwd / folder))
     )
     found = touch.isprintable() and locate(environment.project.key, (top if is_from_top else here).as_posix())
     if not found or found[1] == ".":
@@ -30,10 +42,30 @@ def path_in_project(environment: Environment, touch: str) -> str:
 def missing(environment: Environment, notes: Iterable[Note]) -> list[tuple[Note, str]]:
     """Each path that does not exist and each glob that matches no file. Only git's files are matched to globs."""
     named = dict.fromkeys((note, place_of(touch)) for note in notes for touch in note.touches)
-    places = {place for _, place in named}
-    globs = {place for place in places if "*" in place}
-    absent = {place for place in places - globs if not os.path.lexists(environment.root / place)}
-    if globs and environment.project.is_repository:
-        files = all_files(environment)
-        absent |= {glob for glob in globs if not any(covers(glob, file) for file in files)}
+    absent = {place for _, place in named if not os.path.lexists(environment.root / place)}
+    patterns = set(filter(globs.is_glob, absent))
+    absent -= patterns
+    if patterns and environment.project.is_repository:
+        files = sorted(map(touches.folded, all_files(environment)))
+        with matching_deadline() as deadline:
+            absent |= {glob for glob in patterns if not _matches_any(glob, files, deadline)}
     return [(note, place) for note, place in named if place in absent]
+
+
+@contextmanager
+def matching_deadline() -> Iterator[float]:
+    """For `touches.concerning`. Past it the command stops, since a part of the answer would pass for all of it."""
+    try:
+        yield time.monotonic() + MATCHING_SECONDS
+    except touches.OutOfTimeError:
+        reason = f"The notes' globs could not be compared with the files in {MATCHING_SECONDS} seconds."
+        raise TtError(reason, hint="Start each glob with a folder, and remove those that match no file.") from None
+
+
+def _matches_any(glob: str, sorted_files: list[str], deadline: float) -> bool:
+    for pattern in touches.patterns_of(glob):
+        folder = globs.fixed_folder(pattern)
+        first, last = bisect_left(sorted_files, folder), bisect_left(sorted_files, folder + "\U0010ffff")
+        if any(touches.covers(pattern, sorted_files[at], deadline) for at in range(first, last)):
+            return True
+    return False

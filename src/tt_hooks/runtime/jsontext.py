@@ -1,5 +1,6 @@
 """JSON through the C half of the standard library's module, which loads many times faster than the whole."""
 
+from _json import encode_basestring as encode_basestring
 from _json import encode_basestring_ascii, make_scanner
 
 Fields = dict[str, str | int | list[str]]

@@ -60,6 +60,15 @@ def is_link(path: str) -> bool:
     return status.st_mode & TYPE_BITS == _SYMLINK or bool(tag & _REPARSE_NAME_SURROGATE)
 
 
+def state_of(path: str, *, follow_links: bool = False) -> tuple[int, ...]:
+    """Numbers that change whenever the file does."""
+    try:
+        status = os.stat(path, follow_symlinks=follow_links)
+    except (OSError, ValueError):
+        return (0,)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
 def names_in(folder: str) -> list[str]:
     """The sorted names in a folder; none if it cannot be listed."""
     try:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tt_hooks.documents import DocumentError, dig, read_json, table_at
+from tt_hooks.documents import DocumentError, read_json, table_at
 from tt_hooks.findings import Fix, Status
 from tt_hooks.hosts.claude import front_matter, plugins, rules
 from tt_hooks.hosts.claude.layers import Layers, settings_files
@@ -13,9 +13,10 @@ from tt_hooks.hosts.claude.loading import SourceLoader
 from tt_hooks.hosts.claude.rules import FOLDER_PLUGINS_SINCE, NAME
 from tt_hooks.hosts.claude.switches import switches
 from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope, Source, Survey
+from tt_hooks.runtime.adapters import claude_projects, claude_state
 
 _LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
-STATE_SIZE_LIMIT = 128 << 20
+STATE_SIZE_LIMIT = claude_projects.MAX_BYTES
 
 
 class ClaudeLoader(SourceLoader):
@@ -108,16 +109,8 @@ class ClaudeLoader(SourceLoader):
             state = read_json(self._state_file, STATE_SIZE_LIMIT)
         except DocumentError:
             state = None
-        accepted = {
-            Path(path)
-            for path, entry in table_at(state and state.data, "projects").items()
-            if dig(entry, "hasTrustDialogAccepted") is True
-        }
-        # Trust in a parent folder stops at the edge of a repository.
-        covering = environment.folders_from_root if environment.project.is_repository else environment.cwd.parents
-        self.survey.project_trusted = not accepted.isdisjoint(
-            [environment.cwd, Path(environment.project.main), *covering]
-        )
+        here = environment.folders_from_root[-1].as_posix()
+        self.survey.project_trusted = claude_state.trusts_folder(str(self._state_file), here, environment.project)
         waiting = [hook for hook in self.survey.hooks if hook.source.from_project and not hook.dropped_by]
         if waiting and not self.survey.project_trusted:
             for hook in waiting:

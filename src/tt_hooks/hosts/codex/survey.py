@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from packaging.version import Version
@@ -18,16 +19,16 @@ from tt_hooks.hosts.entries import hooks_of
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import EventRules, Plugin, Scope, Source, Survey
 from tt_hooks.platform import Environment
+from tt_hooks.runtime.adapters import codex_state
 
 _LOOK_ALIKES = ("hooks/hooks.json", "hook.json", "hooks.toml", "settings.json", "config.json")
 _SCHEMA_KEYS = {"description", "hooks", "matcher", "type", "command", "commandWindows", "timeout", "async"}
 
 
 def policy_folder(environment: Environment) -> Path:
-    program_data = environment.variables.get("PROGRAMDATA", r"C:\ProgramData")
-    return Path(
-        environment.platform.pick(linux="/etc/codex", macos="/etc/codex", windows=rf"{program_data}\OpenAI\Codex")
-    )
+    windows = codex_state.windows_policy_folder(environment.variables.get("PROGRAMDATA", ""))
+    posix = codex_state.POSIX_POLICY_FOLDER
+    return Path(environment.platform.pick(linux=posix, macos=posix, windows=windows))
 
 
 class CodexLoader(Loader):
@@ -115,7 +116,7 @@ class CodexLoader(Loader):
     def _load_project(self) -> None:
         environment = self._environment
         main = Path(environment.project.main)
-        self.survey.project_trusted = self._trusts(environment.cwd)
+        self.survey.project_trusted = self._trusts(environment.folders_from_root[-1])
         for folder in environment.folders_from_root:
             own, shared = folder / ".codex", main / folder.relative_to(environment.root) / ".codex"
             if own.resolve() in (self._folder.resolve(), (environment.home / ".codex").resolve()):
@@ -150,14 +151,12 @@ class CodexLoader(Loader):
             self.switch_off(hooks, replace(hooks[0].finding("project-untrusted", Status.FAIL, message, fix), keys=()))
 
     def _trusts(self, folder: Path) -> bool:
-        levels = {
-            os.path.normcase(path.removeprefix("\\\\?\\")): dig(entry, "trust_level")
-            for config in self._configs
-            if config.path.parent.name != ".codex" or config.path.parent == self._folder
-            for path, entry in table_at(config.data, "projects").items()
-        }
-        candidates = (folder, self._environment.root, self._environment.project.main)
-        return next(filter(None, (levels.get(os.path.normcase(path)) for path in candidates)), None) == "trusted"
+        return codex_state.trusts_folder(self._trust_levels, folder.as_posix(), self._environment.project)
+
+    @cached_property
+    def _trust_levels(self) -> dict[str, str]:
+        files = codex_state.trust_files(str(self._folder), str(policy_folder(self._environment)))
+        return codex_state.trust_levels(files)
 
     def _load_plugins(self) -> None:
         if self._setting("features", "plugins")[1] is False:

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
         def TRANSCRIPTS(self) -> tuple[str, ...]:  # noqa: N802
             """Globs below the host's folder for the transcripts of a `{session}`."""
 
-        def trusts(self, payload: Payload, root: str) -> bool:
-            """Whether the user has told the host to trust this checkout."""
+        def trusts(self, payload: Payload, root: str, data: str) -> bool:
+            """Whether the user has told the host to trust this checkout. `data` is tt's folder, for a cache."""
 
         def is_attended(self, payload: Payload) -> bool:
             """Whether a person, and no script, surely reads this turn's answer."""

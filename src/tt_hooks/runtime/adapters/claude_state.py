@@ -2,7 +2,8 @@
 
 from .. import jsontext, paths, system
 from ..payload import Payload
-from ..project import find_project
+from ..project import Project, find_project
+from .trust_cache import TrustCache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,17 +12,34 @@ if TYPE_CHECKING:
 TRANSCRIPTS = ("projects/*/{session}.jsonl", "projects/*/{session}/subagents/*.jsonl")
 
 _ATTENDED = ("cli", "claude-desktop", "claude-vscode")
-_MAX_STATE_BYTES = 64 * 1024 * 1024
 
 
-def trusts(payload: Payload, root: str) -> bool:
+def trusts(payload: Payload, root: str, data: str) -> bool:
     """`claude -p` runs hooks in any folder, so being run proves nothing."""
-    state = system.read(f"{system.variable('CLAUDE_CONFIG_DIR') or system.home()}/.claude.json", _MAX_STATE_BYTES)
-    projects, project = Payload(jsontext.decode(state)).section("projects"), find_project(root)
-    # Trust in a parent folder stops at the edge of a repository.
-    folders = [up for up in paths.lineage(paths.real(payload.folder)) if f"{up}/".startswith(f"{root}/")]
-    folders += [root, project.main] if project.is_repository else paths.lineage(root)
-    return any(projects.section(folder).is_true("hasTrustDialogAccepted") for folder in folders)
+    file = f"{system.variable('CLAUDE_CONFIG_DIR') or system.home()}/.claude.json"
+    folders = _deciding_folders(paths.real(payload.folder), find_project(root))
+    cache = TrustCache(data, "claude", root, [file], folders)
+    if not cache.is_current:
+        from .claude_projects import find_accepted
+
+        # Claude Code rewrites the file all through a session, but an entry seldom moves far.
+        offset = find_accepted(file, folders, near=int(cache.answer) if cache.answer.isdecimal() else 0)
+        cache.store("" if offset is None else str(offset))
+    return bool(cache.answer)
+
+
+def trusts_folder(file: str, folder: str, project: Project) -> bool:
+    """What `trusts` answers for a session in this real folder, without the cache."""
+    from .claude_projects import find_accepted
+
+    return find_accepted(file, _deciding_folders(folder, project)) is not None
+
+
+def _deciding_folders(folder: str, project: Project) -> list[str]:
+    """Trust in a parent folder stops at the edge of a repository."""
+    inside = [up for up in paths.lineage(folder) if f"{up}/".startswith(f"{project.root}/")]
+    around = [project.root, project.main] if project.is_repository else paths.lineage(project.root)
+    return list(dict.fromkeys(inside + around))
 
 
 def is_attended(payload: Payload) -> bool:

@@ -2,7 +2,8 @@
 
 from .. import jsontext, paths, system
 from ..payload import Payload
-from ..project import find_project
+from ..project import Project, find_project
+from .trust_cache import TrustCache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
 # A subagent has a rollout of its own, which its parent's id does not name.
 TRANSCRIPTS = ("sessions/*/*/*/rollout-*-{session}.jsonl",)
 
+POSIX_POLICY_FOLDER = "/etc/codex"
+
+_TRUSTED = '"trusted"'
 _ATTENDED = ("codex-tui", "codex_cli_rs", "codex_vscode", "codex desktop")
 _MAX_CONFIG_BYTES = 4 * 1024 * 1024
 _MAX_META_BYTES = 1024 * 1024
@@ -23,18 +27,42 @@ def home(payload: Payload) -> str:
     return folder if found and system.is_folder(folder) else system.variable("CODEX_HOME") or f"{system.home()}/.codex"
 
 
-def trusts(payload: Payload, root: str) -> bool:
+def windows_policy_folder(program_data: str) -> str:
+    return (program_data or r"C:\ProgramData") + r"\OpenAI\Codex"
+
+
+def trusts(payload: Payload, root: str, data: str) -> bool:
+    policy = windows_policy_folder(system.variable("PROGRAMDATA")) if system.WINDOWS else POSIX_POLICY_FOLDER
+    files = trust_files(home(payload), policy)
+    folder, project = paths.real(payload.folder), find_project(root)
+    cache = TrustCache(data, "codex", root, files, _deciding_folders(folder, project))
+    if not cache.is_current:
+        cache.store(_TRUSTED if trusts_folder(trust_levels(files), folder, project) else "")
+    return cache.answer == _TRUSTED
+
+
+def trust_files(codex_home: str, policy: str) -> list[str]:
+    """The layers of configuration that can trust a project, lowest precedence first."""
+    return [f"{policy}/config.toml", f"{codex_home}/config.toml", f"{policy}/managed_config.toml"]
+
+
+def trust_levels(files: list[str]) -> dict[str, str]:
     from ..toml import scalars
 
-    text = system.read(f"{home(payload)}/config.toml", _MAX_CONFIG_BYTES).decode(errors="replace")
-    levels = {
-        _comparable(key[1]): level
-        for key, level in scalars(text)
-        if len(key) == 3 and key[::2] == ("projects", "trust_level")
-    }
-    here = paths.real(payload.folder)
-    folders = [here] * f"{here}/".startswith(f"{root}/") + [root, find_project(root).main]
-    return next(filter(None, map(levels.get, map(_comparable, folders))), None) == '"trusted"'
+    levels = {}
+    for file in files:
+        for key, level in scalars(system.read(file, _MAX_CONFIG_BYTES).decode(errors="replace")):
+            if len(key) == 3 and key[::2] == ("projects", "trust_level"):
+                levels[_comparable(key[1])] = level
+    return levels
+
+
+def trusts_folder(levels: dict[str, str], folder: str, project: Project) -> bool:
+    """The nearest entry decides. One for a folder above the project does not count."""
+    for candidate in map(_comparable, _deciding_folders(folder, project)):
+        if candidate in levels:
+            return levels[candidate] == _TRUSTED
+    return False
 
 
 def is_attended(payload: Payload) -> bool:
@@ -64,6 +92,12 @@ def spent_tokens(transcript: "Iterable[bytes]") -> int:
     return int(spent)
 
 
+def _deciding_folders(folder: str, project: Project) -> list[str]:
+    if folder.startswith(f"{project.root}/"):
+        return [folder, project.root, project.main]
+    return [project.root, project.main]
+
+
 def _comparable(folder: str) -> str:
-    folder = paths.normal(paths.absolute(folder, "/"))
-    return folder.lower() if system.WINDOWS else folder
+    """Codex compares text, so a trailing slash or a link in an entry names no project."""
+    return paths.absolute(folder, "/").lower() if system.WINDOWS else folder

@@ -1,7 +1,8 @@
 """A checkout's active notes as two cached tables, one of files and one of terms, so that a hook opens few notes."""
 
+import time
+
 from .. import paths, shelves, storage, system
-from ..system import os
 from . import touches
 from .table import Table
 
@@ -13,6 +14,7 @@ FORMAT = 1
 FOLDER = "catalogs"
 
 _STANDING = "standing"
+_MATCHING_SECONDS = 0.5
 _MAX_BYTES = 256 * 1024 * 1024
 
 
@@ -36,10 +38,11 @@ class Catalog:
     def __init__(self, data: str, root: str, folders: list[str], *, thorough: bool) -> None:
         """A look at the folders shows notes that came or went. Only a `thorough` one shows those edited in place."""
         self._data, self._folders = data, folders
-        self._name = paths.safe_name(root.rpartition("/")[2], root)
+        # A host that trusts the checkout and one that does not have different folders, and each keeps its tables.
+        self._name = paths.safe_name(root.rpartition("/")[2], repr((root, folders)))
         self._notes: list[Note] | None = None
         # The installed runtime's folder is named after its contents, so a new way to index makes new tables.
-        state = (Catalog.__init__.__code__.co_filename, [(folder, _state(folder)) for folder in folders])
+        state = (Catalog.__init__.__code__.co_filename, [(folder, system.state_of(folder)) for folder in folders])
         glance = f"{FORMAT} {paths.safe_name('', repr(state))} "
         self._stamp, files = self._load("files", glance + self._fingerprint() if thorough else glance)
         if files is None:
@@ -54,7 +57,14 @@ class Catalog:
         return self._entries([int(number) for id in ids for number in self._files[f"={id}"]])
 
     def concerning(self, files: list[str]) -> list[Entry]:
-        return self._entries([number for file in files for number in touches.concerning(self._files, file)])
+        numbers: dict[int, None] = {}
+        deadline = time.monotonic() + _MATCHING_SECONDS
+        try:
+            for file in files:
+                numbers |= dict.fromkeys(touches.concerning(self._files, file, deadline))
+        except touches.OutOfTimeError:
+            pass  # The agent is waiting, and gets the notes on the files so far.
+        return self._entries(list(numbers))
 
     def matching(self, prompt: str) -> list[Entry]:
         from . import ranking
@@ -84,8 +94,8 @@ class Catalog:
 
     def _fingerprint(self) -> str:
         # A hash of numbers, unlike one of text, is the same in every process. A rename changes the folder's own state.
-        states = [_state(f"{folder}/{name}") for folder in self._folders for name in system.names_in(folder)]
-        return f"{hash(tuple(states))}."
+        files = [f"{folder}/{name}" for folder in self._folders for name in system.names_in(folder)]
+        return f"{hash(tuple(map(system.state_of, files)))}."
 
     def _load(self, kind: str, stamp: str) -> tuple[str, Table | None]:
         """A table with its whole stamp, if that starts as given."""
@@ -103,11 +113,3 @@ class Catalog:
         except OSError:
             pass  # On Windows, another hook may be reading the old one. The next event tries again.
         return table
-
-
-def _state(path: str) -> tuple[int, ...]:
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return (0,)
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino

@@ -44,7 +44,8 @@ class Delivery:
         from . import housekeeping, wording
 
         is_main = route == "session-start"
-        entries = self._welcome(self._catalog(thorough=True).standing())
+        catalog = self._catalog(thorough=True)
+        entries = catalog.standing() if catalog else []
         wants_guide = is_main and self._has_team_notes() and self._team_is_welcome()
         with self._ledger() as ledger:
             if self._payload.text("source") in ("compact", "clear"):
@@ -57,15 +58,16 @@ class Delivery:
             housekeeping.sweep(self._data)
 
     def _prompt(self) -> None:
-        matching = self._catalog(thorough=True).matching(self._payload.text("prompt"))
-        if entries := self._welcome(matching)[:MOST_ON_A_PROMPT]:
+        catalog = self._catalog(thorough=True)
+        if catalog and (entries := catalog.matching(self._payload.text("prompt"))[:MOST_ON_A_PROMPT]):
             with self._ledger() as ledger:
                 self._give(ledger, entries, "prompt")
 
     def _touch(self, files: list[str]) -> None:
-        if files and (entries := self._catalog(thorough=False).concerning(files)):
+        catalog = self._catalog(thorough=False) if files else None
+        if catalog and (entries := catalog.concerning(files)):
             with self._ledger() as ledger:
-                if entries := self._welcome([entry for entry in entries if entry.id not in ledger.known]):
+                if any(entry.id not in ledger.known for entry in entries):
                     self._give(ledger, entries, "touch")
 
     def _count_commands(self) -> None:
@@ -77,15 +79,25 @@ class Delivery:
         events: list[Fields] = []
         with self._ledger() as ledger:
             if receipts.NOTE in calls:
-                for entry in catalog.named(output.saved() + output.unrecorded(receipts.NOTE)):
-                    if entry.id not in ledger.written and entry.id in output.unrecorded(receipts.NOTE):
-                        events.append({"kind": receipts.NOTE, "name": entry.id})
-                    ledger.add("wrote", name=entry.id)
+                unrecorded = output.unrecorded(receipts.NOTE)
+                for id in self._notes_among(output.saved() + unrecorded, catalog):
+                    if id not in ledger.written and id in unrecorded:
+                        events.append({"kind": receipts.NOTE, "name": id})
+                    ledger.add("wrote", name=id)
             if receipts.ASK in calls:
                 events += [{"kind": receipts.ASK} for _ in output.unrecorded(receipts.ASK)]
-                shown = [entry.read() for entry in catalog.named(output.shown()) if entry.id not in ledger.known]
+                named = catalog.named(output.shown()) if catalog else []
+                shown = [entry.read() for entry in named if entry.id not in ledger.known]
                 events += ledger.give([note for note in shown if note], receipts.ASK)
         self._record(events)
+
+    def _notes_among(self, ids: list[str], catalog: Catalog | None) -> list[str]:
+        """Where the team's notes stay closed, only its form shows that an id is a note's."""
+        from .note import is_new_id
+
+        if catalog and self._team_is_welcome():
+            return [entry.id for entry in catalog.named(ids)]
+        return list(filter(is_new_id, dict.fromkeys(ids)))[:_MOST_READ]
 
     def _stop(self, config: str) -> None:
         from . import nudge, wording
@@ -121,22 +133,21 @@ class Delivery:
             self._add_context(text)
         self._record(events)
 
-    def _welcome(self, entries: list[Entry]) -> list[Entry]:
-        """The user's personal notes need nobody's trust."""
-        personal = shelves.personal(self._data, self._key) + "/"
-        return [entry for entry in entries if entry.path.startswith(personal) or self._team_is_welcome()]
-
     def _team_is_welcome(self) -> bool:
         if self._is_welcome is None:
             ran_init = system.is_file(shelves.init_record(self._data, self._key))
-            self._is_welcome = ran_init or adapters.state_of(self._host).trusts(self._payload, self._root)
+            self._is_welcome = ran_init or adapters.state_of(self._host).trusts(self._payload, self._root, self._data)
         return self._is_welcome
 
     def _has_team_notes(self) -> bool:
         return self._folders != [shelves.personal(self._data, self._key)]
 
-    def _catalog(self, *, thorough: bool) -> Catalog:
-        return Catalog(self._data, self._root, self._folders, thorough=thorough)
+    def _catalog(self, *, thorough: bool) -> Catalog | None:
+        """A repository's notes are not even opened until it is trusted. Personal ones need nobody's trust."""
+        folders = self._folders
+        if self._has_team_notes() and not self._team_is_welcome():
+            folders = [folder for folder in folders if folder == shelves.personal(self._data, self._key)]
+        return Catalog(self._data, self._root, folders, thorough=thorough) if folders else None
 
     def _ledger(self) -> "Ledger":
         from .ledger import Ledger

@@ -120,14 +120,19 @@ def _without_comment(text: str, mark: str = _COMMENT) -> str:
 
 
 def _split(text: str) -> list[str]:
-    items: list[str] = []
-    closer = ""
+    """At each comma outside quotes and outside the braces of a glob."""
+    items: list[list[str]] = []
+    closer, braces = "", 0
     for piece in text.split(","):
-        if closer:
-            items[-1] += "," + piece
+        if closer or braces:
+            items[-1].append(piece)
         else:
-            items.append(piece)
+            items.append([piece])
             closer = _CLOSING_QUOTES.get(piece.lstrip()[:1], "")
-        if piece.rstrip().endswith(closer):
+        if not closer:
+            braces = max(0, braces + piece.count("{") - piece.count("}"))
+        elif piece.rstrip().endswith(closer):
             closer = ""
-    return items
+    if braces:  # Never closed, so it was part of a name.
+        items += [[piece] for piece in items.pop()]
+    return [",".join(pieces) for pieces in items]

@@ -3,6 +3,7 @@
 import time
 
 from .. import shelves, system
+from ..adapters import trust_cache
 from ..system import os
 from . import catalog, ledger
 
@@ -10,9 +11,9 @@ KEPT_DAYS = 60
 
 
 def sweep(data: str) -> None:
-    """Deletes ledgers and tables that nothing has written for a long time. Tables still in use are made again."""
+    """Deletes ledgers and caches that nothing has written for a long time. Caches still in use are made again."""
     top, oldest = f"{data}/{shelves.DELIVERY}", time.time() - KEPT_DAYS * 24 * 3600
-    for folder in (f"{top}/{ledger.FOLDER}", f"{top}/{catalog.FOLDER}"):
+    for folder in [f"{top}/{name}" for name in (ledger.FOLDER, catalog.FOLDER, trust_cache.FOLDER)]:
         for name in () if shelves.is_linked(folder) else system.names_in(folder):
             try:
                 if os.lstat(f"{folder}/{name}").st_mtime < oldest:

@@ -1,11 +1,43 @@
 """Every note on some shelves, and which of them still hold."""
 
 from .. import system
+from . import globs, touches
 from .front_matter import NoteError
 from .note import MAX_BYTES, Note, id_for, read_note
 
 # A hook must get through all of them well within its timeout.
 MAX_NOTES, MAX_TOTAL_BYTES = 5000, 8 << 20
+MAX_NAMES, MAX_GLOB_CHARACTERS = 50_000, 250_000
+
+
+class _Room:
+    """What is left of each limit."""
+
+    def __init__(self) -> None:
+        self._notes, self._bytes = MAX_NOTES, MAX_TOTAL_BYTES
+        self._names, self._glob_characters = MAX_NAMES, MAX_GLOB_CHARACTERS
+
+    def take_file(self, size: int) -> None:
+        if self._notes == 0 or self._bytes < 0:
+            raise _FullError(f"{MAX_NOTES:,} notes or {MAX_TOTAL_BYTES >> 20} MiB")
+        self._notes -= 1
+        self._bytes -= size
+
+    def take_names(self, note: Note) -> None:
+        self._names -= len(note.replaces)
+        for touch in note.touches:
+            patterns = touches.patterns_of(touch)
+            self._names -= len(patterns)
+            if globs.is_glob(patterns[0]):
+                self._glob_characters -= sum(map(len, patterns))
+            if self._glob_characters < 0:
+                raise _FullError(f"{MAX_GLOB_CHARACTERS:,} characters of globs in all notes")
+        if self._names < 0:
+            raise _FullError(f"{MAX_NAMES:,} names under `touches` and `replaces` in all notes")
+
+
+class _FullError(Exception):
+    """Its message names the limit."""
 
 
 class Library:
@@ -27,9 +59,12 @@ class Library:
 
     def versions(self, note: Note) -> list[Note]:
         """The note, those that replace it, those that replace them, and so on."""
-        found = [note]
+        found, seen = [note], {note}
         for version in found:
-            found += [later for later in self._corrections.get(version, ()) if later not in found]
+            for later in self._corrections.get(version, ()):
+                if later not in seen:
+                    found.append(later)
+                    seen.add(later)
         return found
 
     def named(self, name: str) -> Note | None:
@@ -40,17 +75,17 @@ class Library:
         return note if note and id_for(note.name, 8) == name else None
 
     def _read(self, files: list[str]) -> None:
-        room = MAX_TOTAL_BYTES
+        room = _Room()
         for number, path in enumerate(files):
-            if number == MAX_NOTES or room < 0:
-                limit = f"{MAX_NOTES:,} notes or {MAX_TOTAL_BYTES >> 20} MiB"
-                self.problems[path] = NoteError(
-                    f"it and {len(files) - number - 1:,} more are past the limit of {limit}"
-                )
-                return
             try:
-                room -= min(system.os.lstat(path).st_size, MAX_BYTES)
-                self._add(read_note(path))
+                room.take_file(min(system.os.lstat(path).st_size, MAX_BYTES))
+                note = read_note(path)
+                room.take_names(note)
+                self._add(note)
+            except _FullError as limit:
+                rest = len(files) - number - 1
+                self.problems[path] = NoteError(f"it and {rest:,} more are past the limit of {limit}")
+                return
             except NoteError as error:
                 self.problems[path] = error
             except OSError:

@@ -71,6 +71,11 @@ def id_for(file_name: str, digits: int) -> str:
     return f"l-{sha1(paths.composed(file_name).encode(errors='surrogateescape')).hexdigest()[:digits]}"
 
 
+def is_new_id(text: str) -> bool:
+    """Whether `tt note` could have given a note this id."""
+    return len(text) == len("l-") + 8 and text.startswith("l-") and not text[2:].strip("0123456789abcdef")
+
+
 def tidy_touch(touch: str) -> str:
     names = paths.composed(without_lines(touch)).replace("\\", "/").split("/")
     return "/".join([name for name in names if name not in ("", ".")])

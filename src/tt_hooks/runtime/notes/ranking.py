@@ -24,6 +24,8 @@ _RUNNER_UP = 0.7
 _MAX_QUERY = 3000
 # In characters: of one note's body, and of all bodies together.
 _MAX_BODY, _MAX_INDEXED = 4000, 1_500_000
+# Of all notes together. Text without spaces has two for each character.
+_MAX_TERMS = 500_000
 
 
 class Match:
@@ -40,12 +42,14 @@ def index(notes: list[Note]) -> Table:
     """For each term, the notes that hold it: each one's number, then a hex digit for the places."""
     rows: dict[str, list[str]] = {_COUNT: [str(len(notes))]}
     share = min(_MAX_BODY, _MAX_INDEXED // max(len(notes), 1))
+    most_terms = _MAX_TERMS // max(len(notes), 1)
     for number, note in enumerate(notes):
         places: dict[str, int] = {}
         for place, text in ((_TITLE, note.title), (_FILES, "\n".join(note.touches)), (_BODY, note.body)):
             for term in words.terms(text[:share]):
-                places[term] = places.get(term, 0) | place
-        for term in words.proper_nouns(f"{note.title}\n{note.body[:share]}") & places.keys():
+                if len(places) < most_terms or term in places:
+                    places[term] = places.get(term, 0) | place
+        for term in words.proper_nouns(f"{note.title[:share]}\n{note.body[:share]}") & places.keys():
             places[term] |= _PROPER
         for term, place in places.items():
             rows.setdefault(term, []).append(f"{number}{place:x}")
