@@ -8,7 +8,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.learnings.instructions import READ_BYTES, leading_out, needing_the_part
 from tt_hooks.learnings.secrecy import line_of_secret
-from tt_hooks.learnings.store import init_record, library_of, problems_in
+from tt_hooks.learnings.store import library_of, problems_in, ran_init
 from tt_hooks.platform import Environment
 from tt_hooks.runtime import shelves
 from tt_hooks.runtime.notes.library import Library
@@ -24,7 +24,7 @@ def check(machine: Machine) -> Iterator[Finding]:
         yield from _delivery(machine, len(library.active))
     if f"{environment.project.root}/{shelves.TEAM}" in team:
         yield from _instructions(environment)
-    elif init_record(environment).is_file():
+    elif ran_init(environment):
         message = f"You set this repository up, but this checkout has no {shelves.TEAM}."
         yield Finding("learnings-instructions", Status.INFO, message, Fix("Set it up here too.", "tt init"))
 
@@ -42,10 +42,10 @@ def _faults(environment: Environment, library: Library) -> Iterator[Finding]:
 
 
 def _delivery(machine: Machine, notes: int) -> Iterator[Finding]:
-    ran_init = init_record(machine.environment).is_file()
+    is_set_up = ran_init(machine.environment)
     for subject in (subject for subject in machine.subjects if subject.has_tt):
-        if ran_init or subject.survey.project_trusted:
-            reason = "you ran `tt init` here" if ran_init else f"{subject.host.title} trusts this folder"
+        if is_set_up or subject.survey.project_trusted:
+            reason = "you ran `tt init` here" if is_set_up else f"{subject.host.title} trusts this folder"
             yield subject.finding("learnings", Status.OK, f"tt's hooks may deliver notes ({notes:,}), since {reason}.")
         else:
             message = f"This repository's notes are not delivered: {subject.host.title} does not trust the folder."

@@ -135,18 +135,18 @@ class Delivery:
 
     def _team_is_welcome(self) -> bool:
         if self._is_welcome is None:
-            ran_init = system.is_file(shelves.init_record(self._data, self._key))
+            ran_init = shelves.ran_init(self._data, self._root)
             self._is_welcome = ran_init or adapters.state_of(self._host).trusts(self._payload, self._root, self._data)
         return self._is_welcome
 
     def _has_team_notes(self) -> bool:
-        return self._folders != [shelves.personal(self._data, self._key)]
+        return not all(shelves.is_personal(self._data, folder) for folder in self._folders)
 
     def _catalog(self, *, thorough: bool) -> Catalog | None:
         """A repository's notes are not even opened until it is trusted. Personal ones need nobody's trust."""
         folders = self._folders
         if self._has_team_notes() and not self._team_is_welcome():
-            folders = [folder for folder in folders if folder == shelves.personal(self._data, self._key)]
+            folders = [folder for folder in folders if shelves.is_personal(self._data, folder)]
         return Catalog(self._data, self._root, folders, thorough=thorough) if folders else None
 
     def _ledger(self) -> "Ledger":
