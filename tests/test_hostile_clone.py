@@ -99,7 +99,7 @@ def test_a_build_does_not_follow_the_clones_link(clone, flags):
     before = clone.snapshot()
     done = clone.tt("build", *flags)
     assert done.returncode == 1
-    assert "dist: it is a link" in done.stderr
+    assert "dist: it leads out of the project" in done.stderr
     assert clone.snapshot() == before
 
 

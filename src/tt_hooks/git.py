@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tt_hooks.errors import TtError
-from tt_hooks.platform import Environment
+from tt_hooks.platform import Environment, search_path
 from tt_hooks.platform.processes import run_bounded
 
 _SECONDS = 30
@@ -66,7 +66,7 @@ def output(
         done = run_bounded(
             environment.platform,
             [str(program), *options, subcommand, *_SUBCOMMANDS[subcommand], *arguments],
-            variables=inherited | _VARIABLES,
+            variables=search_path.for_child(inherited | _VARIABLES),
             cwd=environment.root,
             stdin=stdin.encode(errors="surrogateescape"),
             timeout=timeout,

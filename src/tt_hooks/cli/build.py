@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tt_hooks.cli.consent import carry_out
+from tt_hooks.cli.consent import carry_out, changes_files
 from tt_hooks.cli.console import Console, count
 from tt_hooks.cli.notes import notes_as_json, show_notes
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
@@ -25,6 +25,7 @@ from tt_hooks.platform.quoting import posix_word
 @dry_run_option
 @yes_option
 @json_option
+@changes_files
 def command(
     environment: Environment,
     console: Console,

@@ -14,7 +14,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.declared import did_you_mean, missing_file, stray_paths
-from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.plan import Owner, Plan, require_inside
 from tt_hooks.installer.shipment import DIST, FILE_LIMIT, RECORD, Member, ship
 from tt_hooks.manifests import json_bytes
 from tt_hooks.manifests.declaration import Declaration
@@ -53,10 +53,8 @@ def target_of(
     named = (out or project.path.parent / DIST / ("" if as_zip else about.name)).absolute()
     target = Path(os.path.realpath(named))
     for link in (named, *named.parents):
-        is_in_project = Path(os.path.realpath(link.parent)).is_relative_to(environment.root)
-        if is_in_project and is_link(str(link)) and not target.is_relative_to(environment.root):
-            hint = f"Remove the link, or name the place itself: --out {target}"
-            raise TtError("it is a link that leads out of the project", file=link, hint=hint)
+        if is_link(str(link)) and Path(os.path.realpath(link.parent)).is_relative_to(environment.root):
+            require_inside(environment.root, link)
     if as_zip and (target.suffix.lower() != ".zip" or target.is_dir()):
         return target / ("-".join([about.name, about.version, *sorted(host_names)]) + ".zip")
     return target

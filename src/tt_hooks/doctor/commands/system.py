@@ -5,13 +5,14 @@ import stat
 import subprocess
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from tt_hooks import git
 from tt_hooks.platform import Environment
 
 _READ_LIMIT = 1 << 16
+_HEADS_KEPT = 256
 _PATIENCE = 5
 
 
@@ -21,7 +22,7 @@ class System:
         self.is_posix = environment.platform.is_posix
         self.root, self.cwd = str(environment.root), str(environment.cwd)
         self.mode = cache(_mode)
-        self.head = cache(self._head)
+        self.head = lru_cache(_HEADS_KEPT)(self._head)
         self.real_path: Callable[[str], str] = cache(self._real_path)
         self.listing = cache(_listing)
         self.subfolders = cache(self._subfolders)
@@ -47,7 +48,8 @@ class System:
             return b""
         try:
             with open(path, "rb", buffering=0) as file:
-                return file.read(_READ_LIMIT)
+                # A file in /proc has no size, and reading it can block.
+                return file.read(min(_READ_LIMIT, os.fstat(file.fileno()).st_size))
         except OSError:
             return b""
 
@@ -62,7 +64,7 @@ class System:
         return [path for name in self.listing(folder) if self.is_folder(path := os.path.join(folder, name))]
 
     def _which(self, name: str, search_path: str) -> str | None:
-        found = self.environment.platform.find_program(name, {"PATH": search_path})
+        found = self.environment.platform.find_as_shell_would(name, search_path)
         return str(found) if found else None
 
     def _checkout_of(self, folder: str) -> str | None:
