@@ -3,7 +3,7 @@
 import pytest
 
 from tests.lab.variables import WINDOWS
-from tests.setups import CODEX_HOOKS, install, statuses
+from tests.setups import CODEX_HOOKS, install, statuses, uninstall
 from tt_hooks.platform.own_folders import on_windows
 
 OLD, NEW = "AppData/Local/tt-hooks", ".tt-hooks"
@@ -53,3 +53,13 @@ def test_an_install_in_app_data_keeps_its_folder_and_its_trust(machine):
     assert machine.path(CODEX_HOOKS).read_bytes() == before
     assert statuses(machine.doctor(), "trust") == ["ok"]
     assert not (machine.home / NEW).exists()
+
+
+@windows_only
+def test_an_install_can_be_moved_out_of_app_data(machine):
+    assert machine.tt("install", "--yes", "--trust", env={"TT_HOME": machine.home / OLD}).returncode == 0
+    uninstall(machine)
+    (machine.home / OLD).rename(machine.home / NEW)
+    install(machine, "--trust")
+    assert statuses(machine.doctor(), "runtime") == ["ok", "ok"]
+    assert not (machine.home / OLD).exists()

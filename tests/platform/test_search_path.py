@@ -6,6 +6,7 @@ import pytest
 
 from tests.lab import NEWEST
 from tests.lab.variables import WINDOWS
+from tests.setups import group, statuses
 
 pytestmark = pytest.mark.skipif(WINDOWS, reason="test_on_windows.py has the same for Windows")
 
@@ -45,4 +46,29 @@ def test_the_editor_and_what_it_starts_are_the_users_own(machine):
     os.close(terminal)
     [note] = machine.path("project/.tt/learnings").iterdir()
     assert "From the editor." in note.read_text()
+    assert ran(machine) == []
+
+
+def test_the_browser_and_what_it_starts_are_the_users_own(machine):
+    users_program(machine, "browser", "touch opened")
+    plant(machine, ".", "browser", "sh", "touch")
+    assert machine.tt("report", "--open", env={"BROWSER": "browser"}).returncode == 0
+    assert machine.path("project/opened").exists()
+    assert ran(machine) == []
+
+
+def test_the_terminal_and_what_it_starts_are_the_users_own(machine):
+    users_program(machine, "tmux", "touch opened; exit 1")
+    plant(machine, ".", "tmux", "sh", "touch")
+    machine.tt("watch", "--window", env={"TMUX": str(machine.root / "tmux")})
+    assert machine.path("project/opened").exists()
+    assert ran(machine) == []
+
+
+def test_the_doctor_knows_that_a_hooks_shell_does_search_a_relative_entry(machine):
+    machine.fake_host("claude", NEWEST["claude"])
+    machine.write("home/.claude/settings.json", {"hooks": {"Stop": [group("linter")]}})
+    assert statuses(machine.doctor(), "program-missing") == ["fail"]
+    plant(machine, "node_modules/.bin", "linter")
+    assert statuses(machine.doctor(), "program-missing") == []
     assert ran(machine) == []
