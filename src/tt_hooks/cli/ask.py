@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from tt_hooks.cli.console import JSON_SCHEMA, Console
+from tt_hooks.cli.filters import mention_left_behind
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.learnings import asking
 from tt_hooks.learnings.caller import Caller
@@ -33,6 +34,7 @@ def command(
     if not words and not standing:
         raise click.UsageError("Give some words to look for, or --standing.")
     library = library_of(environment)
+    mention_left_behind(environment, console, is_empty=not library.active)
     found = asking.find(environment, library, words) if words else library.active
     found = [note for note in found if note.standing or not standing]
     shown = found[: limit or (asking.LIMIT if words else None)]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from tt_hooks.activity.folders import INDEX, private_folder, replacing, report_file
+from tt_hooks.activity.folders import INDEX, private_folder, report_file
 from tt_hooks.activity.report import OPENING, render
 from tt_hooks.cli.activity import chosen_stats, read_health
 from tt_hooks.cli.console import Console
@@ -19,6 +19,7 @@ from tt_hooks.cli.streams import writing_to
 from tt_hooks.errors import TtError
 from tt_hooks.platform import Environment, search_path
 from tt_hooks.runtime import system
+from tt_hooks.runtime.storage import Replacement
 
 
 @tt_command("report")
@@ -95,7 +96,7 @@ def _save_privately(environment: Environment, page: bytes) -> Path:
     file = report_file(environment.data_folder, environment.project.key)
     try:
         private_folder(environment.data_folder, INDEX)
-        with replacing(file) as draft:
+        with Replacement(str(file)) as draft:
             draft.write(page)
     except OSError:
         # An agent's sandbox leaves only the project and the temporary folder writable.
