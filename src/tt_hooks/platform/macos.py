@@ -1,4 +1,5 @@
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from tt_hooks.platform.base import T
@@ -25,6 +26,14 @@ class MacOS(Posix):
 
     def script_shell(self, variables: Mapping[str, str]) -> Shell:
         return Shell(Path("/bin/sh"), Dialect.BASH)
+
+    @contextmanager
+    def process_family(self, pid: int) -> Iterator[None]:
+        """macOS hides the environment of its own programs, so a variable cannot mark every daemon."""
+        from tt_hooks.platform.descendants import descendants_ended
+
+        with super().process_family(pid), descendants_ended(pid):
+            yield
 
     def missing_behind(self, program: Path, variables: Mapping[str, str]) -> str | None:
         """Judged from files, since starting a stub with nothing behind it opens a dialog."""
