@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tt_hooks.doctor.checks.commands import can_start
+from tt_hooks.doctor.commands.analysis import analyst_of
 from tt_hooks.doctor.subject import Subject
-from tt_hooks.hosts.matching import InvalidMatcherError
+from tt_hooks.hosts.matching import CostlyMatcherError, InvalidMatcherError
 from tt_hooks.hosts.model import RegisteredHook
 
 
@@ -27,15 +28,17 @@ def inventory(subject: Subject, event: str | None, tool: str | None) -> Iterator
     for hook in chosen:
         if hook.merged_into in standing_in:
             continue
-        reason = hook.dropped_by or (None if _compiles(subject, hook) else "matcher-invalid")
-        if reason:
-            yield Entry(hook, False, None, None, reason)
+        compiles = False if hook.dropped_by else _compiles(subject, hook)
+        if compiles is False:
+            yield Entry(hook, False, None, None, hook.dropped_by or "matcher-invalid")
             continue
         if hook in own:
             answer = subject.answer(hook)
             runnable = None if answer is None else answer.python is not None
         else:
             runnable = can_start(subject, hook)
+        if runnable and compiles is None:
+            runnable = None
         yield Entry(hook, True, not hook.distrusted_by, runnable, hook.distrusted_by)
 
 
@@ -45,13 +48,27 @@ def _applies(subject: Subject, hook: RegisteredHook, tool: str | None) -> bool:
     rules, matchers = subject.host.events.get(hook.event), subject.host.matchers
     # Someone who asks about Edit means whichever tool answers to that name on this host.
     name = next((name for name, aliases in matchers.aliases.items() if tool in aliases), tool)
-    return bool(rules and rules.on_tools) and _compiles(subject, hook) and matchers.matches(hook.matcher, name)
-
-
-def _compiles(subject: Subject, hook: RegisteredHook) -> bool:
+    if not (rules and rules.on_tools):
+        return False
+    # A hook that could not be ruled out is listed.
     try:
-        if subject.host.events[hook.event].subjects is not None:
-            subject.host.matchers.matches(hook.matcher, "")
+        return analyst_of(subject).deadline.has_passed or matchers.matches(hook.matcher, name)
+    except CostlyMatcherError:
+        return True
+    except InvalidMatcherError:
+        return False
+
+
+def _compiles(subject: Subject, hook: RegisteredHook) -> bool | None:
+    if subject.host.events[hook.event].subjects is None:
+        return True
+    if analyst_of(subject).deadline.has_passed:
+        return None
+    matchers = subject.host.matchers
+    try:
+        matchers.matches(hook.matcher, max(matchers.tools, key=len))
+    except CostlyMatcherError:
+        return None
     except InvalidMatcherError:
         return False
     return True

@@ -28,7 +28,8 @@ class FrontMatter(Document):
 def front_matter_of(path: Path) -> str | None:
     """None for a file that has none in its first SIZE_LIMIT bytes, or cannot be read."""
     try:
-        if not path.is_file():
+        # The files of /proc claim to be empty, and reading some of them never ends.
+        if not (path.is_file() and path.stat().st_size):
             return None
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             found = _FRONT_MATTER.match(file.read(SIZE_LIMIT))

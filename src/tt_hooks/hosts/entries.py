@@ -7,6 +7,8 @@ from typing import Any
 from tt_hooks.documents import Document, KeyPath, dig, table_at
 from tt_hooks.hosts.model import RegisteredHook, Source
 
+_LONGEST_NAME = 200
+
 
 def groups_of(source: Source) -> Iterator[tuple[KeyPath, str, Any]]:
     for event, groups in table_at(source.document.data, *source.keys).items():
@@ -43,6 +45,8 @@ def holds_hooks(document: Document, events: Collection[str]) -> bool:
 
 def intended_name(typed: str, known: Collection[str]) -> str | None:
     """The one name that this is a misspelling of. A different real name, such as StopFailure for Stop, is too far."""
+    if len(typed) > _LONGEST_NAME:
+        return None
     by_letters = {_letters(name): name for name in known}
     if exact := by_letters.get(_letters(typed)):
         return exact

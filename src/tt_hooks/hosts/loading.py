@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, read_json, read_toml
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.entries import holds_hooks, hooks_of
+from tt_hooks.hosts.limits import SIMPLIFY, Deadline, Quota
 from tt_hooks.hosts.model import EventRules, RegisteredHook, Scope, Source, Survey
 from tt_hooks.platform import Environment
 
@@ -28,14 +30,39 @@ class Loader:
         self.events = events
         self.survey = Survey()
         self._opened: set[Path] = set()
+        self._quota, self._deadline = Quota(), Deadline()
+        self._not_analysed: set[Path] = set()
+        self._is_out_of_time = False
 
     def read(self, path: Path, effect: str | None = None) -> Document | None:
         self._opened.add(path)
         try:
-            return _read(path)
+            return self.read_within_limits(path)
         except DocumentError as error:
             self.unparseable(error, effect)
             return None
+
+    def read_within_limits(self, path: Path) -> Document | None:
+        """None for a file that is absent, or is reported as not analysed. Raises DocumentError."""
+        if path in self._not_analysed or not self.has_time_for(path):
+            return None
+        document = read_toml(path) if path.suffix == ".toml" else read_json(path)
+        return document if document and self.admits(path, document.data, document.text) else None
+
+    def has_time_for(self, path: Path) -> bool:
+        if not self._is_out_of_time and self._deadline.has_passed:
+            self._is_out_of_time = True
+            self.not_analysed(path, f"{self._deadline.reason}, so the files after it were left out too")
+        return not self._is_out_of_time
+
+    def admits(self, path: Path, data: Any, text: str = "") -> bool:
+        if limit := self._quota.charge(data, text):
+            self.not_analysed(path, f"with it, this host's files pass the {limit} that tt takes")
+        return not limit
+
+    def not_analysed(self, path: Path, reason: str) -> None:
+        self._not_analysed.add(path)
+        self.report("not-analysed", Status.WARN, path, 1, f"Any hooks here were not analysed: {reason}.", SIMPLIFY)
 
     def unparseable(self, error: DocumentError, effect: str | None = None, fix: Fix | None = None) -> None:
         message = f"{effect or f'{self.title} silently loads no hook from this file'}: {error.reason}."
@@ -78,7 +105,7 @@ class Loader:
             return
         self._opened.add(path)
         try:
-            document = _read(path)
+            document = self.read_within_limits(path)
         except DocumentError:
             return
         if document is None or not holds_hooks(document, self.events):
@@ -88,7 +115,3 @@ class Loader:
         if missed := [hook for hook in hooks_of(source) if (hook.event, hook.matcher, hook.text) not in known]:
             message = f"{self.title} never reads these hooks here, and says nothing: {why}."
             self.survey.findings.append(missed[0].finding("file-not-read", status, message, fix))
-
-
-def _read(path: Path) -> Document | None:
-    return read_toml(path) if path.suffix == ".toml" else read_json(path)

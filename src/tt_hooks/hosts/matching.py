@@ -4,15 +4,27 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
+
+from tt_hooks.hosts.regex_cost import most_attempts
 
 Search = Callable[[str], bool]
+LENGTH_LIMIT = 10_000
+_MOST_ATTEMPTS = 1_000_000
 
-# Syntax that means the same to Python, Rust and JavaScript, without a repeated group that could backtrack for long.
+# Syntax that means the same to Python, Rust and JavaScript, without a repeated group.
 _PORTABLE = re.compile(r"(?:(?:[\w ,:./-]|\\[.w]|\[\^?\w+\])[*+?]?|\((?:\?:)?|\)\??|[|^$])*", re.ASCII)
 
 
-class InvalidMatcherError(ValueError):
+class MatcherError(ValueError):
+    """It cannot be said that the matcher applies."""
+
+
+class CostlyMatcherError(MatcherError):
+    """Trying the pattern could take too long."""
+
+
+class InvalidMatcherError(MatcherError):
     """The host's regex engine refuses the pattern."""
 
 
@@ -24,6 +36,8 @@ class MatcherRules:
     """A matcher of this shape is a list of exact names rather than a regex."""
     separator: re.Pattern[str]
     tools: tuple[str, ...]
+    backtracks: bool = True
+    """False for an engine that searches in linear time."""
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     replaced: Mapping[str, str] = field(default_factory=dict)
     """Names that people expect and hooks never see, each with the tool that does the work."""
@@ -32,10 +46,12 @@ class MatcherRules:
 
     def names(self, matcher: str) -> list[str] | None:
         """The exact names that this matcher lists, or None for a regex."""
-        return self.separator.split(matcher.strip()) if self.name_list.fullmatch(matcher) else None
+        if not self.name_list.fullmatch(matcher):
+            return None
+        return [name.strip() for name in self.separator.split(matcher)]
 
     def matches(self, matcher: str | None, subject: str) -> bool:
-        """Raises InvalidMatcherError."""
+        """Raises MatcherError."""
         if not matcher or matcher == "*":
             return True
         names = self.names(matcher)
@@ -44,7 +60,20 @@ class MatcherRules:
 
     def compile(self, pattern: str) -> Search:
         """The hosts' engines are slow to import, so everyday patterns do without them."""
-        return _compile_portable(pattern) or self.engine(pattern)
+        if len(pattern) > LENGTH_LIMIT:
+            raise CostlyMatcherError(f"it is longer than {LENGTH_LIMIT:,} characters")
+        portable = _compile_portable(pattern)
+        if portable is None:
+            self.engine(pattern)
+
+        def search(subject: str) -> bool:
+            if most_attempts(pattern, len(subject)) <= _MOST_ATTEMPTS:
+                return (portable or self.engine(pattern))(subject)
+            if self.backtracks:
+                raise CostlyMatcherError("it can backtrack for very long, which would stall the host as well")
+            return self.engine(pattern)(subject)
+
+        return search
 
     def refusal(self, matcher: str | None) -> str | None:
         """Why the host cannot compile this matcher, if it cannot."""
@@ -52,10 +81,12 @@ class MatcherRules:
             self.matches(matcher, "")
         except InvalidMatcherError as error:
             return str(error)
+        except CostlyMatcherError:
+            return None
         return None
 
 
-@cache
+@lru_cache(1024)
 def _compile_portable(pattern: str) -> Search | None:
     if _PORTABLE.fullmatch(pattern):
         with suppress(re.error, RecursionError):

@@ -14,6 +14,7 @@ from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.manifests.labels import Origin
 
+_MOST_FINDINGS = 10
 _ABSENCES = ("script-missing", "program-missing")
 _WRONG_PLACES = ("variable-unset", "path-relative")
 
@@ -27,7 +28,9 @@ def check(subject: Subject) -> Iterator[Finding]:
         analysis = analyst.analyse(hook)
         trace = analysis.trace
         verdicts = list(_verdicts(subject, hook, trace))
-        for problem, status, effect in verdicts:
+        if len(verdicts) > _MOST_FINDINGS:
+            verdicts.sort(key=lambda verdict: list(Status).index(verdict[1]))
+        for problem, status, effect in verdicts[:_MOST_FINDINGS]:
             yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", best_fix(subject, hook, problem))
         yield from _pinned(subject, hook, trace)
         yield from _personal(subject, hook, trace)

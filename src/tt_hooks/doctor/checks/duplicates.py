@@ -8,7 +8,8 @@ from tt_hooks.doctor.commands.analysis import analyst_of
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.matching import InvalidMatcherError
+from tt_hooks.hosts.limits import SIMPLIFY, Deadline
+from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook
 
 _ANY = "\0"
@@ -23,9 +24,13 @@ def check(subject: Subject) -> Iterator[Finding]:
     for hook in subject.foreign_hooks:
         if not hook.dropped_by and hook.event in subject.host.events:
             alike[hook.event, hook.source.within, str(hook.handler.get("if")), _work(subject, hook)].append(hook)
+    deadline = analyst_of(subject).deadline
     for hooks in alike.values():
         if len(hooks) > 1:
-            yield from (_twice(hook, first) for hook, first in _overlaps(subject.host, hooks))
+            yield from (_twice(hook, first) for hook, first in _overlaps(subject.host, hooks, deadline))
+    if deadline.has_passed:
+        message = f"Not every hook was compared with the others: {deadline.reason}."
+        yield subject.finding("not-analysed", Status.WARN, message, SIMPLIFY)
 
 
 def _work(subject: Subject, hook: RegisteredHook) -> Hashable:
@@ -39,9 +44,11 @@ def _work(subject: Subject, hook: RegisteredHook) -> Hashable:
     return launch.command.strip(), launch.args, plugin.root if plugin and "PLUGIN_" in launch.command else None
 
 
-def _overlaps(host: Host, hooks: Sequence[RegisteredHook]) -> Iterator[tuple[RegisteredHook, RegisteredHook]]:
+def _overlaps(
+    host: Host, hooks: Sequence[RegisteredHook], deadline: Deadline
+) -> Iterator[tuple[RegisteredHook, RegisteredHook]]:
     """Each hook that fires together with an earlier one. Filing them by name avoids comparing every pair."""
-    fires_on = _occasions(host, hooks)
+    fires_on = _occasions(host, hooks, deadline)
     first_on: dict[str, RegisteredHook] = {}
     reported = set()
     for hook in hooks:
@@ -52,7 +59,7 @@ def _overlaps(host: Host, hooks: Sequence[RegisteredHook]) -> Iterator[tuple[Reg
             yield hook, other
 
 
-def _occasions(host: Host, hooks: Sequence[RegisteredHook]) -> dict[str | None, list[str]]:
+def _occasions(host: Host, hooks: Sequence[RegisteredHook], deadline: Deadline) -> dict[str | None, list[str]]:
     """The names that each matcher fires on. Where any name may come, a regex's own text stands for the unknown ones."""
     rules, matchers = host.events[hooks[0].event], host.matchers
     written = dict.fromkeys(hook.matcher for hook in hooks)
@@ -63,9 +70,11 @@ def _occasions(host: Host, hooks: Sequence[RegisteredHook]) -> dict[str | None, 
     names = rules.subjects or (*(matchers.tools if rules.on_tools else ()), *listed, _ANY)
 
     def fires_on(matcher: str | None) -> list[str]:
+        if deadline.has_passed:
+            return []
         try:
             matched = [name for name in names if matchers.matches(matcher, name)]
-        except InvalidMatcherError:
+        except MatcherError:
             return []
         if rules.subjects:
             return matched

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
+from tt_hooks.doctor.commands.analysis import analyst_of
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.entries import intended_name
+from tt_hooks.hosts.limits import SIMPLIFY, Deadline
+from tt_hooks.hosts.matching import CostlyMatcherError, MatcherError
 from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.hosts.regex_cost import TOKEN
 
-_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
 _WRAPPED = re.compile(r"(\^?)\((?:\?:)?([^()?]*)\)(\$?)")
 _LITERAL = re.compile(r"(\^?)([\w-]+)(\$|\.\*\$?)?")
 _RULE = re.compile(r"([\w-]+|mcp__[\w*-]+)(?:\((.*)\))?", re.DOTALL)
@@ -33,7 +37,9 @@ class _Miss:
 
 def check(subject: Subject) -> Iterator[Finding]:
     host = subject.host
-    judge = _Judge(host, {name for known in subject.hosts for name in known.matchers.tools})
+    judge = _Judge(
+        host, {name for known in subject.hosts for name in known.matchers.tools}, analyst_of(subject).deadline
+    )
     verdict = cache(judge.verdict)
     groups = set()
     for hook in subject.foreign_hooks:
@@ -50,17 +56,24 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 class _Judge:
-    def __init__(self, host: Host, tools_of_any_host: Collection[str]) -> None:
-        self._host = host
+    def __init__(self, host: Host, tools_of_any_host: Collection[str], deadline: Deadline) -> None:
+        self._host, self._deadline = host, deadline
         self._rules = rules = host.matchers
         aliases = {alias: tool for tool, names in rules.aliases.items() for alias in names}
         self._tools = {tool: tool for tool in rules.tools} | aliases
         self._absent = {*tools_of_any_host, *rules.replaced} - self._tools.keys()
 
     def verdict(self, event: str, matcher: str) -> tuple[str, Status, str, Fix] | None:
-        rules = self._host.events[event]
-        if rules.subjects is None or matcher == "*":
+        if self._host.events[event].subjects is None or matcher == "*":
             return None
+        try:
+            return self._verdict(event, matcher)
+        except CostlyMatcherError as error:
+            return "not-analysed", Status.WARN, f"This {event} hook's matcher was not analysed: {error}.", SIMPLIFY
+
+    def _verdict(self, event: str, matcher: str) -> tuple[str, Status, str, Fix] | None:
+        rules = self._host.events[event]
+        self._keep_time()
         never = f"{self._host.title} silently never runs this {event} hook"
         if refusal := self._rules.refusal(matcher):
             advice = (
@@ -72,6 +85,7 @@ class _Judge:
                 f"{never}: `{matcher}` is not a regex to it ({refusal}).",
                 Fix(advice),
             )
+        self._rules.matches(matcher, max(rules.subjects or self._tools, key=len))
         if not (rules.on_tools or rules.subjects):
             return None
         names = self._rules.names(matcher)
@@ -99,11 +113,17 @@ class _Judge:
         tool = self._tools.get(rule[1])
         if tool is None:
             return self._name_miss(rule[1])
-        if not self._rules.matches(hook.matcher, tool):
-            return _Miss(f"`{field}` holds only for {tool}, which its matcher leaves out", "Make the two agree.")
+        with suppress(MatcherError):
+            if not self._rules.matches(hook.matcher, tool):
+                return _Miss(f"`{field}` holds only for {tool}, which its matcher leaves out", "Make the two agree.")
         return None
 
+    def _keep_time(self) -> None:
+        if self._deadline.has_passed:
+            raise CostlyMatcherError(self._deadline.reason)
+
     def _miss(self, pattern: str, event: str) -> _Miss | None:
+        self._keep_time()
         values = self._host.events[event].subjects
         if self._rules.refusal(pattern) or any(map(self._rules.compile(pattern), values or self._tools)):
             return None
@@ -175,6 +195,6 @@ def _required_tokens(pattern: str) -> Iterator[str]:
 
 def _tokens(pattern: str) -> Iterator[tuple[str, int]]:
     depth = 0
-    for token in _TOKEN.findall(pattern):
+    for token in TOKEN.findall(pattern):
         depth += (token == "(") - (token == ")")
         yield token, depth

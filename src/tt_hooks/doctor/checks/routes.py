@@ -8,7 +8,7 @@ from pathlib import Path
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.errors import TtError
 from tt_hooks.findings import REINSTALL, Finding, Fix, Status
-from tt_hooks.hosts.matching import InvalidMatcherError
+from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Route
 from tt_hooks.installer import footprint
 
@@ -56,7 +56,7 @@ def _gap(subject: Subject, route: Route, own: list[RegisteredHook]) -> str | Non
 def _hears(subject: Subject, hook: RegisteredHook, name: str) -> bool:
     try:
         return "if" not in hook.handler and subject.host.matchers.matches(hook.matcher, name)
-    except InvalidMatcherError:
+    except MatcherError:
         return False
 
 

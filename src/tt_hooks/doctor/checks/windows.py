@@ -7,6 +7,7 @@ from tt_hooks.doctor.commands.analysis import analyst_of, blocked_by_failure, lo
 from tt_hooks.doctor.commands.windows import windows_command, windows_problems
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Status
+from tt_hooks.hosts.limits import SIMPLIFY
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.quoting import is_hidden_from_powershell
 
@@ -28,6 +29,10 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def findings_on_windows(subject: Subject, hook: RegisteredHook, status: Status | None = None) -> list[Finding]:
     """How one command hook would fare on Windows. Without `status`, each is as grave as it is there."""
+    deadline = analyst_of(subject).deadline
+    if deadline.has_passed:
+        message = f"This {hook.event} hook was not checked for Windows: {deadline.reason}."
+        return [hook.finding("not-analysed", Status.SKIP, message, SIMPLIFY)]
     findings = []
     for problem in windows_problems(subject, hook):
         is_guess = problem.id in _DEPEND_ON_THE_MACHINE and subject.environment.platform.is_posix

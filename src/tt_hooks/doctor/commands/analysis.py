@@ -2,9 +2,11 @@
 
 import re
 import weakref
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tt_hooks.doctor.commands.budget import LENGTH_LIMIT, Budget, OverBudgetError
 from tt_hooks.doctor.commands.files import Files, Surroundings
 from tt_hooks.doctor.commands.model import Problem, State, Trace, Word
 from tt_hooks.doctor.commands.programs import usage_of
@@ -12,10 +14,10 @@ from tt_hooks.doctor.commands.system import System
 from tt_hooks.doctor.commands.walker import run_shell, starter_for
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Fix
+from tt_hooks.hosts.limits import Deadline
 from tt_hooks.hosts.model import Launch, RegisteredHook, Source
 from tt_hooks.platform.shells import Dialect, Shell
 
-LENGTH_LIMIT = 20_000
 _VARIABLE = r"\$(?i:env):\w+\b|\$\{(?i:env):\w+\}"
 _PLAIN_WORD = rf"""(?:"(?:{_VARIABLE}|[^"$%`])*"|'[^']*'|(?:{_VARIABLE}|[^\s"'$%`&|<>;(){{}}@^~])+)"""
 _PLAIN_COMMAND = re.compile(rf"(?:& +|(?!\$)){_PLAIN_WORD}(?: +{_PLAIN_WORD})*")
@@ -34,10 +36,17 @@ class Analyst:
         self._host, self._survey = subject.host, subject.survey
         self._done: dict[RegisteredHook, Analysis] = {}
         self._around: dict[Path, Surroundings] = {}
+        self._variables: Mapping[str, str] = {}
+        self.deadline = Deadline()
+        self._budget = Budget(self.deadline)
 
     def analyse(self, hook: RegisteredHook) -> Analysis:
         if hook not in self._done:
             launch = self._host.launch(hook, self._survey)
+            # Hooks that follow each other share one copy, since settings can make it large.
+            if launch.variables == self._variables:
+                launch = replace(launch, variables=self._variables)
+            self._variables = launch.variables
             self._done[hook] = Analysis(launch, self.follow(hook, launch))
         return self._done[hook]
 
@@ -51,14 +60,17 @@ class Analyst:
         return self.follow(hook, replace(self.analyse(hook).launch, command=command, shell=bash))
 
     def follow(self, hook: RegisteredHook, launch: Launch) -> Trace:
-        if len(launch.command) > LENGTH_LIMIT:
+        if len(" ".join([launch.command, *(launch.args or ())])) > LENGTH_LIMIT:
             return Trace(doubts=[f"it is longer than {LENGTH_LIMIT:,} characters"])
         if refusal := self._refused_placeholder(hook):
             return Trace([refusal], status=1)
-        files = Files(self.system, Trace(), self._surroundings(hook.source, launch))
+        files = Files(self.system, Trace(), self._surroundings(hook.source, launch), self._budget)
         state = State(None, launch.variables, Word(str(launch.cwd), floating=True))
         try:
+            self._budget.start_command()
             files.trace.status = _start(files, launch, state)
+        except OverBudgetError as error:
+            return Trace(doubts=[str(error)])
         except RecursionError:
             return Trace(doubts=["it is nested too deeply"])
         return files.trace
@@ -124,7 +136,7 @@ def _start(files: Files, launch: Launch, state: State) -> int | None:
         return starter_for(files).start([Word(text) for text in (launch.command, *launch.args)], state)
     if launch.shell.dialect.is_posix:
         return run_shell(files, launch.command, launch.shell, state)
-    if words := _plain_words(launch):
+    if words := _plain_words(launch, files.budget):
         name = words[0].text
         if usage_of(name) or files.find_program(name, state) or not _MAY_BE_BUILT_IN.fullmatch(name):
             status = starter_for(files).start(words, state)
@@ -134,7 +146,7 @@ def _start(files: Files, launch: Launch, state: State) -> int | None:
     return None
 
 
-def _plain_words(launch: Launch) -> list[Word] | None:
+def _plain_words(launch: Launch, budget: Budget) -> list[Word] | None:
     """The words of a command for PowerShell or cmd that is only a program and its arguments."""
     if not _PLAIN_COMMAND.fullmatch(launch.command.strip()):
         return None
@@ -146,6 +158,7 @@ def _plain_words(launch: Launch) -> list[Word] | None:
             name = parts[index].partition(":")[2].rstrip("}").upper()
             if launch.shell.dialect is Dialect.CMD or name not in values:
                 return None
+            budget.spend(len(values[name]))
             parts[index] = values[name]
         word = "".join(parts)
         words.append(Word(word[1:-1] if text[0] in "\"'" else word))

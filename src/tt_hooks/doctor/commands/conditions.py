@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tt_hooks.doctor.commands import dash
+from tt_hooks.doctor.commands.budget import MOST_WORDS, OverBudgetError
 from tt_hooks.doctor.commands.files import Files
 from tt_hooks.doctor.commands.model import Exit, State, Word, record
 from tt_hooks.platform.shells import Dialect
@@ -11,6 +12,8 @@ _FILE_TESTS = ("-e", "-f", "-r", "-s", "-d", "-x")
 
 
 def evaluate(words: Sequence[Word], files: Files, state: State) -> Exit:
+    if len(words) > MOST_WORDS:
+        raise OverBudgetError(f"it has a test of more than {MOST_WORDS:,} words")
     texts = [word.text for word in words]
     if state.dialect is Dialect.DASH and "==" in texts[1:-1]:
         record(files.trace, state, dash.bashism("=="))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tt_hooks.doctor.commands.budget import Budget
 from tt_hooks.doctor.commands.model import UNKNOWN, Problem, State, Trace, Word, joined, record
 from tt_hooks.doctor.commands.programs import SCRIPT_NAME
 from tt_hooks.doctor.commands.system import System
@@ -32,9 +33,11 @@ class Files:
     system: System
     trace: Trace
     around: Surroundings
+    budget: Budget
 
     def locate(self, word: Word, state: State) -> Word:
         """The absolute path that a word names."""
+        self.budget.spend(0)
         text = word.text
         if not self.system.is_posix and state.dialect and text.startswith("/"):
             # Git Bash has its own root, in which only the drives are ours to see.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from tt_hooks.doctor.commands.budget import LENGTH_LIMIT, OverBudgetError
 from tt_hooks.findings import Fix
 from tt_hooks.platform.shells import Dialect
 
@@ -37,11 +38,15 @@ UNKNOWN = Word("", known=False)
 
 
 def joined(words: Iterable[Word], separator: str = "") -> Word:
-    texts, known, unset, floating = [], True, tuple[str, ...](), False
-    for word in words:
-        texts.append(word.text)
-        known, unset, floating = known and word.known, unset + word.unset, floating or word.floating
-    return Word(separator.join(texts), known, unset, floating)
+    parts = list(words)
+    if sum(len(word.text) for word in parts) > LENGTH_LIMIT:
+        raise OverBudgetError(f"a value in it grows past {LENGTH_LIMIT:,} characters")
+    return Word(
+        separator.join(word.text for word in parts),
+        all(word.known for word in parts),
+        tuple(dict.fromkeys(name for word in parts for name in word.unset)),
+        any(word.floating for word in parts),
+    )
 
 
 class Reach(IntEnum):

@@ -54,7 +54,7 @@ def _quoted(analyst: Analyst, hook: RegisteredHook) -> str | None:
         cuts = _cuts(analyst.follow(hook, replace(launch, command=command, shell=splitting)))
         if not cuts:
             is_mended = command != hook.command and not _cuts(analyst.follow_instead(hook, command))
-            return command if is_mended else None
+            return command if is_mended and not analyst.deadline.has_passed else None
         start, end = cuts[0].span or (0, 0)
         source = command.encode(errors="surrogatepass")
         before, word, after = (

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tt_hooks.doctor.commands.budget import MOST_WORDS, OverBudgetError
 from tt_hooks.doctor.commands.files import WORDS_IN_A_PATH, Files
 from tt_hooks.doctor.commands.model import UNKNOWN, Call, Exit, Problem, Reach, State, Word, record
 from tt_hooks.doctor.commands.programs import SCRIPT_NAME, Reading, family, read_arguments, script_among, usage_of
@@ -18,7 +19,9 @@ NOT_FOUND, NOT_RUNNABLE = 127, 126
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SHELL_SHEBANG = re.compile(rb"#!.*[/ ](ba|da|z)?sh\b")
 _CODE_ENDING_IN_CR = re.compile(rb"^(?![ \t]*#).*\r$", re.MULTILINE)
-_MAKES_FILES = re.compile(r"(cp|mv|ln|install|tar|unzip|wget|make|tsc|gcc|cc) .*|curl .*(-\w*[oO]|--output)\b.*")
+_MAKES_FILES = re.compile(
+    r"(cp|mv|ln|install|tar|unzip|wget|make|tsc|gcc|cc) .*|curl .*(-\w*[oO]|--output)\b.*", re.DOTALL
+)
 _NOT_SHELL = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _TOUCHES_FILES = ("chmod", "mkdir", "touch", "tee")
 _MAKING_ARGUMENTS = frozenset({"install", "ci", "build", "sync", "venv", "clone", "pull", "checkout", "submodule"})
@@ -32,6 +35,8 @@ class Starter:
 
     def start(self, words: Sequence[Word], state: State, provided: bool = False) -> Exit:
         """`provided` is for a program that a runner fetches, or finds in an environment of its own."""
+        if len(words) > MOST_WORDS:
+            raise OverBudgetError(f"it gives a program more than {MOST_WORDS:,} arguments")
         name = words[0]
         path = self._resolve(words, state, provided)
         if path is None or (path.known and self._is_stub(path.text, state)):

@@ -47,6 +47,7 @@ def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
 
 def starter_for(files: Files) -> Starter:
     def run_nested(command: str, shell: Shell, state: State) -> Exit:
+        files.budget.spend(len(command))
         state.depth += 1
         state.functions = frozenset()
         return run_shell(files, command, shell, state)
@@ -64,7 +65,7 @@ class _Walker:
 
     @property
     def expander(self) -> Expander:
-        return Expander(self.state, self.trace, self._substitute)
+        return Expander(self.state, self.trace, self.files.budget, self._substitute)
 
     def sequence(self, nodes: Sequence[Node]) -> Exit:
         status: Exit = 0
@@ -85,6 +86,7 @@ class _Walker:
         return status
 
     def run(self, node: Node) -> Exit:
+        self.files.budget.spend(0)
         redirects = self.trailing.pop(node.id, [])
         if node.type == "command":
             return self._command(node, redirects)

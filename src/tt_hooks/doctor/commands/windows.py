@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tt_hooks.doctor.commands.analysis import LENGTH_LIMIT, Analysis, analyst_of
+from tt_hooks.doctor.commands.analysis import Analysis, analyst_of
+from tt_hooks.doctor.commands.budget import LENGTH_LIMIT
 from tt_hooks.doctor.commands.model import Problem
 from tt_hooks.doctor.commands.places import with_slashes
 from tt_hooks.doctor.commands.system import System
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Fix
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.matching import InvalidMatcherError
+from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.quoting import BATCH_SHIMS
 from tt_hooks.platform.shells import Dialect
@@ -46,7 +47,7 @@ def windows_problems(subject: Subject, hook: RegisteredHook) -> list[Problem]:
     """What goes wrong with a command hook on Windows, whichever system asks. `stops` means that it cannot run."""
     analyst = analyst_of(subject)
     case = _Case(subject.host, hook, analyst.analyse(hook), analyst.system)
-    if len(case.command) > LENGTH_LIMIT:
+    if len(case.command) > LENGTH_LIMIT or analyst.deadline.has_passed:
         return []
     cannot_start = next(case.obstacles(), None)
     return [*([cannot_start] if cannot_start else case.lost_exit_code()), *case.unguarded_powershell()]
@@ -122,7 +123,7 @@ class _Case:
             return
         try:
             is_missed = matchers.matches(matcher, "Bash") and not matchers.matches(matcher, "PowerShell")
-        except InvalidMatcherError:
+        except MatcherError:
             return
         if is_missed:
             cause = "Its matcher covers Bash but not the PowerShell tool, so those commands pass unchecked"

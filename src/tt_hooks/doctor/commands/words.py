@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from tt_hooks.doctor.commands import dash
+from tt_hooks.doctor.commands.budget import Budget
 from tt_hooks.doctor.commands.grammar import group_words, pieces_of, text_of
 from tt_hooks.doctor.commands.model import State, Trace, Word, joined, record
 from tt_hooks.doctor.commands.variables import HOST_PREFIXES
@@ -35,6 +36,7 @@ class _Piece(NamedTuple):
 class Expander:
     state: State
     trace: Trace
+    budget: Budget
     substitute: Callable[[Node], Word]
 
     def fields(self, nodes: Iterable[Node]) -> list[Word]:
@@ -76,7 +78,9 @@ class Expander:
         if not text.startswith("~"):
             return _literal(text)
         if text == "~" or text.startswith("~/"):
-            return joined([self.state.lookup("HOME") or Word("~", known=False), _literal(text[1:])])
+            home = self.state.lookup("HOME") or Word("~", known=False)
+            self.budget.spend(len(home.text))
+            return joined([home, _literal(text[1:])])
         return Word(text, known=False)
 
     def _construct(self, node: Node, quoted: bool) -> Iterator[_Piece]:
@@ -91,6 +95,7 @@ class Expander:
             yield from self._parameter(node, quoted)
         elif node.type == "command_substitution":
             output = self.substitute(node)
+            self.budget.spend(len(output.text))
             yield _Piece(output if output.known else Word(text, known=False), splits=True)
         else:
             yield _Piece(Word(text, known=False))
@@ -135,6 +140,7 @@ class Expander:
 
     def _lookup(self, name: str) -> Word | None:
         value = self.state.lookup(name)
+        self.budget.spend(len(value.text) + len(value.unset) if value else 0)
         if value is not None or name in self.state.assigned:
             return value
         could_be_set = self.state.opaque and not name.startswith(HOST_PREFIXES)

@@ -10,11 +10,12 @@ from tt_hooks.doctor.checks.commands import can_start
 from tt_hooks.doctor.commands.analysis import analyst_of
 from tt_hooks.doctor.subject import Subject
 from tt_hooks.findings import Finding, Status
-from tt_hooks.hosts.matching import InvalidMatcherError
+from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.manifests.recorder import owner_of
 
 _MOST_TOOLS = 4
+_MOST_NAMES = 100
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ def _occasions(subject: Subject, hook: RegisteredHook) -> tuple[str, ...]:
     host, rules = subject.host, subject.host.events[hook.event]
     if rules.subjects is None:
         return ("",)
-    named = re.findall(r"[\w:-]+", hook.matcher or "")
+    if analyst_of(subject).deadline.has_passed:
+        return ()
+    named = re.findall(r"[\w:-]+", hook.matcher or "")[:_MOST_NAMES]
     if rules.on_tools:
         mcp = [
             name if re.fullmatch(r"mcp__.+__.+", name) else f"{name}server__tool" for name in named if "mcp__" in name
@@ -83,7 +86,7 @@ def _occasions(subject: Subject, hook: RegisteredHook) -> tuple[str, ...]:
         names = [tool for tool in (*host.wire.tools, *mcp) if hook.handler.get("if", tool) == tool]
     else:
         names = list(rules.subjects or (*named, "general-purpose"))
-    with suppress(InvalidMatcherError):
+    with suppress(MatcherError):
         matching = [name for name in names if host.matchers.matches(hook.matcher, name)]
         return tuple(matching[: _MOST_TOOLS if rules.on_tools else 1])
     return ()

@@ -33,6 +33,8 @@ class SourceLoader(Loader):
         # A rejected manifest costs the whole plugin; so does a malformed guard in any of its files.
         if plugin.root / plugins.MANIFEST in rejected or (rejected and self._version >= rules.SALVAGES_ENTRIES_SINCE):
             self.drop(hooks, "config-rejected")
+        if not self.has_time_for(plugin.root):
+            return hooks
         for file, name in front_matter.skills_in(plugin.root):
             self._load_front_matter(file, name, Scope.PLUGIN, plugin)
         for file, name in front_matter.commands_and_agents_in(plugin.root):
@@ -48,18 +50,25 @@ class SourceLoader(Loader):
         self, file: Path, name: str, scope: Scope, plugin: Plugin | None = None
     ) -> list[RegisteredHook]:
         first = len(self.survey.hooks)
+        if not self.has_time_for(file):
+            return []
+        if name == front_matter.TOO_MANY_FOLDERS:
+            self.not_analysed(file, name)
+            return []
         try:
             document = read_key(file, "hooks")
         except DocumentError as error:
             self.unparseable(error)
         else:
-            if document and dig(document.data, "hooks"):
+            if document and dig(document.data, "hooks") and self.admits(file, document.data):
                 self._load_table(Source(NAME, scope, document, plugin=plugin, within=name))
         return self.survey.hooks[first:]
 
     def _load_listed_plugin(self, plugin: Plugin, listing: Listing) -> None:
         own, table = self.load_plugin(plugin), listing.entry.get("hooks")
         source = Source(NAME, Scope.PLUGIN, listing.catalogue, (*listing.keys, "hooks"), plugin)
+        if table and not self.admits(source.path, table):
+            return
         has_manifest = os.path.exists(plugin.root / plugins.MANIFEST)
         if isinstance(table, str | list):
             message = f"Claude Code silently ignores `hooks` in the catalogue's entry for {plugin.id}: it is no table."

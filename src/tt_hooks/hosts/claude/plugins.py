@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +16,20 @@ from tt_hooks.hosts.claude.layers import Layers
 from tt_hooks.hosts.claude.rules import MANIFEST_BOM_SINCE
 from tt_hooks.hosts.claude.settings_schema import manifest_shape
 from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE
+from tt_hooks.hosts.limits import Deadline
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import Plugin, Source
 from tt_hooks.platform import Environment
 
 MANIFEST = ".claude-plugin/plugin.json"
 DEFAULT_HOOKS = "hooks/hooks.json"
+_LONGEST_NAME = 255
 
 
 def marketplace_plugins(
     loader: Loader, folder: Path, layers: Layers, environment: Environment
 ) -> Iterator[tuple[Plugin, catalogue.Listing | None]]:
-    listings_in = cache(catalogue.listings)
+    listings_in = lru_cache(8)(catalogue.listings)
     installed = table_at(_data(folder / "plugins" / "installed_plugins.json"), "plugins")
     known = _data(folder / "plugins" / "known_marketplaces.json")
     for id in dict.fromkeys(id for source in layers.sources for id in table_at(source.document.data, "enabledPlugins")):
@@ -35,6 +37,8 @@ def marketplace_plugins(
         enabler = layers.decider("enabledPlugins", id)
         if not enabler or not layers.value("enabledPlugins", id) or marketplace in (FOLDER_MARKETPLACE, "builtin"):
             continue
+        if not loader.has_time_for(enabler.path):
+            return
         origin = dig(known, marketplace, "source") or layers.value("extraKnownMarketplaces", marketplace, "source")
         cached = dig(_install_for(installed.get(id), environment), "installPath")
         root = Path(cached) if isinstance(cached, str) else None
@@ -58,16 +62,18 @@ def marketplace_plugins(
 
 
 def folder_plugins(folder: Path, skills: Path, from_project: bool) -> Iterator[Plugin]:
+    deadline = Deadline()
     for manifest in sorted(skills.glob(f"*/{MANIFEST}")):
         root = manifest.parent.parent
-        yield _plugin(folder, f"{dig(_data(manifest), 'name') or root.name}@{FOLDER_MARKETPLACE}", root, from_project)
+        name = None if deadline.has_passed else dig(_data(manifest), "name")
+        yield _plugin(folder, f"{str(name or root.name)[:_LONGEST_NAME]}@{FOLDER_MARKETPLACE}", root, from_project)
 
 
 def hook_tables(loader: Loader, plugin: Plugin, version: Version) -> list[Path | tuple[Document, KeyPath]]:
     """Each hooks file of the plugin, or the place in its manifest where hooks stand inline."""
     tables: list[Path | tuple[Document, KeyPath]] = [plugin.root / DEFAULT_HOOKS]
     try:
-        manifest = read_json(plugin.root / MANIFEST)
+        manifest = loader.read_within_limits(plugin.root / MANIFEST)
         if manifest:
             _check(manifest, version)
             tables += _declared(loader, manifest, plugin)

@@ -1,7 +1,7 @@
 """Claude Code's rules for hooks, as data. The real-host tests hold them against the binaries."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from packaging.version import Version
 
@@ -117,7 +117,7 @@ _TOOLS = (
 )
 
 
-@cache
+@lru_cache(1024)
 def _compile_javascript_regex(pattern: str) -> Search:
     import regress
 
@@ -133,7 +133,7 @@ def matchers(version: Version) -> MatcherRules:
     return MatcherRules(
         engine=_compile_javascript_regex,
         name_list=re.compile(f"[A-Za-z0-9_|{in_lists}]+"),
-        separator=re.compile(r"\s*[|,]\s*"),
+        separator=re.compile(r"[|,]"),
         tools=_TOOLS,
         aliases={"Agent": ("Task",), "TaskStop": ("KillShell",), "TaskOutput": ("BashOutput",)},
         replaced={"MultiEdit": "Edit", "NotebookRead": "Read", "apply_patch": "Edit", "exec_command": "Bash"},

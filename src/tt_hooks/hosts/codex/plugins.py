@@ -30,6 +30,8 @@ def installed_plugin(loader: Loader, folder: Path, config: Document, id: str) ->
 
 def hook_tables(loader: Loader, plugin: Plugin) -> Iterator[Path | tuple[Document, KeyPath]]:
     """Each hooks file of the plugin, or the place in its manifest where hooks stand inline."""
+    if not loader.has_time_for(plugin.root):
+        return
     try:
         manifest = next(filter(None, (read_json(plugin.root / name) for name in MANIFESTS)), None)
     except DocumentError as error:
@@ -37,6 +39,8 @@ def hook_tables(loader: Loader, plugin: Plugin) -> Iterator[Path | tuple[Documen
         return
     if manifest is None:
         _invalid(loader, plugin, plugin.root / MANIFESTS[0], None, "it has no manifest", "Install it again.")
+        return
+    if not loader.admits(manifest.path, manifest.data, manifest.text):
         return
     if mistake := next(MANIFEST.mistakes(manifest.data), None):
         _invalid(loader, plugin, manifest.path, manifest.line(*mistake.keys), mistake.problem, mistake.advice)

@@ -1,14 +1,17 @@
 """Applies Codex's trust records to the hooks that it has loaded."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from tt_hooks.documents import table_at
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.codex.trust import CodexTrust, content_hash, state_key
+from tt_hooks.hosts.limits import SIMPLIFY, Deadline
 from tt_hooks.hosts.model import RegisteredHook, Scope, Source
+
+_TOO_LARGE = "too large"
 
 
 def review(
@@ -16,7 +19,7 @@ def review(
 ) -> Iterator[Finding]:
     """Marks each hook that Codex will not run, and says why."""
     recorded = {(key.rsplit(":", 2)[0], str(table_at(state, key).get("trusted_hash"))): key for key in state}
-    contents = cache(_contents)
+    contents = cache(partial(_contents, deadline=Deadline()))
     reviewed = [
         (hook, key_of(hook), trust.record(hook.event, hook.matcher, hook.handler)["trusted_hash"])
         for hook in hooks
@@ -35,6 +38,10 @@ def review(
             pinned = record.get("trusted_content_hash")
             if not (plugin and pins_contents and pinned and pinned != contents(plugin.root)):
                 continue
+            if contents(plugin.root) == _TOO_LARGE:
+                message = f"The plugin's files were not compared with those that were reviewed: {Deadline.reason}."
+                yield hook.finding("not-analysed", Status.WARN, message, SIMPLIFY)
+                continue
             id, cause = "hook-modified", "the plugin's files have changed since it was reviewed"
         elif earlier and earlier not in in_use:
             id, cause = "trust-shifted", "it was reviewed at another position, and an entry above it came or went"
@@ -47,9 +54,11 @@ def review(
         yield hook.finding(id, Status.FAIL, message, Fix(trust.how_to_review), (f"{key} is {digest}",))
 
 
-def _contents(root: Path) -> str | None:
+def _contents(root: Path, deadline: Deadline) -> str | None:
     try:
-        return content_hash(root)
+        return content_hash(root, deadline)
+    except (TimeoutError, RecursionError):
+        return _TOO_LARGE
     except OSError:
         return None
 

@@ -1,7 +1,7 @@
 """Codex's rules for hooks, as data. The real-host tests hold them against the binaries."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from packaging.version import Version
 
@@ -68,7 +68,8 @@ ROUTES = (
 )
 
 
-@cache
+# A compiled pattern can take 10 MB.
+@lru_cache(16)
 def _compile_rust_regex(pattern: str) -> Search:
     from pydantic_core import SchemaError, SchemaValidator, core_schema
 
@@ -80,6 +81,7 @@ def _compile_rust_regex(pattern: str) -> Search:
 
 MATCHERS = MatcherRules(
     engine=_compile_rust_regex,
+    backtracks=False,
     name_list=re.compile(r"[A-Za-z0-9_|]+"),
     separator=re.compile(r"\|"),
     tools=("Bash", "apply_patch", "view_image", "update_plan", "spawn_agent", "request_user_input"),

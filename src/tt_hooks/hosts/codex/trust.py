@@ -14,9 +14,11 @@ from packaging.version import Version
 from tt_hooks.documents import KeyPath, read_toml, table_at
 from tt_hooks.hosts.base import Position
 from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS, MCP_CONTEXT_LIMIT_SINCE, ON_FAILURE_SINCE
+from tt_hooks.hosts.limits import Deadline
 from tt_hooks.platform import Environment
 
 STATE_KEYS = ("hooks", "state")
+_BLOCK = 1 << 20
 
 
 class CodexTrust:
@@ -97,14 +99,27 @@ def effective_timeout(event: str, handler: Mapping[str, Any]) -> int:
     return int(min(timeout, rules.timeout_cap or timeout))
 
 
-def content_hash(root: Path) -> str:
-    """Newer versions also pin every name and byte of a plugin."""
+def content_hash(root: Path, deadline: Deadline) -> str:
+    """Newer versions also pin every name and byte of a plugin. Raises TimeoutError."""
     digest = hashlib.sha256(b"codex-plugin-bundle-v1")
 
     def add_sized(data: bytes) -> None:
         digest.update(len(data).to_bytes(8, "little") + data)
 
+    def keep_time() -> None:
+        if deadline.has_passed:
+            raise TimeoutError
+
+    def add_file(path: Path) -> None:
+        size = path.stat().st_size
+        digest.update(size.to_bytes(8, "little"))
+        with path.open("rb") as file:
+            for start in range(0, size, _BLOCK):
+                keep_time()
+                digest.update(file.read(min(_BLOCK, size - start)))
+
     def add(path: Path) -> None:
+        keep_time()
         add_sized(b"" if path == root else os.fsencode(path.relative_to(root).as_posix()))
         if path.is_dir() and not path.is_symlink():
             digest.update(b"directory")
@@ -113,7 +128,7 @@ def content_hash(root: Path) -> str:
                     add(child)
         elif path.is_file():
             digest.update(b"file")
-            add_sized(path.read_bytes())
+            add_file(path)
 
     add(root)
     return "sha256:" + digest.hexdigest()
