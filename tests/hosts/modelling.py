@@ -22,7 +22,7 @@ def subject_of(machine, program, version=None, cwd=None):
     )
     hosts = all_hosts(environment)
     host = next(host for host in hosts if host.program == program)
-    host.version = Version(version or machine.versions.get(program) or NEWEST[program])
+    vars(host.installation)["_packaged_version"] = Version(version or machine.versions.get(program) or NEWEST[program])
     return Subject(environment, host, host.survey(), hosts)
 
 

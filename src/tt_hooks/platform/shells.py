@@ -21,6 +21,8 @@ class Dialect(Enum):
 class Shell:
     program: Path
     dialect: Dialect
+    stands_in: bool = False
+    """Whether the real one is another program of this dialect, whose version is not known."""
 
     def invocation(self, command: str) -> list[str] | str:
         """What to give Popen. cmd takes its command line raw, since it does not follow the usual quoting."""

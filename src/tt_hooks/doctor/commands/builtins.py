@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from tt_hooks.doctor.commands import dash
+from tt_hooks.doctor.commands import bash3, dash
 from tt_hooks.doctor.commands.conditions import evaluate
 from tt_hooks.doctor.commands.model import UNKNOWN, Exit, State, Word, joined, record
 from tt_hooks.doctor.commands.starter import NOT_FOUND, Starter
@@ -40,6 +40,10 @@ class Builtins:
         if self.state.dialect is Dialect.DASH and name in dash.MISSING_BUILTINS:
             problem = dash.slip(name, harmless=True) if name == "disown" else dash.bashism(name)
             record(self.starter.files.trace, self.state, problem)
+            self.state.opaque = True
+            return Result(NOT_FOUND)
+        if self.state.bash3 and name in bash3.MISSING_BUILTINS:
+            record(self.starter.files.trace, self.state, bash3.lacks(name, self.state.bash3))
             self.state.opaque = True
             return Result(NOT_FOUND)
         if _UNMODELLED.fullmatch(name):
@@ -87,8 +91,9 @@ class Builtins:
         if arguments and (
             "/" in arguments[0].text or not self.starter.files.find_program(arguments[0].text, self.state)
         ):
-            is_fatal = self.state.dialect is Dialect.DASH
-            status = self.starter.run_script(arguments, self.state, Usage(SHELL, missing_status=1 + is_fatal))
+            is_dash = self.state.dialect is Dialect.DASH
+            is_fatal = is_dash or self.state.bash3 == bash3.SH
+            status = self.starter.run_script(arguments, self.state, Usage(SHELL, missing_status=1 + is_dash))
             self.state.exited |= is_fatal and status is not None
         self.state.opaque |= status is None
         return Result(status, UNKNOWN)

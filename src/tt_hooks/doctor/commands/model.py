@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from enum import IntEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from tt_hooks.doctor.commands.budget import LENGTH_LIMIT, OverBudgetError
@@ -140,6 +141,8 @@ class State:
     muted: bool = False
     exited: bool = False
     depth: int = 0
+    bash3: Path | None = None
+    """The shell, where it is macOS's old bash."""
 
     def fork(self) -> "State":
         twin = copy(self)

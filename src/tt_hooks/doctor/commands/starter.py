@@ -221,7 +221,10 @@ class Starter:
             return environment.platform.script_shell(environment.variables)
         if program not in ("dash", "bash", "zsh"):
             return None
-        return Shell(Path("/bin", program), Dialect(program))
+        own, system = f"/bin/{program}", self.files.system
+        found = self.files.find_program(name.text, state)
+        is_own = found is not None and system.real_path(found) == system.real_path(own)
+        return Shell(Path(own), Dialect(program), stands_in=not is_own)
 
     def _shebang_holds(self, path: str, state: State) -> bool:
         system = self.files.system

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tt_hooks.doctor.commands import dash
+from tt_hooks.doctor.commands import bash3, dash
 from tt_hooks.doctor.commands.builtins import Builtins
 from tt_hooks.doctor.commands.conditions import evaluate
 from tt_hooks.doctor.commands.files import Files
@@ -31,7 +31,13 @@ _SUCCESS = ("true", ":", "exit 0")
 def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
     state.dialect = shell.dialect
     root = parse(command)
-    if error := syntax_error(root, command, shell, files.system):
+    environment = files.system.environment
+    state.bash3 = bash3.program_of(shell, environment)
+    if state.bash3 and (problem := bash3.unparseable([root], state.bash3)):
+        record(files.trace, state, problem)
+        return 2
+    is_too_old_to_ask = shell.stands_in and bash3.is_system_of(environment) and bash3.unparseable([root], bash3.BASH)
+    if not is_too_old_to_ask and (error := syntax_error(root, command, shell, files.system)):
         advice = "Correct the command"
         if shell.dialect is Dialect.DASH and not root.has_error:
             advice += ", or move it into a script that starts with `#!/usr/bin/env bash`"
@@ -130,6 +136,10 @@ class _Walker:
         return self._apart(partial(self.sequence, node.named_children))
 
     def _substitute(self, node: Node) -> Word:
+        if self.state.bash3 and (problem := bash3.unparseable(node.children, self.state.bash3)):
+            record(self.trace, self.state, problem)
+            self.previous = 1
+            return UNKNOWN
         outer, self.output = self.output, []
         self.previous = self._subshell(node)
         output, self.output = joined(self.output), outer
@@ -204,6 +214,7 @@ class _Walker:
         if variable := node.child_by_field_name("variable"):
             self.state.assigned[text_of(variable)] = UNKNOWN
         for part in descendants(node):
+            self.files.budget.spend(1)
             if part.type == "variable_assignment":
                 self.state.assigned[text_of(part.children[0])] = UNKNOWN
         self.sequence(node.children_by_field_name("condition"))
@@ -235,6 +246,10 @@ class _Walker:
 
     def _assign(self, node: Node) -> Exit:
         self.previous = 0
+        if self.state.bash3 and (problem := bash3.bad_declaration(text_of(node), self.state.bash3)):
+            record(self.trace, self.state, problem)
+            self.state.opaque = True
+            return 2
         if node.type != "variable_assignment":
             for child in node.named_children:
                 if child.type == "variable_assignment":
@@ -250,7 +265,7 @@ class _Walker:
         is_appended = node.children[1].type != "="
         self.state.assigned[text_of(node.children[0])] = UNKNOWN if is_appended else value
         self.trace.paths.append(value.text)
-        return self.previous
+        return 1 if self.state.bash3 and self.state.exited else self.previous
 
     def _redirected(self, node: Node) -> Exit:
         redirects = redirections_of(node)
@@ -270,7 +285,7 @@ class _Walker:
         state, previous = self.state, self.previous
         words = self.expander.fields(spelt)
         if state.exited:
-            return 2
+            return 1 if state.bash3 else 2
         saved = dict(state.assigned) if assignments else state.assigned
         for assignment in assignments:
             self._assign(assignment)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from tt_hooks.doctor.commands import dash
+from tt_hooks.doctor.commands import bash3, dash
 from tt_hooks.doctor.commands.budget import Budget
 from tt_hooks.doctor.commands.grammar import group_words, pieces_of, text_of
 from tt_hooks.doctor.commands.model import State, Trace, Word, joined, record
@@ -115,6 +115,9 @@ class Expander:
     def _parameter(self, node: Node, quoted: bool) -> Iterator[_Piece]:
         text = text_of(node).strip()
         if self.state.dialect is Dialect.DASH and (problem := dash.bad_substitution(text)):
+            record(self.trace, self.state, problem)
+            self.state.exited = True
+        if self.state.bash3 and (problem := bash3.bad_substitution(text, self.state.bash3)):
             record(self.trace, self.state, problem)
             self.state.exited = True
         form = re.match(r"\$\{(\w+)(?:\}$|(:?)([-=+?]))", text)
