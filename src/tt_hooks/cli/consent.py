@@ -10,7 +10,6 @@ from tt_hooks.cli.plans import show_diff, show_plan
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Status
 from tt_hooks.installer import undo_log
-from tt_hooks.installer.ownership import refuse_root_in_another_home
 from tt_hooks.installer.plan import Plan
 from tt_hooks.installer.transaction import StalePlanError, applied, check_writable, locked, undo
 from tt_hooks.installer.undo_log import UndoLog
@@ -29,8 +28,6 @@ def changes_files(command: Command[P, T]) -> Command[P, T]:
     @functools.wraps(command)
     def run(environment: Environment, console: Console, /, *args: P.args, **options: P.kwargs) -> T:
         only_looks, yes = bool(options["dry_run"] or options.get("check")), bool(options["yes"])
-        if not only_looks:
-            refuse_root_in_another_home(environment)
         # An answer covers one plan. --yes covers any, so the command can start over, and show the new one.
         starts_left = _FRESH_STARTS if yes else 0
         while True:

@@ -16,6 +16,7 @@ from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.install import HostInstall, Install, plan_install, plan_trust, prove
 from tt_hooks.platform import Environment
+from tt_hooks.redaction import Verbatim
 
 
 @tt_command("install")
@@ -63,7 +64,7 @@ def command(
     hosts = _chosen_hosts(environment, host_names)
     if statusline and not any(host.status_line_file for host in hosts):
         raise TtError("None of these hosts takes a command for its status line.", hint="Leave out --statusline.")
-    result = plan_install(environment, hosts, status_line=statusline)
+    result = plan_install(environment, hosts, with_status_line=statusline)
     console.say("Found ", " and ".join(f"{host.title} {host.version or '(version unknown)'}" for host in hosts), ".")
     if trust:
         _show_unreviewed(console, result)
@@ -97,7 +98,7 @@ def _chosen_hosts(environment: Environment, names: set[str]) -> list[Host]:
 def _show_declared(console: Console, planned: Install) -> None:
     """--trust covers these too, so they are shown on every run."""
     for each in dict.fromkeys(each for target in planned.hosts for each in target.declared.hooks):
-        console.say(f"From your config, {each.name} on {each.event}: ", (each.text, "bold"))
+        console.say(f"From your config, {each.name} on {each.event}: ", (Verbatim(each.text), "bold"))
     show_notes(console, planned.notes)
 
 
@@ -108,7 +109,7 @@ def _show_unreviewed(console: Console, planned: Install) -> None:
             continue
         console.say(f"{host.title} runs a hook, outside its sandbox, only once you trust it. tt's are:")
         for shown in dict.fromkeys(hook.command.posix for hook in hooks):
-            console.say("  ", (shown, "bold"))
+            console.say("  ", (Verbatim(shown), "bold"))
             console.say("  on ", ", ".join(hook.event for hook in hooks if hook.command.posix == shown))
         console.say(f"Trust is recorded in {host.trust.file}.")
 

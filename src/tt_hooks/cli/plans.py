@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from tt_hooks.cli.console import Console, count
-from tt_hooks.installer.plan import Plan
+from tt_hooks.installer.plan import Change, Plan
+from tt_hooks.redaction import Verbatim, shorten_home
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -20,12 +21,23 @@ def show_plan(console: Console, plan: Plan, data_folder: Path) -> None:
 def show_diff(console: Console, plan: Plan) -> None:
     for change in plan.visible:
         console.say()
-        for line in change.diff():
-            console.say((line.expandtabs(4), _DIFF_STYLES.get(line[:1], "")))
+        for line in _diff(change):
+            console.say((Verbatim(line.expandtabs(4)), _DIFF_STYLES.get(line[:1], "")))
 
 
 def plan_as_json(plan: Plan) -> list[dict[str, Any]]:
     return [
-        {"path": change.path, "target": change.target, "action": change.action, "diff": "\n".join(change.diff())}
+        {
+            "path": change.path,
+            "target": change.target,
+            "action": change.action,
+            "diff": Verbatim("\n".join(_diff(change))),
+        }
         for change in plan.visible
     ]
+
+
+def _diff(change: Change) -> list[str]:
+    """Only the two headers name the home as ~. In a file's text that would be another text."""
+    lines = change.diff()
+    return [*(shorten_home(header, Path.home()) for header in lines[:2]), *lines[2:]]

@@ -9,7 +9,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding
 from tt_hooks.hosts.base import Host, Position
 from tt_hooks.hosts.model import Placement, Survey
-from tt_hooks.installer import declared, footprint, runtime_copy
+from tt_hooks.installer import declared, footprint, runtime_copy, status_line
 from tt_hooks.installer.atomic import missing_folders
 from tt_hooks.installer.own_command import own_command
 from tt_hooks.installer.plan import Owner, Plan
@@ -40,7 +40,7 @@ class HostInstall:
     answer: Answer | None = None
     trust_confirmed: bool | None = None
     obstacles: list[Finding] = field(default_factory=list)
-    """Settings and policies that keep the host from loading the hooks."""
+    """What keeps the host from loading the hooks: a setting, a policy, or a program that does not start."""
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Install:
 
 
 def plan_install(
-    environment: Environment, hosts: Sequence[Host], *, status_line: bool = False, after: Plan | None = None
+    environment: Environment, hosts: Sequence[Host], *, with_status_line: bool = False, after: Plan | None = None
 ) -> Install:
     plan = after.copy() if after else Plan()
     plan.rely_on(environment.data_folder / FILE_NAME, Owner.PRIVATE)
@@ -61,7 +61,9 @@ def plan_install(
     recorder = runtime_copy.recorder_for(environment, interpreter)
     runtime_copy.plan_copy(plan, environment, interpreter)
     declarations = load_config(environment.config_file).hooks
-    installs = [_plan_host(plan, receipt, environment, host, recorder, declarations, status_line) for host in hosts]
+    installs = [
+        _plan_host(plan, receipt, environment, host, recorder, declarations, with_status_line) for host in hosts
+    ]
     created = (str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path))
     receipt.folders = sorted({*receipt.folders, *created})
     receipt.switch_to(str(interpreter))
@@ -93,7 +95,7 @@ def _plan_host(
     host: Host,
     recorder: Recorder,
     declarations: Sequence[Declaration],
-    status_line: bool,
+    with_status_line: bool,
 ) -> HostInstall:
     survey = host.survey()
     placement = _choose_placement(host, survey, receipt)
@@ -116,7 +118,7 @@ def _plan_host(
         target.positions, target.unreviewed = list(registered), shared.untrusted(registered)
     skill = skill_text(name, own_command(environment), environment.platform.is_posix)
     plan.put(placement.skill_file, skill.encode(), Owner.TT)
-    if status_line and host.status_line_file:
+    if host.status_line_file and (with_status_line or status_line.is_outdated(host.status_line_file, recorder)):
         refuse_broken_files(survey, [host.status_line_file], owner_of)
         SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(recorder)
     if (key := footprint.install_key(host, environment)) not in receipt.installs:
@@ -145,5 +147,7 @@ def _prove(target: HostInstall, environment: Environment) -> None:
         raise TtError(reason, hint="Every change was taken back.")
     dropped = {hook.dropped_by for hook in own}
     target.obstacles = [found for found in survey.findings if found.id in _SWITCHES and found.id in dropped]
-    if host.trust and not target.unreviewed:
+    if fault := host.installation.fault(host.name, always_start=True):
+        target.obstacles.append(fault)
+    elif host.trust and not target.unreviewed:
         target.trust_confirmed = host.trust.confirm(file, target.positions)

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from tt_hooks.documents import DocumentError, KeyPath, read_bytes
 from tt_hooks.errors import TtError
+from tt_hooks.platform.own_folders import RECEIPT
 
 FORMAT = 1
-FILE_NAME = "receipt.json"
+FILE_NAME = RECEIPT
 _SIZE_LIMIT = 64 << 20
 
 

@@ -20,7 +20,7 @@ def reverted(path: Path, old: bytes, new: bytes, current: bytes) -> tuple[bytes,
 
 
 def _revert(editor: JsonEditor | TomlEditor, keys: KeyPath, old: Any, new: Any) -> bool:
-    """A list goes back whole or not at all, since trust goes by the positions in it."""
+    """No item that someone else has added to a list moves, since trust goes by position."""
     now = dig(editor.data, *keys)
     if old in (new, now):
         return True
@@ -33,5 +33,10 @@ def _revert(editor: JsonEditor | TomlEditor, keys: KeyPath, old: Any, new: Any) 
         return all(outcomes)
     if keys and now == new:
         editor.set(keys, old)
+        return True
+    if all(isinstance(side, list) for side in (old, new, now)) and len(old) == len(new) and now[: len(new)] == new:
+        for index, item in enumerate(old):
+            if item != new[index]:
+                editor.set((*keys, index), item)
         return True
     return False
