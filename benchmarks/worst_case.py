@@ -24,6 +24,7 @@ from tt_hooks.runtime import shelves
 
 PROMPT, ASKING = "Prompt", "Shell call of tt ask"
 MOST_TIMES_THE_FLOOR = {CLAUDE: 2.0, CODEX: 2.0, ASKING: 2.0, PROMPT: 4.0}
+MOST_FOR_A_FULL_SEARCH = 4.0
 MOST_HOOK_MB = 40
 MOST_COMMAND_SECONDS, MOST_COMMAND_MB = 30, 400
 
@@ -80,13 +81,16 @@ def _large_state(rounds: int) -> Iterator[bool]:
         calls = _installed(user)
         del calls[CODEX], calls[ASKING]
         _write_notes(user, 1, lambda _: f"title: {_TITLE}\ntouches: docs/a.md\n---")
-        for is_trusted in (True, False):
+        for standing, is_trusted in {"trusted": True, "declined": False, "not listed": None}.items():
             _write_state(user, is_trusted, _STATE_BYTES)
-            setting = f"50 MB state, {'trusted' if is_trusted else 'untrusted'}"
-            if (_TITLE.encode() in _measure(_in_new_session(calls[PROMPT], setting)).output) != is_trusted:
+            setting = f"50 MB state, {standing}"
+            if (_TITLE.encode() in _measure(_in_new_session(calls[PROMPT], setting)).output) != bool(is_trusted):
                 sys.exit("The hook did not follow the host's trust.")
             yield from _hook_rows(setting, calls, rounds)
-            yield from _hook_rows(f"{setting}, just rewritten", calls, rounds, (user.home / ".claude.json").touch)
+            # Only a search of the whole file shows that the project is still not in it.
+            limits = dict.fromkeys(calls, MOST_FOR_A_FULL_SEARCH) if is_trusted is None else MOST_TIMES_THE_FLOOR
+            rewrite = (user.home / ".claude.json").touch
+            yield from _hook_rows(f"{setting}, just rewritten", calls, rounds, rewrite, limits)
 
 
 def _slow_notes(rounds: int) -> Iterator[bool]:
@@ -137,17 +141,21 @@ def _write_notes(user: User, count: int, text_of: Callable[[int], str]) -> None:
     Call(user, ["git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", "commit", "-qm", "Notes"]).run()
 
 
-def _write_state(user: User, is_trusted: bool, size: int) -> None:
+def _write_state(user: User, is_trusted: bool | None, size: int) -> None:
     """As Claude Code writes it, with prompts pasted in other projects. This project's entry comes last."""
     pasted = json.dumps({"file": f"{user.home}/other/src/app.ts", "text": 'if (a) { return "b"; } // and so on\n' * 25})
     entry = {"history": [{"display": pasted}] * 100, "hasTrustDialogAccepted": True}
     others = {f"{user.home}/other{number}": entry for number in range(size // len(json.dumps(entry)))}
-    projects = others | {str(user.project): {"hasTrustDialogAccepted": is_trusted}}
+    projects = others if is_trusted is None else others | {str(user.project): {"hasTrustDialogAccepted": is_trusted}}
     (user.home / ".claude.json").write_text(json.dumps({"projects": projects}, indent=2))
 
 
 def _hook_rows(
-    setting: str, calls: dict[str, Call], rounds: int, before_each: Callable[[], None] = lambda: None
+    setting: str,
+    calls: dict[str, Call],
+    rounds: int,
+    before_each: Callable[[], None] = lambda: None,
+    limits: dict[str, float] = MOST_TIMES_THE_FLOOR,
 ) -> Iterator[bool]:
     calls = calls | {"floor": Call(calls[CLAUDE].user, [calls[CLAUDE].argv[0], "-I", "-S", "-c", "pass"])}
     costs: dict[str, list[Cost]] = {case: [] for case in calls}
@@ -159,7 +167,7 @@ def _hook_rows(
     floor = statistics.median(cost.cpu_seconds for cost in costs.pop("floor"))
     for case, samples in costs.items():
         seconds, mb = statistics.median(cost.cpu_seconds for cost in samples), max(cost.mb for cost in samples)
-        is_met = seconds / floor <= MOST_TIMES_THE_FLOOR[case] and mb < MOST_HOOK_MB
+        is_met = seconds / floor <= limits[case] and mb < MOST_HOOK_MB
         yield _row(setting, case, seconds, f"{seconds / floor:.2f}", mb, is_met)
 
 

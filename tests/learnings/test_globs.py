@@ -45,6 +45,7 @@ def test_a_name_matches_as_in_fnmatch(tokens, name):
     glob = "".join(tokens)
     if glob:
         assert globs.covers(f"d/{glob}", f"d/{name}") == fnmatchcase(name, glob)
+        assert globs.literal_part(glob) in name or not fnmatchcase(name, glob)
 
 
 @pytest.mark.parametrize("written", ["[src/*.{ts,tsx}, lib]", "src/*.{ts,tsx}, lib", "\n  - src/*.{ts,tsx}\n  - lib"])

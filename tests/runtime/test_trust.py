@@ -65,8 +65,8 @@ def test_the_search_agrees_with_a_json_parser(tmp_path_factory, projects, as_cla
     file = write(tmp_path_factory.getbasetemp() / "state.json", json.dumps({"projects": projects}, **options))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(claude_projects, "_BLOCK", 256)
-        found = claude_projects.find_accepted(str(file), [FOLDER], near)
-    assert (found is not None) == (projects.get(FOLDER, {}).get(FLAG) is True)
+        trusted, _ = claude_projects.look_up(str(file), [FOLDER], near)
+    assert trusted == (projects.get(FOLDER, {}).get(FLAG) is True)
 
 
 @pytest.mark.parametrize("filler", ["x", "\\", '"', ",", "{"])
@@ -74,7 +74,7 @@ def test_the_flag_is_found_behind_a_long_history(tmp_path, filler):
     for verdict in (True, False):
         entry = {"history": [{"display": filler * 400_001, FLAG: True}], FLAG: verdict}
         file = write(tmp_path / "state.json", json.dumps({"projects": {FOLDER: entry, "/next": {FLAG: True}}}))
-        assert (claude_projects.find_accepted(str(file), [FOLDER]) is not None) == verdict
+        assert claude_projects.look_up(str(file), [FOLDER])[0] == verdict
 
 
 def with_a_note(machine):

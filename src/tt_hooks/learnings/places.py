@@ -64,8 +64,9 @@ def matching_deadline() -> Iterator[float]:
 
 def _matches_any(glob: str, sorted_files: list[str], deadline: float) -> bool:
     for pattern in touches.patterns_of(glob):
-        folder = globs.fixed_folder(pattern)
+        touches.keep_to(deadline)
+        folder, literal = globs.fixed_folder(pattern), globs.literal_part(pattern)
         first, last = bisect_left(sorted_files, folder), bisect_left(sorted_files, folder + "\U0010ffff")
-        if any(touches.covers(pattern, sorted_files[at], deadline) for at in range(first, last)):
+        if any(touches.covers(pattern, file, deadline) for file in sorted_files[first:last] if literal in file):
             return True
     return False

@@ -13,71 +13,74 @@ _ROOM_FOR_A_KEY = 32 * 1024
 _ROOM_FOR_SPACE = 256
 _FLAG = b'"hasTrustDialogAccepted"'
 _SPACE = b" \t\r\n"
-# JSON has neither of these outside its strings.
-_FLAG_MARK, _ACCEPTED_MARK = b"?", b"!"
-_ALL_BUT_STRUCTURE = bytes(range(256)).translate(None, b"{}" + _ACCEPTED_MARK)
+# JSON has none of these outside its strings.
+_FLAG_MARK, _ACCEPTED, _DECLINED = b"?", b"!", b"~"
+_ALL_BUT_STRUCTURE = bytes(range(256)).translate(None, b"{}" + _ACCEPTED + _DECLINED)
 
 
-def find_accepted(file: str, folders: list[str], near: int = 0) -> int | None:
-    """The offset of an entry that trusts one of the folders. The search starts `near` where it stood before."""
+def look_up(file: str, folders: list[str], near: int = 0) -> tuple[bool, int]:
+    """Whether one of the folders is trusted, and an offset `near` which the next search should start."""
     try:
         descriptor = os.open(file, os.O_RDONLY | system.RAW)
     except (OSError, ValueError):
-        return None
+        return False, 0
     try:
         return _search(descriptor, _keys(folders), near)
     except OSError:
-        return None
+        return False, 0
     finally:
         os.close(descriptor)
 
 
-def _keys(folders: list[str]) -> list[bytes]:
-    """As Claude Code writes them, and as a tool does that escapes all but ASCII."""
-    keys = [jsontext.encode_value(folder).encode() for folder in folders]
-    keys += [jsontext.encode_basestring(folder).encode(errors="replace") for folder in folders]
-    return list(dict.fromkeys(keys))
+def _keys(folders: list[str]) -> dict[bytes, str]:
+    """Each folder by its key, as Claude Code writes it and as a tool does that escapes all but ASCII."""
+    keys = {jsontext.encode_value(folder).encode(): folder for folder in folders}
+    return keys | {jsontext.encode_basestring(folder).encode(errors="replace"): folder for folder in folders}
 
 
-def _search(descriptor: int, keys: list[bytes], near: int) -> int | None:
+def _search(descriptor: int, keys: dict[bytes, str], near: int) -> tuple[bool, int]:
     size = os.fstat(descriptor).st_size
     if size > MAX_BYTES:
-        return None
+        return False, 0
     overlap = min(max(map(len, keys)), _ROOM_FOR_A_KEY)
+    unseen = set(keys.values())
     for start in sorted(range(0, size, _BLOCK), key=lambda start: abs(start - near)):
         block = _read(descriptor, start, _BLOCK + overlap)
-        for key in keys:
+        for key, folder in keys.items():
             at = block.find(key)
             while 0 <= at < _BLOCK:
-                if _is_accepted(descriptor, start + at, len(key)):
-                    return start + at
+                flag = _flag_under(descriptor, start + at, len(key))
+                if flag is not None:
+                    unseen.discard(folder)
+                if flag or not unseen:
+                    return bool(flag), start + at
                 at = block.find(key, at + len(key))
-    return None
+    return False, 0
 
 
-def _is_accepted(descriptor: int, key_start: int, key_length: int) -> bool:
-    """Whether the key opens an object that has the flag, set to true, among its own members."""
+def _flag_under(descriptor: int, key_start: int, key_length: int) -> bool | None:
+    """The flag, if the key opens an object that has it among its own members."""
     at = key_start + key_length
     is_inside_a_string = key_start > 0 and _read(descriptor, key_start - 1, 1) == b"\\"
     if is_inside_a_string or not _read(descriptor, at, _ROOM_FOR_SPACE).translate(None, _SPACE).startswith(b":{"):
-        return False
+        return None
     depth, quotes = 0, 0
     while block := _whole_tokens(_read(descriptor, at, _BLOCK)):
         at += len(block)
         pieces = block.replace(b"\\\\", b"__").replace(b'\\"', b"__").replace(_FLAG, _FLAG_MARK).split(b'"')
         outside_strings = b"".join(pieces[quotes % 2 :: 2]).translate(None, _SPACE)
         quotes += len(pieces) - 1
-        marked = outside_strings.replace(_FLAG_MARK + b":true", _ACCEPTED_MARK)
-        for sign in marked.translate(None, _ALL_BUT_STRUCTURE).decode():
-            if sign == "{":
+        marked = outside_strings.replace(_FLAG_MARK + b":true", _ACCEPTED).replace(_FLAG_MARK + b":false", _DECLINED)
+        for sign in marked.translate(None, _ALL_BUT_STRUCTURE):
+            if sign == ord("{"):
                 depth += 1
-            elif sign == "}":
+            elif sign == ord("}"):
                 depth -= 1
                 if depth == 0:
-                    return False
+                    return None
             elif depth == 1:
-                return True
-    return False
+                return sign == ord(_ACCEPTED)
+    return None
 
 
 def _whole_tokens(block: bytes) -> bytes:

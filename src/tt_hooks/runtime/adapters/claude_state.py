@@ -20,19 +20,18 @@ def trusts(payload: Payload, root: str, data: str) -> bool:
     folders = _deciding_folders(paths.real(payload.folder), find_project(root))
     cache = TrustCache(data, "claude", root, [file], folders)
     if not cache.is_current:
-        from .claude_projects import find_accepted
+        from .claude_projects import look_up
 
         # Claude Code rewrites the file all through a session, but an entry seldom moves far.
-        offset = find_accepted(file, folders, near=int(cache.answer) if cache.answer.isdecimal() else 0)
-        cache.store("" if offset is None else str(offset))
-    return bool(cache.answer)
+        cache.store(*look_up(file, folders, near=cache.offset))
+    return cache.is_trusted
 
 
 def trusts_folder(file: str, folder: str, project: Project) -> bool:
     """What `trusts` answers for a session in this real folder, without the cache."""
-    from .claude_projects import find_accepted
+    from .claude_projects import look_up
 
-    return find_accepted(file, _deciding_folders(folder, project)) is not None
+    return look_up(file, _deciding_folders(folder, project))[0]
 
 
 def _deciding_folders(folder: str, project: Project) -> list[str]:

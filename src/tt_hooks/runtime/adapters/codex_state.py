@@ -14,7 +14,6 @@ TRANSCRIPTS = ("sessions/*/*/*/rollout-*-{session}.jsonl",)
 
 POSIX_POLICY_FOLDER = "/etc/codex"
 
-_TRUSTED = '"trusted"'
 _ATTENDED = ("codex-tui", "codex_cli_rs", "codex_vscode", "codex desktop")
 _MAX_CONFIG_BYTES = 4 * 1024 * 1024
 _MAX_META_BYTES = 1024 * 1024
@@ -37,8 +36,8 @@ def trusts(payload: Payload, root: str, data: str) -> bool:
     folder, project = paths.real(payload.folder), find_project(root)
     cache = TrustCache(data, "codex", root, files, _deciding_folders(folder, project))
     if not cache.is_current:
-        cache.store(_TRUSTED if trusts_folder(trust_levels(files), folder, project) else "")
-    return cache.answer == _TRUSTED
+        cache.store(trusts_folder(trust_levels(files), folder, project))
+    return cache.is_trusted
 
 
 def trust_files(codex_home: str, policy: str) -> list[str]:
@@ -61,7 +60,7 @@ def trusts_folder(levels: dict[str, str], folder: str, project: Project) -> bool
     """The nearest entry decides. One for a folder above the project does not count."""
     for candidate in map(_comparable, _deciding_folders(folder, project)):
         if candidate in levels:
-            return levels[candidate] == _TRUSTED
+            return levels[candidate] == '"trusted"'
     return False
 
 

@@ -1,6 +1,7 @@
 """Keeps what a host's files say about trust until one of them changes, since they can be very large."""
 
-from .. import paths, shelves, storage, system
+from .. import jsontext, paths, shelves, storage, system
+from ..payload import Payload
 
 FORMAT = 1
 FOLDER = "trust"
@@ -15,13 +16,16 @@ class TrustCache:
         self._data, self._names = data, (shelves.DELIVERY, FOLDER, paths.safe_name(host, root))
         question = repr((folders, [(file, system.state_of(file, follow_links=True)) for file in files]))
         self._stamp = f"{FORMAT} {paths.safe_name('', question)}"
-        stored = system.read("/".join((data, *self._names)), _MAX_BYTES).decode(errors="replace")
-        stamp, _, self.answer = stored.partition("\n")
-        self.is_current = stamp == self._stamp
+        stored = Payload(jsontext.decode(system.read("/".join((data, *self._names)), _MAX_BYTES)))
+        self.is_current = stored.text("stamp") == self._stamp
+        self.is_trusted = stored.has("trusted")
+        self.offset = int(stored.number("offset"))
+        """Where in the host's file the answer stood, even if that has changed since."""
 
-    def store(self, answer: str) -> None:
-        self.answer = answer
+    def store(self, is_trusted: bool, offset: int = 0) -> None:
+        self.is_trusted = is_trusted
+        record = jsontext.encode({"stamp": self._stamp, "trusted": int(is_trusted), "offset": offset})
         try:
-            storage.replace(f"{self._stamp}\n{answer}".encode(), self._data, *self._names)
+            storage.replace(record.encode(), self._data, *self._names)
         except OSError:
             pass  # The next event asks the host's files again.

@@ -21,6 +21,13 @@ def fixed_folder(glob: str) -> str:
     return glob.rpartition("/")[0]
 
 
+def literal_part(glob: str) -> str:
+    """The longest text that every path which it covers must hold."""
+    if "[" in glob:
+        glob = glob.partition("[")[0] + "*" + glob.rpartition("]")[2]
+    return max(glob.replace("?", "*").replace("/", "*").split("*"), key=len)
+
+
 def unsupported(glob: str) -> str:
     """What in it other tools would take for a pattern and tt does not, if anything."""
     if glob.startswith("!"):

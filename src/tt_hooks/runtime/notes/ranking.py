@@ -46,6 +46,8 @@ def index(notes: list[Note]) -> Table:
     for number, note in enumerate(notes):
         places: dict[str, int] = {}
         for place, text in ((_TITLE, note.title), (_FILES, "\n".join(note.touches)), (_BODY, note.body)):
+            if len(places) == most_terms:
+                break
             for term in words.terms(text[:share]):
                 if len(places) < most_terms or term in places:
                     places[term] = places.get(term, 0) | place

@@ -44,13 +44,13 @@ def concerning(table: Table, path: str, deadline: float = float("inf")) -> list[
     """The notes' numbers, the most specific first. Raises OutOfTimeError past the deadline, a `time.monotonic()`."""
     path = folded(path)
     names = path.split("/")
-    _keep_to(deadline)
+    keep_to(deadline)
     rows = [row.partition(" ") for depth in range(len(names), -1, -1) for row in table["/" + "/".join(names[:depth])]]
     return [int(number) for number, _, glob in rows if not glob or covers(glob, path, deadline)]
 
 
 def covers(pattern: str, folded_path: str, deadline: float) -> bool:
-    _keep_to(deadline)
+    keep_to(deadline)
     return len(pattern) <= globs.MAX_LENGTH and globs.covers(pattern, folded_path)
 
 
@@ -58,6 +58,6 @@ def folded(path: str) -> str:
     return path.lower() if system.IGNORES_CASE else path
 
 
-def _keep_to(deadline: float) -> None:
+def keep_to(deadline: float) -> None:
     if time.monotonic() > deadline:
         raise OutOfTimeError

@@ -7,6 +7,7 @@ PHRASE, NAME = "+", "="
 """A phrase is two neighbouring words with the first mark between them. A name from code starts with the second."""
 
 _LONGEST_WORD = 40
+_MOST_STEMS_KEPT = 100_000
 _BREAKS = str.maketrans(dict.fromkeys('!"#$%&()*+,;<=>?@[]^`{|}~\n“”—–…。、，：；！？（）「」', " , "))
 _JOINS = str.maketrans(dict.fromkeys("_.-/\\:'’", " "))
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("is", "is"), ("s", ""))
@@ -42,10 +43,13 @@ _SAME = {_stem(word): stem for word, stem in _STEMS.items()}
 
 
 def stem(word: str) -> str:
-    if word not in _STEMS:
-        plain = _stem(word)
-        _STEMS[word] = _SAME.get(plain, plain)
-    return _STEMS[word]
+    if word in _STEMS:
+        return _STEMS[word]
+    plain = _stem(word)
+    found = _SAME.get(plain, plain)
+    if len(_STEMS) < _MOST_STEMS_KEPT:
+        _STEMS[word] = found
+    return found
 
 
 _COMMON = frozenset(map(stem, vocabulary.COMMON.split()))
