@@ -15,13 +15,14 @@ from hypothesis import strategies as st
 from tests.lab.machine import PROCESS_OPTIONS
 from tests.lab.variables import WINDOWS
 from tests.setups import posix_only
+from tt_hooks.hosts.layout import Answers
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import Anchor, guarded
 from tt_hooks.manifests.model import Command
 from tt_hooks.manifests.skill import skill_text
 from tt_hooks.manifests.work import NODE, PYTHON
 from tt_hooks.platform import current_platform
-from tt_hooks.platform.quoting import hidden_from_powershell
+from tt_hooks.platform.quoting import hidden_from_powershell, powershell_word
 
 # Found before the tests' scratch PATH is in place.
 SHELLS = {name: shutil.which(name) for name in ("sh", "bash", "zsh", "pwsh")}
@@ -148,17 +149,20 @@ def test_the_skill_for_windows_has_a_command_for_each_shell(folder, shell):
 
 
 @posix_only
-def test_a_guard_that_blocks_passes_over_the_stores_stub_in_git_bash(folder, monkeypatch):
+@pytest.mark.parametrize("real_name", ["py", "python"])
+def test_a_guard_that_blocks_passes_over_the_stores_stub_in_git_bash(folder, monkeypatch, real_name):
     (folder / "hook.py").write_text("raise SystemExit(2)")
     (folder / "python3").write_text("#!/bin/sh\nexit 49\n")
     (folder / "python3").chmod(0o755)
-    (folder / "py").symlink_to(sys.executable)
+    (folder / real_name).symlink_to(sys.executable)
     monkeypatch.setenv("PATH", str(folder))
     command = guarded(declared(blocks=True), Anchor.at(folder))
     assert run("bash", command, folder).returncode == 49
     monkeypatch.setenv("WINDIR", "C:/Windows")
     done = run("bash", command, folder)
     assert (done.returncode, done.stderr) == (2, b"")
+    (folder / real_name).unlink()
+    assert b"because python3 is missing" in run("bash", command, folder).stderr
 
 
 def test_exec_form_runs_a_node_module(folder):
@@ -178,16 +182,57 @@ def test_a_plain_program_may_have_a_full_path(shell, folder):
 @pytest.mark.parametrize("shell", POSIX)
 def test_a_denial_is_printed_where_the_host_ignores_exit_2(shell, folder):
     needs_exact_text(shell)
-    command = guarded(declared(), Anchor.at(folder), '{"no": "%s"}')
+    command = guarded(declared(), Anchor.at(folder), Answers('{"no": "%s"}', ignores_exit_2=True))
     script = (
         "import sys; status, text = sys.stdin.read().split(' ', 1); print(text, file=sys.stderr); exit(int(status))"
     )
     (folder / "hook.py").write_text(script)
     denied, failed = (run(shell, command, folder, f'{status} a "b"\nc\\ %s ř'.encode()) for status in (2, 1))
-    assert (denied.returncode, json.loads(denied.stdout)) == (0, {"no": 'a "b" c\\ %s ř'})
+    assert (denied.returncode, json.loads(denied.stdout)) == (0, {"no": 'a "b"\nc\\ %s ř'})
     assert (failed.returncode, failed.stdout, failed.stderr[:5]) == (1, b"", b'a "b"')
     (folder / "hook.py").write_text("print('{}')")
-    assert run(shell, command, folder).stdout == b"{}\n"
+    assert run(shell, command, folder).stdout == b"{}"
+    (folder / "hook.py").write_text("print('{}'); exit(2)")
+    assert json.loads(run(shell, command, folder).stdout) == {"no": "Denied by hook guard."}
+
+
+@pytest.mark.parametrize(("form", "runner"), [*((shell, PYTHON) for shell in POSIX), ("exec", PYTHON), ("exec", NODE)])
+def test_a_denial_keeps_exit_2_where_that_counts_and_a_scripts_own_json_stands(form, runner, folder):
+    needs_exact_text(form)
+    if not shutil.which(runner[0]):
+        pytest.skip(f"{runner[0]} is not installed")
+    python = "import sys; print(sys.argv[1]); sys.stderr.write(sys.stdin.read()); exit(int(sys.argv[2]))"
+    node = "console.log(process.argv[2]); process.stdin.pipe(process.stderr); process.exitCode = +process.argv[3]"
+    (folder / "hook").write_text(python if runner == PYTHON else node)
+    (folder / "sub/subprocess.py").write_text("raise SystemExit('the session folder was searched')")
+    reason = 'a "b"\nc\\ %s $& ř'
+
+    def answer(output, status):
+        command = guarded(declared(runner, "hook", [output, str(status)]), Anchor.at(folder), Answers('{"no": "%s"}'))
+        done = run(form, command, folder / "sub", reason.encode())
+        assert (done.returncode, done.stderr.decode().replace("\r", "")) == (status, reason)
+        return done.stdout.decode().strip().replace("\\r", "")
+
+    assert json.loads(answer("noise", 2)) == {"no": reason}
+    assert answer('{"own": 1}', 2) == '{"own": 1}'
+    assert answer("noise", 0) == answer("noise", 3) == "noise"
+
+
+def test_a_guard_works_in_constrained_language_mode(folder):
+    prelude = "$ExecutionContext.SessionState.LanguageMode = 'ConstrainedLanguage'; Invoke-Expression "
+    args = ['a "b"', "", "c d\\", "%PATH%"]
+    (folder / "hook.py").write_text(f"{ECHO}; sys.stderr.write(sys.stdin.read()); exit(2)")
+
+    def constrained(script):
+        command = guarded(declared(script=script, args=args, blocks=True), Anchor.at(folder))
+        return run("pwsh", replace(command, windows=powershell_word(command.windows)), folder, b"payload", prelude)
+
+    done = constrained("hook.py")
+    assert (done.returncode, json.loads(done.stdout), done.stderr) == (2, args, b"payload")
+    done = constrained("gone.py")
+    assert done.returncode == 2
+    assert b"Hook guard blocks because gone.py is missing" in done.stderr
+    assert b"language mode" not in done.stderr
 
 
 @pytest.mark.parametrize("shell", SHELLS)

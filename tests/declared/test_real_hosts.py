@@ -50,6 +50,19 @@ def test_every_kind_of_script_gets_its_arguments_and_denies(any_real, host):
 
 
 @posix_only
+@pytest.mark.parametrize("work", [{}, {"script": "hooks/guard.js"}, {"if_missing": "block"}], ids=["py", "js", "shell"])
+def test_the_model_gets_the_reason_without_the_command(any_real, host, work):
+    any_real.write("project/stop.sh", "[ -e stopped ] || { touch stopped; echo Run the tests >&2; exit 2; }")
+    install(any_real, GUARD | work, {"name": "stop", "event": "Stop", "script": "stop.sh"})
+    review(any_real, host)
+    turn = any_real.turn(host, [FORBIDDEN])
+    assert REASON in turn.outputs[0]
+    assert "hooks/guard" not in turn.outputs[0]
+    assert turn.model_saw("Run the tests")
+    assert not turn.model_saw("tt_script")
+
+
+@posix_only
 def test_a_moved_clone_works_from_a_subfolder(real, host):
     install(real, GUARD, {**GUARD, "name": "strict", "if_missing": "block"})
     real.commit("Hooks")

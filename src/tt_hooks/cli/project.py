@@ -53,16 +53,22 @@ def install_project(
 
 
 def check_project(environment: Environment, console: Console, hosts: Sequence[Host]) -> bool:
-    result = plan_project(environment, hosts, local=False)
-    show_notes(console, [note for note in result.notes if note.host is None])
+    result = plan_project(environment, hosts, local=False, upgrades=False)
+    show_notes(console, [*(note for note in result.notes if note.host is None), *result.outdated])
     if result.plan:
         show_diff(console, result.plan)
         console.say()
         console.say(console.mark(Status.FAIL), " These files are out of step with tt.toml. Run `tt install --project`.")
     else:
         console.say(console.mark(Status.OK), " The hosts' files are in step with tt.toml.")
-    console.json(ok=not result.plan, changes=plan_as_json(result.plan), notes=notes_as_json(result.notes))
-    return not result.plan
+        if result.outdated:
+            console.say("  `tt install --project` writes the newer form.")
+    if result.missing:
+        message = f" {count(len(result.missing), 'declared hook')} cannot start. Restore the files, or correct tt.toml."
+        console.say(console.mark(Status.FAIL), message)
+    ok = not (result.plan or result.missing)
+    console.json(ok=ok, changes=plan_as_json(result.plan), notes=notes_as_json([*result.notes, *result.outdated]))
+    return ok
 
 
 def uninstall_project(

@@ -1,18 +1,16 @@
 """Holds what is declared against what a host has and what this machine can run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 from tt_hooks.doctor.subject import Subject
-from tt_hooks.documents import DocumentError, read_json
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.hosts.entries import hooks_of
-from tt_hooks.hosts.model import RegisteredHook, Scope, Source
+from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer import declared, footprint
 from tt_hooks.installer.project_files import find_project_file
-from tt_hooks.manifests import Hook, handler_for
+from tt_hooks.manifests import Hook
 from tt_hooks.manifests.declaration import Declaration
+from tt_hooks.manifests.forms import as_written, is_written
 from tt_hooks.manifests.labels import Origin
 
 
@@ -29,7 +27,7 @@ def project_findings(subject: Subject) -> Iterator[Finding]:
         yield Finding("declaration-invalid", Status.FAIL, message, fix, host.name, error.file, error.line)
         return
     wanted = declared.project_hooks(environment, project, host).hooks
-    written = _labelled(_hooks_in(subject, project.path.parent / host.layout.project_file), Origin.PROJECT)
+    written = _labelled(declared.project_entries(host, project.path.parent), Origin.PROJECT)
     # A plugin's author may well not want its hooks in the project that holds them.
     if written or not project.is_plugin:
         fix = Fix("Write the hosts' files again.", "tt install --project")
@@ -48,15 +46,6 @@ def user_findings(subject: Subject, declarations: Sequence[Declaration]) -> Iter
     yield from _absences(subject, wanted)
 
 
-def _hooks_in(subject: Subject, path: Path) -> list[RegisteredHook]:
-    """Whether or not the host reads that file from here."""
-    try:
-        document = read_json(path)
-    except DocumentError:
-        return []
-    return hooks_of(Source(subject.host.name, Scope.PROJECT, document)) if document else []
-
-
 def _labelled(hooks: Sequence[RegisteredHook], origin: Origin) -> list[RegisteredHook]:
     return [hook for hook in hooks if origin.claims(hook)]
 
@@ -69,7 +58,7 @@ def _differences(
         entry = next((entry for entry in left if origin.owner_of(entry.handler) == hook.name), None)
         if entry:
             left.remove(entry)
-            if (entry.event, entry.matcher, entry.handler) == (hook.event, hook.matcher, handler_for(host, hook)):
+            if is_written(host, as_written(host, hook, [entry]), [entry]):
                 continue
         state = "has another definition of" if entry else "does not have"
         message = f"{host.title} {state} the declared hook {declaration.name}."

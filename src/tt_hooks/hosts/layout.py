@@ -9,6 +9,38 @@ from tt_hooks.hosts.model import EventRules
 
 
 @dataclass(frozen=True)
+class Answers:
+    """What a host makes of a hook's answer to one event, where exit 2 with a reason, or plain text, falls short."""
+
+    denial: str | None = None
+    """The output that denies, with %s for the reason."""
+    ignores_exit_2: bool = False
+    denies_on_failure: bool = False
+    ignored_denials: str | None = None
+    """An extended regex for output that denies on other hosts and not on this one."""
+    context: str | None = None
+    """The output that adds context, with %s for the text."""
+    top_level_key: str | None = None
+    """The key of a text that it takes only outside `hookSpecificOutput`."""
+
+    @property
+    def denial_status(self) -> int:
+        return 0 if self.ignores_exit_2 else 2
+
+
+@dataclass(frozen=True)
+class Guest:
+    """Another agent that loads a host's project files and plugins, and takes its commands from fields of its own."""
+
+    posix_field: str
+    windows_field: str
+    project_variable: str
+    """It starts a plugin's hooks in the plugin's folder."""
+    mcp_tool: str
+    answers: Mapping[str, Answers]
+
+
+@dataclass(frozen=True)
 class Layout:
     events: Mapping[str, EventRules]
     matchers: MatcherRules
@@ -31,8 +63,10 @@ class Layout:
     plugin_install_verb: str
     blocks_without_bash: tuple[str, ...] = ()
     """The events on which any failure of a shell command blocks, where Windows has no Git Bash."""
-    denials: Mapping[str, str] = field(default_factory=dict)
-    """For each event on which it ignores exit 2, the output that denies, with %s for the reason."""
+    answers: Mapping[str, Answers] = field(default_factory=dict)
+    guest: Guest | None = None
+    mcp_hyphen: str = "-"
+    """What a hyphen in the name of an MCP server or tool becomes."""
     timeout_caps: Mapping[str, float] = field(default_factory=dict)
     """Beyond those in `events`: budgets that all the hooks of an event share."""
     plugin_timeout_caps: Mapping[str, float] = field(default_factory=dict)

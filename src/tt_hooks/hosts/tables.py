@@ -12,7 +12,11 @@ from tt_hooks.hosts.model import EventRules, Source
 from tt_hooks.hosts.shapes import Mistake, Shape
 
 _MOVE_DOWN = "Move it into each handler."
-_IGNORED_ON_GROUPS = {"matchers": "Call it `matcher`.", "timeout": _MOVE_DOWN, "async": _MOVE_DOWN}
+_IGNORED_ON_GROUPS = {
+    "matchers": "Call it `matcher`.",
+    "timeout": _MOVE_DOWN,
+    "async": "Remove it. In a handler it would keep the hook from blocking anything.",
+}
 # Values of dropped fields that ask for what happens anyway.
 _HARMLESS = {"enabled": True, "disabled": False, "shell": "bash", "async": False, "cwd": ".", "matcher": "*"}
 

@@ -7,14 +7,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tt_hooks.documents import read_toml
+from tt_hooks.documents import DocumentError, read_json, read_toml
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.entries import hooks_of
+from tt_hooks.hosts.model import RegisteredHook, Scope, Source
 from tt_hooks.installer.project_files import FILE_NAME, find_project_file
 from tt_hooks.installer.runtime_copy import base_interpreter
-from tt_hooks.manifests import Hook
+from tt_hooks.manifests import Command, Hook
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.guards import Anchor, program_names, windows_program_names
+from tt_hooks.manifests.forms import keeping_trust
+from tt_hooks.manifests.guards import Anchor, needs_full_language, program_names, windows_program_names
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.project_file import ProjectFile, project_file
 from tt_hooks.manifests.tables import nearest
@@ -23,13 +26,14 @@ from tt_hooks.manifests.work import HERE, PYTHON
 from tt_hooks.platform import Environment
 from tt_hooks.platform.shells import Dialect
 
+_NOTHING = Command("exit 0", "exit 0")
 _PATIENCE = 10
 _VARIABLE = re.compile(r"\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)\b")
 
 
 def load_project(environment: Environment) -> ProjectFile:
     path = find_project_file(environment)
-    document = path and read_toml(path)
+    document = path and read_toml(path, any_encoding=True)
     if not document:
         hint = 'Create it with a table such as [[hook]], name = "guard", event = "PreToolUse", script = "guard.py".'
         raise TtError(f"There is no {FILE_NAME} in {environment.root}.", hint=hint)
@@ -40,14 +44,27 @@ def project_hooks(environment: Environment, project: ProjectFile, host: Host) ->
     variable, folder = host.layout.project_variable, project.path.parent
     in_checkout = folder.relative_to(environment.root) if environment.project.is_repository else Path()
     anchor = Anchor.in_variable(variable) if variable else Anchor.in_checkout(in_checkout)
-    return translate(project.hooks, Destination(host, Origin.PROJECT, anchor))
+    result = translate(project.hooks, Destination(host, Origin.PROJECT, anchor))
+    _keep_trust(result, host, project_entries(host, folder))
+    return result
+
+
+def project_entries(host: Host, folder: Path) -> list[RegisteredHook]:
+    """Whether or not the host reads that file from here."""
+    try:
+        document = read_json(folder / host.layout.project_file)
+    except DocumentError:
+        return []
+    return hooks_of(Source(host.name, Scope.PROJECT, document)) if document else []
 
 
 def local_hooks(environment: Environment, project: ProjectFile, host: Host) -> list[Hook]:
     """Stand-ins for the committed hooks that cannot start on this machine. The others would fire twice."""
     # The host reads its local file from subfolders too, where its variable names the subfolder.
     hooks = translate(project.hooks, Destination(host, Origin.PROJECT, Anchor.at(project.path.parent))).hooks
-    return [local for declared, hook in hooks.items() if (local := _stand_in(environment, host, declared, hook))]
+    stand_ins = filter(None, (_stand_in(environment, host, declared, hook) for declared, hook in hooks.items()))
+    # A guest loads this file too, and can start the committed hook.
+    return [replace(hook, guest_command=_NOTHING) for hook in stand_ins]
 
 
 def user_hooks(
@@ -55,8 +72,23 @@ def user_hooks(
 ) -> Translation:
     anchor = Anchor.at(environment.config_file.parent)
     result = translate(declarations, Destination(host, Origin.USER, anchor, is_plugin))
-    result.hooks = {each: _stand_in(environment, host, each, hook) or hook for each, hook in result.hooks.items()}
+    for declared, hook in result.hooks.items():
+        first = hook.first_form and (_stand_in(environment, host, declared, hook.first_form) or hook.first_form)
+        result.hooks[declared] = replace(_stand_in(environment, host, declared, hook) or hook, first_form=first)
+    if host.trust and result.hooks:
+        _keep_trust(result, host, list(host.survey().hooks))
     return result
+
+
+def _keep_trust(result: Translation, host: Host, entries: list[RegisteredHook]) -> None:
+    for declared, hook in result.hooks.items():
+        kept = result.hooks[declared] = keeping_trust(host, hook, entries)
+        if needs_full_language(kept.command):
+            text = (
+                "Its entry stays as it was reviewed, but cannot start in PowerShell's constrained language mode. "
+                "For a newer form, delete the entry and install again."
+            )
+            result.notes.append(Note(declared, host, text))
 
 
 def missing_scripts(declarations: Iterable[Declaration]) -> list[Note]:

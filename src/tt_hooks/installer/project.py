@@ -20,8 +20,9 @@ from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
 from tt_hooks.installer.transaction import missing_folders
 from tt_hooks.manifests import Hook
+from tt_hooks.manifests.forms import as_written
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.manifests.translation import Note
+from tt_hooks.manifests.translation import Note, Translation
 from tt_hooks.platform import Environment
 
 _owner_of = Origin.PROJECT.owner_of
@@ -37,16 +38,25 @@ class ProjectInstall:
     """Files that are meant for committing, but that git would pass over."""
     displaced: list[Host] = field(default_factory=list)
     """Hosts that will ask for a new review of someone else's hook."""
+    missing: list[Note] = field(default_factory=list)
+    """Those of the notes that say a script cannot start."""
+    outdated: list[Note] = field(default_factory=list)
+    """Entries that are left in their first form."""
 
 
-def plan_project(environment: Environment, hosts: Sequence[Host], *, local: bool | None) -> ProjectInstall:
+def plan_project(
+    environment: Environment, hosts: Sequence[Host], *, local: bool | None, upgrades: bool = True
+) -> ProjectInstall:
     """With `local` left open, a machine-local file is kept up to date only if it already has tt's entries."""
     project, receipt = declared.load_project(environment), Receipt.load(environment.data_folder)
     folder = project.path.parent
-    result = ProjectInstall(notes=[*declared.missing_scripts(project.hooks), *declared.stray_paths(project.hooks)])
+    missing = declared.missing_scripts(project.hooks)
+    result = ProjectInstall(notes=[*missing, *declared.stray_paths(project.hooks)], missing=missing)
     for host in hosts:
         translation = declared.project_hooks(environment, project, host)
         result.notes += translation.notes
+        if not upgrades:
+            result.outdated += _keep_first_forms(translation, host, folder)
         result.committed[host] = list(translation.hooks.values())
         files = {folder / host.layout.project_file: result.committed[host]}
         if host.layout.local_file and local is not False:
@@ -71,6 +81,16 @@ def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> Pro
             _plan_file(plan, receipt, replace(environment, cwd=folder), host, folder / name, [])
     _keep_receipt(plan, receipt, environment)
     return ProjectInstall(plan, displaced=[host for host in hosts if _displaces(plan, host, folder)])
+
+
+def _keep_first_forms(translation: Translation, host: Host, folder: Path) -> list[Note]:
+    entries, notes = declared.project_entries(host, folder), []
+    for declaration, hook in translation.hooks.items():
+        written = translation.hooks[declaration] = as_written(host, hook, entries)
+        if written is not hook:
+            gain = "also works in Copilot CLI" if hook.guest_command else "matches tools that this one misses"
+            notes.append(Note(declaration, host, f"A newer form of its entry exists, which {gain}."))
+    return notes
 
 
 def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, path: Path, hooks: list[Hook]) -> None:

@@ -1,15 +1,18 @@
 """The commands of a declared hook. Each checks that its work can start, then passes on its streams and its status.
 
-Trust records hash this text, and projects commit it. A change costs every teammate a new review.
+Trust records hash this text, and projects commit it. A change costs every teammate a new review, so the form of
+tt's first release can still be written, to recognise it and to keep it.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from subprocess import list2cmdline
 
+from tt_hooks.hosts.layout import Answers
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.model import Command
+from tt_hooks.manifests.relays import EXEC_RELAYS, first_posix_relay, posix_relay
 from tt_hooks.manifests.work import NODE, PYTHON, anchored
 from tt_hooks.platform.quoting import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
 
@@ -41,10 +44,13 @@ _PREFERENCES: dict[tuple[str, ...], str] = {
 }
 # There `python3` and `python` are often the Store's stubs, which would let everything through.
 _PYTHON_IN_GIT_BASH = '[ -n "$WINDIR" ] && command -v py'
+_UNLESS_A_STUB = '{{ [ -z "$WINDIR" ] || {0} -V >/dev/null 2>&1 && command -v {0}; }}'
 _STORE_STUB_STATUS = 9009
 _STARTS_ON_WINDOWS = (".exe", ".cmd", ".bat")
 _COMPLAINT = "Hook %s blocks because %s is missing; see its if_missing setting"
+_DEFAULT_REASON = "Denied by hook %s."
 _ITS_INTERPRETER = "a program that its script needs"
+_PROCESS_START = "[Diagnostics.Process]::Start"
 _BY_ITS_FIRST_LINE = ("bash", "-c", 'exec "$0" "$@"')
 
 
@@ -87,12 +93,34 @@ class _Expression:
     code: str
 
 
-def guarded(declared: Declaration, anchor: Anchor, denial: str | None = None) -> Command:
-    """`denial` is what to print in place of exit 2 where the host ignores that, with %s for the reason."""
-    posix, windows = _posix(declared, anchor), _powershell(declared, anchor, denial)
-    if denial:
-        return Command(_printing_denial(posix, denial), windows)
-    return Command(posix, windows, _argv(declared, anchor))
+def guarded(declared: Declaration, anchor: Anchor, answers: Answers | None = None) -> Command:
+    posix, windows = _posix(declared, anchor), _powershell(declared, anchor, answers or Answers())
+    if answers is None:
+        return Command(posix, windows, _argv(declared, anchor))
+    argv = None if answers.ignores_exit_2 else _argv(declared, anchor, answers.denial)
+    return Command(posix_relay(posix, answers, _DEFAULT_REASON % declared.name), windows, argv)
+
+
+def first_guarded(declared: Declaration, anchor: Anchor, answers: Answers | None = None) -> Command:
+    posix = _posix(declared, anchor, is_first_form=True)
+    if answers and answers.denial and answers.ignores_exit_2:
+        windows = _powershell(declared, anchor, answers, is_first_form=True)
+        return Command(first_posix_relay(posix, answers.denial), windows)
+    return Command(posix, _powershell(declared, anchor, Answers(), is_first_form=True), _argv(declared, anchor))
+
+
+def in_folder(command: Command, variable: str) -> Command:
+    """Starts it in the folder that a variable names."""
+    return replace(
+        command,
+        posix=f'cd "${variable}" 2>/dev/null; {command.posix}',
+        windows=f"if ($env:{variable}) {{ Set-Location -LiteralPath $env:{variable} }}; {command.windows}",
+    )
+
+
+def needs_full_language(command: Command) -> bool:
+    """Whether PowerShell's constrained language mode keeps it from starting its work."""
+    return _PROCESS_START in command.windows
 
 
 def program_names(declared: Declaration) -> tuple[str, ...]:
@@ -115,7 +143,7 @@ def _windows_runner(declared: Declaration) -> tuple[str, ...]:
     return declared.runner or (() if is_native else _BY_ITS_FIRST_LINE)
 
 
-def _argv(declared: Declaration, anchor: Anchor) -> tuple[str, ...] | None:
+def _argv(declared: Declaration, anchor: Anchor, denial: str | None = None) -> tuple[str, ...] | None:
     runner, args = declared.runner, declared.args
     # A host lets everything through when it cannot start a program, and fills placeholders into any argument.
     if declared.blocks_if_missing or any("${" in word or anchored(word) for word in (*runner, *args)):
@@ -124,10 +152,11 @@ def _argv(declared: Declaration, anchor: Anchor) -> tuple[str, ...] | None:
         return None if runner[0] in BATCH_SHIMS else (*runner, *args)
     if runner not in _EXEC_GUARDS or anchor.placeholder is None:
         return None
-    return (*runner, *_EXEC_GUARDS[runner], anchor.placeholder + anchor.path(declared.script), *args)
+    guard = (*EXEC_RELAYS[runner], denial) if denial else _EXEC_GUARDS[runner]
+    return (*runner, *guard, anchor.placeholder + anchor.path(declared.script), *args)
 
 
-def _posix(declared: Declaration, anchor: Anchor) -> str:
+def _posix(declared: Declaration, anchor: Anchor, *, is_first_form: bool = False) -> str:
     def give_up(missing: str) -> str:
         # A host may quote the whole command in every denial, where a finished sentence would mislead the model.
         complaint = " ".join(map(posix_word, (_COMPLAINT, declared.name, missing)))
@@ -147,6 +176,8 @@ def _posix(declared: Declaration, anchor: Anchor) -> str:
     steps += (f"[ -e {place(path)} ] || {give_up(path)}" for path in declared.files)
     searches = [f"command -v {posix_word(name)}" for name in program_names(declared)]
     if len(searches) > 1:
+        if not is_first_form:
+            searches = [_UNLESS_A_STUB.format(name) for name in program_names(declared)]
         steps.append(f"tt_program=$({' || '.join([_PYTHON_IN_GIT_BASH, *searches])}) || {give_up(declared.runner[0])}")
         words[0] = '"$tt_program"'
     elif searches:
@@ -158,23 +189,11 @@ def _posix(declared: Declaration, anchor: Anchor) -> str:
     return "; ".join([*steps, call, "tt_status=$?", f"case $tt_status in {no_interpreter} esac", "exit $tt_status"])
 
 
-def _printing_denial(command: str, denial: str) -> str:
-    as_json = r"""printf %s "$tt_reason" | tr '\001-\037' ' ' | sed 's/["\\]/\\&/g'"""
-    return (
-        f"{{ tt_reason=$({{ {command}; }} 2>&1 >&3); tt_status=$?; }} 3>&1; "
-        '[ $tt_status = 2 ] || { printf %s "$tt_reason" >&2; exit $tt_status; }; '
-        f'printf {posix_word(denial)} "$({as_json})"'
-    )
-
-
-def _powershell(declared: Declaration, anchor: Anchor, denial: str | None) -> str:
-    def deny(reason: str) -> str:
-        if denial:
-            return f"{{ {powershell_word(denial % json.dumps(reason)[1:-1])}; exit 0 }}"
-        return f"{{ [Console]::Error.WriteLine({powershell_word(reason)}); exit 2 }}"
-
+def _powershell(declared: Declaration, anchor: Anchor, answers: Answers, *, is_first_form: bool = False) -> str:
     def give_up(missing: str) -> str:
-        return deny(_COMPLAINT % (declared.name, missing)) if declared.blocks_if_missing else "{ exit 0 }"
+        if not declared.blocks_if_missing:
+            return "{ exit 0 }"
+        return _powershell_denial(_COMPLAINT % (declared.name, missing), answers, is_first_form)
 
     def place(path: str) -> str:
         return anchor.powershell + powershell_word(anchor.path(path))
@@ -195,18 +214,31 @@ def _powershell(declared: Declaration, anchor: Anchor, denial: str | None) -> st
         steps.append(f"if (-not $program) {give_up(runner[0])}")
     script = [_Expression("$file")] if runner and declared.script else []
     words = [*map(spelt, runner[1:]), *script, *map(spelt, declared.args)]
-    steps.append(_powershell_call("$program" if runner else "$file", words))
+    steps.append(_powershell_call("$program" if runner else "$file", words, is_first_form))
     if names == _PYTHON_NAMES:
         steps.append(f"if ($LASTEXITCODE -eq {_STORE_STUB_STATUS}) {give_up(runner[0])}")
     if declared.blocks_if_missing and not declared.runner:
         steps.append(f"if ($LASTEXITCODE -in 126,127) {give_up(_ITS_INTERPRETER)}")
-    if denial:
-        steps.append(f"if ($LASTEXITCODE -eq 2) {deny(f'Denied by hook {declared.name}.')}")
+    if answers.ignores_exit_2:
+        denial = _powershell_denial(_DEFAULT_REASON % declared.name, answers, is_first_form)
+        steps.append(f"if ($LASTEXITCODE -eq 2) {denial}")
+    if answers.denies_on_failure:
+        steps.append("if ($LASTEXITCODE -ne 2) { exit 0 }")
     # Left to itself, PowerShell turns any failure into 1, and so a denial into a mere error.
     return "; ".join([*steps, "exit $LASTEXITCODE"])
 
 
-def _powershell_call(program: str, words: list[str | _Expression]) -> str:
+def _powershell_denial(reason: str, answers: Answers, is_first_form: bool) -> str:
+    if answers.denial:
+        return f"{{ {powershell_word(answers.denial % json.dumps(reason)[1:-1])}; exit {answers.denial_status} }}"
+    complaint = f"[Console]::Error.WriteLine({powershell_word(reason)})"
+    if not is_first_form:
+        # Constrained language mode has no [Console].
+        complaint = f"try {{ {complaint} }} catch {{ Write-Error {powershell_word(reason)} }}"
+    return f"{{ {complaint}; exit 2 }}"
+
+
+def _powershell_call(program: str, words: list[str | _Expression], is_first_form: bool) -> str:
     if all(survives_powershell(word) for word in words if isinstance(word, str)):
         spelt = (powershell_word(word) if isinstance(word, str) else word.code for word in words)
         return " ".join(["&", program, *spelt])
@@ -215,5 +247,10 @@ def _powershell_call(program: str, words: list[str | _Expression]) -> str:
         for word in words
     )
     line = f"@({', '.join(pieces)}) -join ' '"
+    if not is_first_form:
+        # After --%, and up to the end of the line, every version fills in variables and leaves the rest alone.
+        return (
+            f"$env:TT_ARGUMENTS = {line}; $PSNativeCommandArgumentPassing = 'Legacy'; & {program} --% %TT_ARGUMENTS%\n"
+        )
     start = f"[Diagnostics.ProcessStartInfo]@{{ FileName = {program}; Arguments = {line}; UseShellExecute = $false }}"
-    return f"$child = [Diagnostics.Process]::Start({start}); $child.WaitForExit(); $LASTEXITCODE = $child.ExitCode"
+    return f"$child = {_PROCESS_START}({start}); $child.WaitForExit(); $LASTEXITCODE = $child.ExitCode"

@@ -24,3 +24,7 @@ class Hook:
     timeout: int
     is_labelled: bool = False
     """Whether the entry carries the name, for a command whose text does not give it away."""
+    guest_command: Command | None = None
+    """For the other agent that loads the host's file."""
+    first_form: "Hook | None" = None
+    """As tt's first release wrote it."""

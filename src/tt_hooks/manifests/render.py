@@ -16,6 +16,8 @@ def handler_for(host: Host, hook: Hook) -> dict[str, Any]:
         handler |= {"command": command.argv[0], "args": list(command.argv[1:])}
     elif host.windows_command_field:
         handler[host.windows_command_field] = command.windows
+    if hook.guest_command and (guest := host.layout.guest):
+        handler |= {guest.posix_field: hook.guest_command.posix, guest.windows_field: hook.guest_command.windows}
     return handler | {"timeout": hook.timeout} | ({LABEL_FIELD: hook.name} if hook.is_labelled else {})
 
 

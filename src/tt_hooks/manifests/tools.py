@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tt_hooks.hosts import HOST_TYPES
-from tt_hooks.hosts.layout import Layout
+from tt_hooks.hosts.layout import Guest, Layout
 from tt_hooks.manifests.tables import nearest
 
 _KINDS = ("shell", "edit", "read", "agent", "mcp")
@@ -37,6 +37,27 @@ def objection(tool: str) -> str | None:
 
 def patterns_for(layout: Layout, tool: str) -> tuple[str, ...]:
     """Empty where this host has no such tool."""
+    patterns = first_patterns_for(layout, tool)
+    if _MCP.fullmatch(tool):
+        return tuple(pattern.replace("-", layout.mcp_hyphen) for pattern in patterns)
+    # Which name a subagent's tool has depends on the model, so one of them stands for all.
+    agents = layout.tool_kinds["agent"]
+    if any(tool in (name, *layout.matchers.aliases.get(name, ())) for name in agents):
+        return (*patterns, *agents)
+    return patterns
+
+
+def guest_patterns_for(guest: Guest, tool: str) -> tuple[str, ...]:
+    """It takes the host's names for all tools but those of MCP servers."""
+    if tool == "mcp":
+        return (guest.mcp_tool.format(server=".*", tool=".*"),)
+    if server := _MCP.fullmatch(tool):
+        return (guest.mcp_tool.format(server=server[1].removeprefix("mcp__"), tool=server[2] or ".*"),)
+    return ()
+
+
+def first_patterns_for(layout: Layout, tool: str) -> tuple[str, ...]:
+    """As tt's first release spelled them."""
     if tool == "mcp":
         return ("mcp__.*",)
     if server := _MCP.fullmatch(tool):

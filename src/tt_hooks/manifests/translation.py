@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.layout import Guest
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.guards import Anchor, guarded, windows_program_names
+from tt_hooks.manifests.guards import Anchor, first_guarded, guarded, in_folder, windows_program_names
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.model import Command, Hook
 from tt_hooks.manifests.work import PYTHON
@@ -45,6 +46,10 @@ class Destination:
         """Whether other machines read it. What is written then must not depend on this one."""
         return self.origin is Origin.PROJECT
 
+    @property
+    def guest(self) -> Guest | None:
+        return self.host.layout.guest if self.is_shared else None
+
 
 def translate(declarations: Iterable[Declaration], destination: Destination) -> Translation:
     result, host = Translation(), destination.host
@@ -57,10 +62,8 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
         result.notes += (Note(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
         if declared.tools and not patterns:
             continue
-        label, timeout = destination.origin.label(declared.name), _timeout(declared, destination)
-        command = _command(declared, destination)
-        hook = Hook(label, declared.event, tools.matcher_of(patterns), command, timeout, is_labelled=True)
-        result.hooks[declared] = hook
+        hook = result.hooks[declared] = _hook(declared, destination, patterns)
+        timeout = hook.timeout
         if declared.timeout not in (None, timeout):
             rule = "counts whole seconds" if timeout > declared.timeout else "allows no more here"
             result.notes.append(
@@ -71,12 +74,32 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
     return result
 
 
-def _command(declared: Declaration, destination: Destination) -> Command:
-    layout = destination.host.layout
-    command = guarded(declared, destination.anchor, layout.denials.get(declared.event))
-    if destination.is_shared and declared.event in layout.blocks_without_bash:
-        return replace(command, posix=hidden_from_powershell(command.posix))
-    return command
+def _hook(declared: Declaration, destination: Destination, patterns: list[str]) -> Hook:
+    host, guest, anchor = destination.host, destination.guest, destination.anchor
+    answers = host.layout.answers.get(declared.event)
+    command, first_command = guarded(declared, anchor, answers), first_guarded(declared, anchor, answers)
+    if host.windows_command_field:
+        # The POSIX forms differ only for Git Bash, which such a host never uses.
+        command = replace(command, posix=first_command.posix)
+    if destination.is_shared and declared.event in host.layout.blocks_without_bash:
+        command, first_command = (replace(c, posix=hidden_from_powershell(c.posix)) for c in (command, first_command))
+    if guest:
+        patterns = patterns + [each for tool in declared.tools for each in tools.guest_patterns_for(guest, tool)]
+    first_patterns = (each for tool in declared.tools for each in tools.first_patterns_for(host.layout, tool))
+    label, timeout = destination.origin.label(declared.name), _timeout(declared, destination)
+    first = Hook(label, declared.event, tools.matcher_of(first_patterns), first_command, timeout, is_labelled=True)
+    return replace(
+        first,
+        matcher=tools.matcher_of(patterns),
+        command=command,
+        guest_command=_guest_command(declared, destination, guest) if guest else None,
+        first_form=first,
+    )
+
+
+def _guest_command(declared: Declaration, destination: Destination, guest: Guest) -> Command:
+    command = guarded(declared, destination.anchor, guest.answers.get(declared.event))
+    return in_folder(command, guest.project_variable) if destination.is_plugin else command
 
 
 def _tool_gaps(declared: Declaration, host: Host, is_written: bool) -> Iterator[str]:

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from tt_hooks.hosts.claude import catalogue, plugins, rules
-from tt_hooks.hosts.layout import Layout
+from tt_hooks.hosts.copilot.layout import GUEST
+from tt_hooks.hosts.layout import Answers, Layout
 
+_TOOL_DENIED = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "%s"}
 _PERMISSION_DENIED = {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny", "message": "%s"}}
 
 
@@ -41,7 +43,12 @@ LAYOUT = Layout(
     listing=_listing,
     plugin_install_verb="install",
     blocks_without_bash=rules.GUARD_EVENTS,
-    denials={"PermissionRequest": json.dumps({"hookSpecificOutput": _PERMISSION_DENIED})},
+    answers={
+        "PreToolUse": Answers(json.dumps({"hookSpecificOutput": _TOOL_DENIED})),
+        "PermissionRequest": Answers(json.dumps({"hookSpecificOutput": _PERMISSION_DENIED}), ignores_exit_2=True),
+        **dict.fromkeys(("Stop", "SubagentStop"), Answers(json.dumps({"decision": "block", "reason": "%s"}))),
+    },
+    guest=GUEST,
     timeout_caps={"SessionEnd": rules.SESSION_END_CAP},
     plugin_timeout_caps={"SessionEnd": rules.SESSION_END_SECONDS},
 )

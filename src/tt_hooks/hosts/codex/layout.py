@@ -32,4 +32,5 @@ LAYOUT = Layout(
     marketplace=".agents/plugins/marketplace.json",
     listing=_listing,
     plugin_install_verb="add",
+    mcp_hyphen="_",
 )

@@ -1,0 +1,95 @@
+"""Code that runs a hook's work and gives its answer in the form that the host acts on.
+
+A script denies with exit 2 and a reason on stderr. One host ignores that, another drops the reason, and a third quotes
+the whole command before it. Each takes a denial in JSON as it is.
+"""
+
+from tt_hooks.hosts.layout import Answers
+from tt_hooks.manifests.work import NODE, PYTHON
+from tt_hooks.platform.quoting import posix_word
+
+EXEC_RELAYS = {
+    # Without -I, the session's folder could supply these modules.
+    PYTHON: (
+        "-I",
+        "-S",
+        "-c",
+        "import os, subprocess, sys; _, denial, *words = sys.argv; os.path.isfile(words[0]) or sys.exit(); "
+        "done = subprocess.run([sys.executable, '-X', 'utf8', *words], capture_output=True); "
+        "denies = done.returncode == 2 and not done.stdout.startswith(b'{'); "
+        "reason = denies and __import__('json').dumps(done.stderr.decode(errors='replace').strip())[1:-1]; "
+        "sys.stdout.buffer.write((denial % reason).encode() if reason else done.stdout); "
+        "sys.stderr.buffer.write(done.stderr); sys.exit(done.returncode)",
+    ),
+    NODE: (
+        "-e",
+        "const [, denial, ...words] = process.argv; if (!require('fs').existsSync(words[0])) process.exit(); "
+        "const done = require('child_process').spawnSync(process.execPath, words, "
+        "{ stdio: ['inherit', 'pipe', 'pipe'], maxBuffer: Infinity }); "
+        "const denies = done.status === 2 && !String(done.stdout).startsWith('{'); "
+        "const reason = denies && JSON.stringify(String(done.stderr).trim()).slice(1, -1); "
+        "process.stdout.write(reason ? denial.replace('%s', () => reason) : done.stdout); "
+        "process.stderr.write(done.stderr); process.exitCode = done.status === null ? 1 : done.status",
+        "--",
+    ),
+}
+"""For a host that heeds exit 2. After these words come the denial, the script and its arguments."""
+
+_AS_JSON = r"""LC_ALL=C sed 's/["\\]/\\&/g; $!s/$/\\n/' | LC_ALL=C tr -d '\n\r' | LC_ALL=C tr '\001-\037' ' '"""
+_OUTPUT = 'printf %s "$tt_output"'
+
+
+def posix_relay(command: str, answers: Answers, default_reason: str) -> str:
+    if answers.denial:
+        steps = _denying(command, answers, answers.denial, default_reason)
+    else:
+        steps = [f"tt_output=$({command})", "tt_status=$?"]
+    if answers.context:
+        as_context = _printing(answers.context, "$tt_output")
+        steps.append(f"case $tt_status:$tt_output in (0:|0:'{{'*) ;; (0:*) {as_context}; exit 0;; esac")
+    if answers.top_level_key:
+        steps.append(_lifting(answers.top_level_key))
+    return "; ".join([*steps, _OUTPUT, "exit 0" if answers.denies_on_failure else "exit $tt_status"])
+
+
+def _denying(command: str, answers: Answers, denial: str, default_reason: str) -> list[str]:
+    """The denial is added to the output as its last line, since anything printed before it would void it."""
+    work = [
+        "exec 3>&1",
+        f"tt_reason=$({{ {command}; }} 2>&1 >&3 3>&-)",
+        "tt_status=$?",
+        'printf %s "$tt_reason" >&2',
+        f'[ -n "$tt_reason" ] || tt_reason={posix_word(default_reason)}',
+        f"[ $tt_status != 2 ] || {{ echo; {_printing(denial, '$tt_reason')}; }}",
+        "exit $tt_status",
+    ]
+    steps = [f"tt_output=$({'; '.join(work)})", "tt_status=$?"]
+    ours, status = f"{_OUTPUT} | tail -n 1", answers.denial_status
+    if answers.ignores_exit_2:
+        steps.append(f"[ $tt_status != 2 ] || {{ {ours}; exit {status}; }}")
+    else:
+        its_own = f"{_OUTPUT} | sed '$d'"
+        steps.append(f"case $tt_status:$tt_output in (2:'{{'*) {its_own}; exit 2;; (2:*) {ours}; exit 2;; esac")
+    if answers.ignored_denials:
+        found = f"{_OUTPUT} | grep -Eq {posix_word(answers.ignored_denials)}"
+        steps.append(f"if {found}; then {_printing(denial, '$tt_output')}; exit {status}; fi")
+    return steps
+
+
+def _lifting(key: str) -> str:
+    member = posix_word(rf'"{key}": *"([^"\\]|\\.)*"')
+    copy = f"""tt_output={{$({_OUTPUT} | grep -Eo {member} | head -n 1),$({_OUTPUT} | sed '1s/^{{//')"""
+    return f"""case $tt_output in ('{{'*'"hookSpecificOutput"'*'"{key}"'*) {copy};; esac"""
+
+
+def _printing(template: str, variable: str) -> str:
+    return f'printf {posix_word(template)} "$(printf %s "{variable}" | {_AS_JSON})"'
+
+
+def first_posix_relay(command: str, denial: str) -> str:
+    as_json = r"""printf %s "$tt_reason" | tr '\001-\037' ' ' | sed 's/["\\]/\\&/g'"""
+    return (
+        f"{{ tt_reason=$({{ {command}; }} 2>&1 >&3); tt_status=$?; }} 3>&1; "
+        '[ $tt_status = 2 ] || { printf %s "$tt_reason" >&2; exit $tt_status; }; '
+        f'printf {posix_word(denial)} "$({as_json})"'
+    )
