@@ -113,6 +113,15 @@ def test_the_example_works(teammate):
     assert turn.model_saw("The current branch is main.")
 
 
+def test_a_stand_in_for_one_machine_does_not_run_as_well(teammate):
+    declare(teammate, GUARD)
+    succeeds(teammate.tt("install", "--project", "--local", "--yes", env={"PATH": teammate.bin}))
+    assert teammate.path("project/.claude/settings.local.json").exists()
+    teammate.copilot([Shell("touch made")])
+    assert teammate.path("project/made").exists()
+    assert len(fired(teammate)) == 1
+
+
 def test_the_powershell_command_guards(teammate):
     teammate.require("pwsh")
     install(teammate, {"name": "crash", "event": "PreToolUse", "run": ["false"]}, GUARD)

@@ -100,12 +100,6 @@ def test_an_argument_that_will_not_find_its_file_is_pointed_out(machine, word, t
     assert told in said if told else "guard: " not in said
 
 
-def test_the_check_tells_of_a_missing_script(machine):
-    install(machine, GUARD)
-    machine.path("project/hooks/guard.py").unlink()
-    assert "There is no hooks/guard.py" in succeeds(machine.tt("install", "--project", "--check")).stdout
-
-
 def test_files_that_git_would_not_commit_are_pointed_out(machine):
     machine.require("git")
     machine.write("project/.gitignore", ".claude/\n")

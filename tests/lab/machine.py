@@ -23,8 +23,10 @@ AWKWARD_USER = "Jiří O'B & co (x86)"
 _TIMEOUT = 120
 # Under Wine, PowerShell without a console runs nothing and reports success.
 PROCESS_OPTIONS = {"creationflags": subprocess.CREATE_NO_WINDOW} if WINDOWS else {}
-_DATA_FOLDER = {"win32": "AppData/Local", "darwin": "Library/Application Support"}.get(sys.platform, ".local/share")
-_CONFIG_FOLDER = _DATA_FOLDER if sys.platform in ("win32", "darwin") else ".config"
+_DATA_FOLDER = {"win32": ".tt-hooks", "darwin": "Library/Application Support/tt-hooks"}.get(
+    sys.platform, ".local/share/tt-hooks"
+)
+_CONFIG_FOLDER = _DATA_FOLDER if sys.platform in ("win32", "darwin") else ".config/tt-hooks"
 _VERSION_LINES = {"codex": "codex-cli {}", "claude": "{} (Claude Code)"}
 
 
@@ -49,8 +51,8 @@ class Machine:
         self.versions = versions
         self.home = root / user
         self.project = self.home / "project"
-        self.data = self.home / _DATA_FOLDER / "tt-hooks"
-        self.config = self.home / _CONFIG_FOLDER / "tt-hooks"
+        self.data = self.home / _DATA_FOLDER
+        self.config = self.home / _CONFIG_FOLDER
         self.bin = root / "bin"
         self.env = scratch_variables(self.home, root / "t", [self.bin, *path])
         for folder in (self.bin, root / "t", self.home / ".codex", self.home / ".claude"):

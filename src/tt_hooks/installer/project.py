@@ -12,13 +12,13 @@ from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer import declared
+from tt_hooks.installer.atomic import missing_folders
 from tt_hooks.installer.hooks_file import entries_of
 from tt_hooks.installer.ignored import ignored
-from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.plan import Owner, Plan, require_inside
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
-from tt_hooks.installer.transaction import missing_folders
 from tt_hooks.manifests import Hook
 from tt_hooks.manifests.forms import as_written
 from tt_hooks.manifests.labels import Origin
@@ -48,10 +48,11 @@ def plan_project(
     environment: Environment, hosts: Sequence[Host], *, local: bool | None, upgrades: bool = True
 ) -> ProjectInstall:
     """With `local` left open, a machine-local file is kept up to date only if it already has tt's entries."""
-    project, receipt = declared.load_project(environment), Receipt.load(environment.data_folder)
+    project = declared.load_project(environment)
     folder = project.path.parent
     missing = declared.missing_scripts(project.hooks)
     result = ProjectInstall(notes=[*missing, *declared.stray_paths(project.hooks)], missing=missing)
+    receipt = _load_receipt(result.plan, environment)
     for host in hosts:
         translation = declared.project_hooks(environment, project, host)
         result.notes += translation.notes
@@ -74,7 +75,8 @@ def plan_project(
 
 
 def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> ProjectInstall:
-    plan, receipt, file = Plan(), Receipt.load(environment.data_folder), find_project_file(environment)
+    plan, file = Plan(), find_project_file(environment)
+    receipt = _load_receipt(plan, environment)
     folder = file.parent if file else environment.root
     for host in hosts:
         for name in filter(None, (host.layout.project_file, host.layout.local_file)):
@@ -113,8 +115,7 @@ def _require_own_file(there: Environment, host: Host, path: Path) -> None:
         raise TtError(f"it holds your own {host.title} settings, not a project's", file=path, hint=hint)
     if real == path:
         return
-    if not real.is_relative_to(there.root) or ".git" in real.relative_to(there.root).parts:
-        raise TtError(f"it leads out of the project, to {real}", file=path, hint=hint)
+    require_inside(there.root, path)
     names = (name for kind in HOST_TYPES for name in (kind.layout.project_file, kind.layout.local_file) if name)
     for other in (there.cwd / name for name in names):
         if other != path and Path(os.path.realpath(other)) == real:
@@ -145,6 +146,11 @@ def _has_entries(path: Path) -> bool:
             raise
         return False
     return bool(document and entries_of(document.data, _owner_of))
+
+
+def _load_receipt(plan: Plan, environment: Environment) -> Receipt:
+    plan.rely_on(environment.data_folder / FILE_NAME, Owner.PRIVATE)
+    return Receipt.load(environment.data_folder)
 
 
 def _keep_receipt(plan: Plan, receipt: Receipt, environment: Environment) -> None:

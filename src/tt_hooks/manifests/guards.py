@@ -250,7 +250,7 @@ def _powershell_call(program: str, words: list[str | _Expression], is_first_form
     if not is_first_form:
         # After --%, and up to the end of the line, every version fills in variables and leaves the rest alone.
         return (
-            f"$env:TT_ARGUMENTS = {line}; $PSNativeCommandArgumentPassing = 'Legacy'; & {program} --% %TT_ARGUMENTS%\n"
+            f"$env:tt_arguments = {line}; $PSNativeCommandArgumentPassing = 'Legacy'; & {program} --% %tt_arguments%\n"
         )
     start = f"[Diagnostics.ProcessStartInfo]@{{ FileName = {program}; Arguments = {line}; UseShellExecute = $false }}"
     return f"$child = {_PROCESS_START}({start}); $child.WaitForExit(); $LASTEXITCODE = $child.ExitCode"

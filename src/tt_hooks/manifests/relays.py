@@ -35,7 +35,7 @@ EXEC_RELAYS = {
 }
 """For a host that heeds exit 2. After these words come the denial, the script and its arguments."""
 
-_AS_JSON = r"""LC_ALL=C sed 's/["\\]/\\&/g; $!s/$/\\n/' | LC_ALL=C tr -d '\n\r' | LC_ALL=C tr '\001-\037' ' '"""
+_AS_JSON = r"""LC_ALL=C sed 's/["\\]/\\&/g; $!s/$/\\n/' | LC_ALL=C tr '\t' ' ' | LC_ALL=C tr -d '[:cntrl:]'"""
 _OUTPUT = 'printf %s "$tt_output"'
 
 
@@ -83,7 +83,7 @@ def _lifting(key: str) -> str:
 
 
 def _printing(template: str, variable: str) -> str:
-    return f'printf {posix_word(template)} "$(printf %s "{variable}" | {_AS_JSON})"'
+    return f'tt_text=$(printf %s "{variable}" | {_AS_JSON}); printf {posix_word(template)} "$tt_text"'
 
 
 def first_posix_relay(command: str, denial: str) -> str:
