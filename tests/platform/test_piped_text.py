@@ -29,7 +29,7 @@ def test_a_file_gives_the_text(machine, encoding):
 def test_a_file_that_cannot_be_read_saves_nothing(machine, name, cause):
     machine.write("project/ansi.txt", "café".encode("cp1252"))
     done = machine.tt("note", "--title", "A", "--file", name)
-    assert done.returncode in (1, 2)
+    assert done.returncode == 1
     assert cause in done.stderr
     assert saved(machine) == []
 

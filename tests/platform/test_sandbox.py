@@ -15,7 +15,7 @@ EVERYONE = "*S-1-1-0"
 @contextmanager
 def denied(machine, folder):
     if WINE:
-        pytest.skip("Wine's icacls does nothing")
+        pytest.skip("Wine opens any folder for writing")
     assert machine.run("icacls", folder, "/deny", f"{EVERYONE}:(WD)").returncode == 0
     try:
         yield

@@ -129,3 +129,16 @@ def test_the_first_releases_line_is_given_back(machine, theirs, upgrades):
         assert command_of(machine).count("tt_hook.py") == (2 if WINDOWS else 1)
     uninstall(machine)
     assert settings.read_bytes() == before
+
+
+@posix_only
+def test_a_reinstall_follows_a_home_that_has_moved(machine):
+    before = give_line(machine, "echo mine").read_bytes()
+    install(machine, "--statusline", "--host", "claude")
+    moved = machine.home.rename(machine.root / "moved")
+    machine.data, machine.project = moved / machine.data.relative_to(machine.home), moved / "project"
+    machine.home, machine.env["HOME"] = moved, str(moved)
+    install(machine, "--host", "claude")
+    assert shown(machine, ("sh", "-c"), command_of(machine)) == ["mine", OURS]
+    uninstall(machine)
+    assert machine.path(SETTINGS).read_bytes() == before

@@ -1,12 +1,14 @@
 """tt note"""
 
 import sys
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import Any
 
 import click
 
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import json_option, tt_command
+from tt_hooks.documents import read_bytes
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.caller import Caller
 from tt_hooks.learnings.saving import Draft, Writer, confirmation, refuse_too_long
@@ -17,14 +19,16 @@ from tt_hooks.runtime.notes.note import MAX_BYTES, MAX_TOKENS, Note, decode
 
 @tt_command("note")
 @click.option("--title", required=True, help="The lesson, in one line.")
-@click.option("--file", type=click.File("rb"), metavar="FILE", help="Take the text from this file: UTF-8 or UTF-16.")
+@click.option(
+    "--file", type=click.Path(path_type=Path), metavar="FILE", help="Take the text from this file: UTF-8 or UTF-16."
+)
 @click.option("--touches", multiple=True, metavar="PATH", help="A file, folder or glob it concerns. May be repeated.")
 @click.option("--replaces", metavar="ID", help="The note that this one corrects. Its paths and standing carry over.")
 @click.option("--standing/--no-standing", default=None, help="Give it to every session at its start.")
 @click.option("--personal", is_flag=True, help="Keep it in your home, for your own agents only.")
 @click.option("--tokens", type=click.IntRange(0, MAX_TOKENS), metavar="N", help="What it cost to find out.")
 @json_option
-def command(environment: Environment, console: Console, file: BinaryIO | None, **heading: Any) -> bool:
+def command(environment: Environment, console: Console, file: Path | None, **heading: Any) -> bool:
     """Save a learning. Its text comes from standard input, from --file, or from your editor.
 
     \b
@@ -33,8 +37,8 @@ def command(environment: Environment, console: Console, file: BinaryIO | None, *
     """
     caller, draft = Caller.of_shell(environment), Draft(**heading)
     writer = Writer(caller, draft)
-    if file and file.name != "<stdin>":
-        note = writer.save(_read(file))
+    if file:
+        note = writer.save(_from_file(file))
     elif console.is_interactive:
         note = _from_editor(console, writer)
     else:
@@ -47,15 +51,21 @@ def command(environment: Environment, console: Console, file: BinaryIO | None, *
 
 
 def _from_stdin(environment: Environment) -> str:
-    text = _read(sys.stdin.buffer) if sys.stdin else ""
+    text = _decoded(sys.stdin.buffer.read(MAX_BYTES + 1)) if sys.stdin else ""
     if not environment.platform.is_posix and (damage := piped_text.damage_in(text, piped_text.calling_shell())):
         hint = "Put the text in a UTF-8 file and pass --file FILE, which takes it as it is."
         raise TtError(f"The text {damage}, so nothing was saved.", hint=hint)
     return text
 
 
-def _read(file: BinaryIO) -> str:
-    content = file.read(MAX_BYTES + 1)
+def _from_file(file: Path) -> str:
+    content = read_bytes(file)
+    if content is None:
+        raise TtError("there is no such file, so nothing was saved", file=file)
+    return _decoded(content)
+
+
+def _decoded(content: bytes) -> str:
     refuse_too_long(content)
     try:
         return decode(content)
