@@ -4,7 +4,6 @@ import errno
 from pathlib import Path
 
 from tt_hooks.runtime import system
-from tt_hooks.runtime.storage import Replacement
 
 INDEX = "index"
 """Holds only what can be made again: indexes, reports and locks."""
@@ -34,10 +33,6 @@ def private_file(data: Path, name: str) -> Path:
     if not path.exists():
         path.touch(0o600)
     return path
-
-
-def replacing(path: Path) -> Replacement:
-    return Replacement(str(path))
 
 
 def unlinked(path: Path) -> Path:

@@ -14,7 +14,7 @@ from tt_hooks.cli.options import ascii_option, clear_errors
 
 COMMANDS = (
     *("install", "uninstall", "doctor", "hooks", "smoke", "build"),
-    *("events", "watch", "stats", "report", "import", "prune"),
+    *("events", "watch", "stats", "report", "import", "adopt", "prune"),
     *("init", "note", "ask", "check", "statusline", "mcp"),
 )
 _ALLOCATIONS_PER_COLLECTION = 50_000
