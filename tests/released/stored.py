@@ -55,7 +55,7 @@ def _values(machine):
     return {
         "@HOME@": str(machine.home),
         "@KEY@": f"project-{digest:016x}",
-        "@PYTHON_OF_TT@": machine.tt_argv[0],
+        "@SCRIPTS@": os.path.dirname(machine.tt_argv[0]),
         "@PYTHON@": _python(),
     }
 
