@@ -8,7 +8,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.platform import Environment, search_path
 from tt_hooks.platform.processes import run_bounded
 
-_SECONDS = 30
+_SECONDS, _SECONDS_IF_OPTIONAL = 30, 5
 _OUTPUT_LIMIT = 64 << 20
 
 _SETTINGS = (
@@ -84,10 +84,10 @@ def output(
     return done.stdout.decode(errors="surrogateescape")
 
 
-def answer(environment: Environment, subcommand: str, *arguments: str, timeout: float = _SECONDS) -> str:
+def answer(environment: Environment, subcommand: str, *arguments: str) -> str:
     """One line that is nice to know; empty if git cannot tell."""
     try:
-        return output(environment, subcommand, *arguments, timeout=timeout).strip()
+        return output(environment, subcommand, *arguments, timeout=_SECONDS_IF_OPTIONAL).strip()
     except TtError:
         return ""
 

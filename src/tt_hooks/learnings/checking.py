@@ -8,7 +8,7 @@ from enum import Enum
 
 from tt_hooks import git
 from tt_hooks.learnings.changes import Changes, Line
-from tt_hooks.learnings.places import missing
+from tt_hooks.learnings.places import matching_deadline, missing
 from tt_hooks.platform import Environment
 from tt_hooks.runtime.notes import touches, words
 from tt_hooks.runtime.notes.note import Note
@@ -40,8 +40,9 @@ class Flag:
 def touched(notes: list[Note], changes: Changes) -> Iterator[Flag]:
     table = Table.of(touches.index(notes))
     first: dict[int, str] = {}
-    for path in reversed(changes.files):
-        first |= dict.fromkeys(touches.concerning(table, path), path)
+    with matching_deadline() as deadline:
+        for path in reversed(changes.files):
+            first |= dict.fromkeys(touches.concerning(table, path, deadline), path)
     for number, path in sorted(first.items()):
         yield Flag(Kind.TOUCHED, notes[number], "is about a file that changed", path)
 

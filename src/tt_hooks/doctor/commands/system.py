@@ -76,7 +76,7 @@ class System:
         if not there.project.is_repository:
             return False
         name = Path(self.real_path(str(file.parent)), file.name).relative_to(there.root).as_posix()
-        return bool(git.answer(there, "ls-files", "--", f":(literal){name}", timeout=_PATIENCE))
+        return bool(git.answer(there, "ls-files", "--", f":(literal){name}"))
 
     def _complaint(self, shell: str, *arguments: str) -> str | None:
         """What a shell says when it refuses these arguments: empty if it takes them, None if it cannot be asked."""
