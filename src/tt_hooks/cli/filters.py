@@ -25,7 +25,9 @@ def moment(_context: click.Context, _option: click.Parameter, text: str | None) 
     if span := _SPAN.fullmatch(text.strip()):
         return max(0.0, time.time() - int(span[1]) * _SECONDS[span[2]])
     try:
-        return max(0.0, datetime.fromisoformat(re.sub("Z$", "+00:00", text.strip())).timestamp())
+        seconds = max(0.0, datetime.fromisoformat(re.sub("Z$", "+00:00", text.strip())).timestamp())
+        datetime.fromtimestamp(seconds)  # It has to be a date in local time too.
+        return seconds
     except (ValueError, OverflowError, OSError):
         raise click.BadParameter(
             f"{text!r} is neither a span (30m, 12h, 7d, 4w, 1y) nor a date (2026-01-31)."
