@@ -124,6 +124,8 @@ def test_a_secret_in_settings_is_masked_whole(secret, indent):
     "text",
     [
         "PASSWORD=Jq$XZ run",
+        "run --password '-JQXZ'",
+        "SSH_KEYS: JQXZ",
         'PASSWORD="$2b$10$JQXZ" run',
         "curl https://me:J$Q$z@example.invalid",
         "curl -H 'Authorization: Bearer JQ$XZ!JQ' url",

@@ -10,7 +10,8 @@ MASK = "***"
 
 _NAME = (
     r"(?:(?:secret|token|passw(?:or)?d|passphrase|credential|cookie|(?:api|access|private|auth)[_-]?key)s?"
-    r"|(?<![a-z])(?:key|pass|pat|auth|dsn)|(?<![a-z])keys(?!: )|[_-]pwd)(?:[_-][\w-]{0,30}|\d{1,9}|(?-i:[A-Z][a-z]+))?"
+    r"|(?<![a-z])(?:key|pass|pat|auth|dsn)|(?<![a-z])keys(?!: )|(?<=[_-])keys|[_-]pwd)"
+    r"(?:[_-][\w-]{0,30}|\d{1,9}|(?-i:[A-Z][a-z]+))?"
 )
 _QUOTE = r"""(?:\\?["'])?"""
 _CONTINUATION = r"(?:\\\r?\n|\\{2,3}(?:r\\)?n)"
@@ -55,7 +56,7 @@ _LABELS = (
     rf"(?i)\b(?:bearer{_GAP}|authorization: *(?:[a-z]{{1,12}} +)?)(?!bearer\b)(?=[^\s\"']{{6}})",
     rf"(?i)(?:(?P<count>tokens{_QUOTE}[ \t]{{0,40}}[=:][ \t]{{0,40}}{_COUNT})"
     rf"|{_NAME}{_QUOTE}[ \t]{{0,40}}[=:][ \t]{{0,40}}(?:{_CONTINUATION}[ \t]*)*)",
-    rf"""(?i)(?<![\w-])-[\w-]{{0,30}}?(?:(?P<count>tokens {_COUNT})|{_NAME}(?:{_GAP}|["'],\s*)(?!{_QUOTE}-|\s))""",
+    rf"""(?i)(?<![\w-])-[\w-]{{0,30}}?(?:(?P<count>tokens {_COUNT})|{_NAME}(?:{_GAP}(?![-\s])|["'],\s*(?!["']-|\s)))""",
     r"(?i)[?&](?:sig|code)=",
     rf"(?:\s-u|--user)(?:=|{_GAP})?(?P<quote>\\?[\"'])?[\w.@-]{{0,100}}:",
     rf"\b(?:sshpass +-p(?:{_GAP})?|(?:mysql|mariadb)\w{{0,20}}\b(?:[^|;&\n]|(?<=\\)\n){{0,200}}? -p)",

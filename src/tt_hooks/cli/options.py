@@ -50,6 +50,7 @@ def tt_command(name: str) -> Callable[[Callable[..., bool]], click.Command]:
         @functools.wraps(function)
         def run(as_json: bool = False, **options: Any) -> None:
             with clear_errors(as_json):
+                streams.fill_closed_input()
                 environment = _environment()
                 if not _only_looks(name, options):
                     refuse_root_in_another_home(environment)

@@ -9,6 +9,7 @@ from tt_hooks.findings import Finding, Status
 from tt_hooks.hosts import all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.platform import Environment
+from tt_hooks.redaction import Verbatim
 
 
 @tt_command("smoke")
@@ -64,7 +65,7 @@ def _show(console: Console, steps: list[Finding]) -> None:
     for step in steps:
         console.say("  ", console.mark(step.status), f" {step.id:<{width}}  ", step.message)
         details = [place(step.file, step.line)] if step.file else []
-        details += [f"ran here: {hook}" for hook in step.evidence]
+        details += [Verbatim(f"ran here: {hook}") for hook in step.evidence]
         if step.fix:
             details.append(step.fix.text + (f" Run `{step.fix.command}`." if step.fix.command else ""))
         for detail in details:

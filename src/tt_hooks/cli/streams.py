@@ -23,6 +23,12 @@ def choose_encoding(ascii_only: bool) -> None:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
+def fill_closed_input() -> None:
+    """A stream that the caller closed is None. It is read as an empty one."""
+    if sys.stdin is None:
+        sys.stdin = open(os.devnull)  # noqa: SIM115
+
+
 @contextmanager
 def writing_to(stream: TextIO) -> Iterator[None]:
     """Gives a failure the stream's name, where a file's would stand."""

@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from tt_hooks.doctor.examination import examine
-from tt_hooks.errors import TtError, place
+from tt_hooks.errors import explained, place
 from tt_hooks.findings import Finding, Status
 from tt_hooks.learnings import asking
 from tt_hooks.learnings.caller import MCP, Caller
@@ -69,8 +69,10 @@ class Tools:
         try:
             with self._turn:
                 yield
-        except TtError as error:
-            raise ToolError(self._safe(f"{error} {error.hint}".rstrip())) from None
+        except Exception as error:
+            if known := explained(error):
+                raise ToolError(self._safe(f"{known} {known.hint}".rstrip())) from None
+            raise
 
     def _safe(self, line: str) -> str:
         return printable(line, self._environment.home)

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tt_hooks.errors import place
 from tt_hooks.findings import REINSTALL, Finding, Fix, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer.footprint import is_own
-from tt_hooks.redaction import mask_secrets
+from tt_hooks.redaction import Verbatim, mask_secrets, shorten_home
 from tt_hooks.smoke.stage import FILE, TIMEOUT, Performance
 
 _LONGEST_QUOTE = 300
@@ -89,8 +90,9 @@ def _quoting(statement: str, words: str | None) -> str:
 def _suspects(step: _Step, performance: Performance) -> tuple[str, ...]:
     """Other people's hooks that ran at this point. Not every host says which of them blocked."""
     hooks = (hook for hook in performance.survey.hooks if hook.active and hook.event in step.can_be_blocked_on)
+    home = Path.home()
     return tuple(
-        f"{place(hook.source.path, hook.line)}: {hook.text}"
+        Verbatim(f"{shorten_home(place(hook.source.path, hook.line), home)}: {shorten_home(hook.text, home)}")
         for hook in hooks
         if not (is_own(hook) or hook.source.within)
     )
