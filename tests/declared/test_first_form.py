@@ -61,6 +61,8 @@ def test_a_matcher_that_missed_its_tools_is_renewed(old):
     for name in (CODEX_FILE, CLAUDE_FILE):
         edit(old, name, "mcp__docs", "mcp__my-docs")
     assert "matches tools that this one misses" in " ".join(succeeds(check(old)).stdout.split())
+    old.fake_host("codex", "0.177.3")
+    assert any("Hook server misses calls" in found["message"] for found in problems(old.doctor()))
     succeeds(old.tt("install", "--project", "--yes"))
     assert groups(old, CODEX_FILE)[-1]["matcher"] == "^(mcp__my_docs__.*)$"
 

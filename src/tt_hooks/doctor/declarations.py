@@ -59,6 +59,10 @@ def _differences(
         if entry:
             left.remove(entry)
             if is_written(host, as_written(host, hook, [entry]), [entry]):
+                # With a guest, the newer matcher only adds the guest's names.
+                if entry.matcher != hook.matcher and not host.layout.guest:
+                    message = f"Hook {declaration.name} misses calls: {host.title} needs the matcher `{hook.matcher}`."
+                    yield _about(subject, declaration, "matcher-never-matches", Status.WARN, message, fix)
                 continue
         state = "has another definition of" if entry else "does not have"
         message = f"{host.title} {state} the declared hook {declaration.name}."
