@@ -11,8 +11,7 @@ from typing import NoReturn
 
 from tt_hooks.errors import TtError
 from tt_hooks.installer import undo_log
-from tt_hooks.installer.atomic import PRIVATE_FILE, is_in_use, remove_empty_folders, write
-from tt_hooks.installer.atomic import missing_folders as missing_folders
+from tt_hooks.installer.atomic import PRIVATE_FILE, is_in_use, missing_folders, remove_empty_folders, write
 from tt_hooks.installer.plan import Change, Owner, Plan, content_of, target_of
 from tt_hooks.installer.undo_log import BACKUPS, UndoLog
 from tt_hooks.runtime.system import PRIVATE_FOLDER, is_link
