@@ -60,7 +60,7 @@ def hook_calls(user: User, claude_file: Path, codex_file: Path, variables: dict[
     variables = variables | {"CLAUDE_PLUGIN_ROOT": root}
     exec_form = [word.replace("${CLAUDE_PLUGIN_ROOT}", root) for word in (claude["command"], *claude["args"])]
     read = _payload(user, "claude/PostToolUse.Read.json", {"file_path": str(user.project / "docs" / "a.md")})
-    shell = _payload(user, "codex/PostToolUse-Bash.json", {"command": "cat docs/a.md"})
+    shell = _payload(user, "codex/PostToolUse-Bash.json", {"command": "cat docs/a.md"}, **_codex_transcript(user))
     return {
         CLAUDE: Call(user, exec_form, read, variables | {"CLAUDE_PROJECT_DIR": str(user.project)}),
         CODEX: Call(user, ["/bin/bash", "-c", codex["command"]], shell, variables),
@@ -81,9 +81,20 @@ def _handler(file: Path) -> Any:
     return json.loads(file.read_bytes())["hooks"]["PostToolUse"][0]["hooks"][0]
 
 
-def _payload(user: User, name: str, tool_input: dict[str, str]) -> bytes:
-    recorded = json.loads((_PAYLOADS / name).read_bytes())
+def _payload(user: User, name: str, tool_input: dict[str, str], **fields: str) -> bytes:
+    recorded = json.loads((_PAYLOADS / name).read_bytes()) | fields
     return json.dumps(recorded | {"session_id": _SESSION, "cwd": str(user.project), "tool_input": tool_input}).encode()
+
+
+def _codex_transcript(user: User) -> dict[str, str]:
+    """A long transcript that ends with this call's record, and the payload's fields that lead to it."""
+    items = [
+        {"id": f"call_{number}", "cwd": user.project.as_uri(), "aggregated_output": "hello\n" * 500, "exit_code": 0}
+        for number in range(1000)
+    ]
+    file = user.home / "rollout.jsonl"
+    file.write_text("".join(json.dumps({"payload": {"type": "item_completed", "item": item}}) + "\n" for item in items))
+    return {"transcript_path": str(file), "tool_use_id": "call_999"}
 
 
 def _require_records(user: User, rounds: int) -> None:
