@@ -32,6 +32,11 @@ def test_codex_reads_through_the_shell(installed):
     assert shell_events(installed) == ["read docs/a.md", "command pass", "command pass"]
 
 
+def test_codex_without_a_transcript_tells_no_outcome(installed):
+    installed.codex([Shell("false")], flags=["--ephemeral"])
+    assert shell_events(installed) == ["command unknown"]
+
+
 def test_codex_tells_how_and_where_a_command_ended(installed):
     folder = installed.write("project/my döcs/b.md", "b\n").parent
     elsewhere = Call("exec_command", {"cmd": "cat b.md; exit 7", "workdir": str(folder)})
