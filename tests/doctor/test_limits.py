@@ -79,6 +79,11 @@ def test_matchers_that_backtrack_are_not_analysed(machine):
     assert "not-analysed" in ids(capped(machine, "doctor", "--plugin", plugin(machine, content)))
 
 
+def test_blank_lines_cost_nothing(machine):
+    content = hooks(*(group("\n" * 19_000 + f"echo {number}") for number in range(20)))
+    assert not [id for id in ids(capped(machine, "doctor", "--plugin", plugin(machine, content))) if "analysed" in id]
+
+
 def test_a_linear_engine_gives_the_answer(machine):
     machine.trust_project("codex")
     machine.write(FILES["codex"], hooks(*(group("true", matcher=".*" * 20 + end) for end in ("!", "patch"))))

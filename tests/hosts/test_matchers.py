@@ -21,6 +21,7 @@ DEAD_ON_BOTH = [
 ]
 DEAD_ON_BOTH += ['tool == "Bash"', r".*\.py$", "Write(*.ts)", "(Bash", "**"]
 DEAD = {"codex": [*DEAD_ON_BOTH, "Bash, Edit", "Bash | Edit", "Read", "exec_command", "(?=Bash)"]}
+DEAD["codex"] += ["mcp__my-docs__.*"]
 DEAD["claude"] = [*DEAD_ON_BOTH, "apply_patch", "(?i)bash", "mcp__my-server"]
 LIVE_ON_BOTH = ["", "*", "Bash", "Edit|Write|MultiEdit", "^(Bash|shell)$", "[Bb]ash", "Bash(.*)", "Bash|bash", "Bash ?"]
 LIVE = {

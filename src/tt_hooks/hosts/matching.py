@@ -45,8 +45,8 @@ class MatcherRules:
     """The handler's field that narrows it to one permission rule."""
 
     def names(self, matcher: str) -> list[str] | None:
-        """The exact names that this matcher lists, or None for a regex."""
-        if not self.name_list.fullmatch(matcher):
+        """The exact names that this matcher lists, or None for a regex or a list past the limit."""
+        if len(matcher) > LENGTH_LIMIT or not self.name_list.fullmatch(matcher):
             return None
         return [name.strip() for name in self.separator.split(matcher)]
 

@@ -128,6 +128,10 @@ class _Judge:
         if self._rules.refusal(pattern) or any(map(self._rules.compile(pattern), values or self._tools)):
             return None
         literal = _LITERAL.fullmatch(pattern)
+        hyphen = self._host.layout.mcp_hyphen
+        if not values and literal and literal[2].startswith("mcp__") and "-" in literal[2] and hyphen != "-":
+            reason = f"it spells `{literal[2]}` with `{hyphen}` for each hyphen"
+            return _Miss(reason, f"Match `{pattern.replace('-', hyphen)}` on this host.", is_mistake=False)
         if values:
             meant = intended_name(literal[2] if literal else pattern, values)
             reason = f"`{literal[2] if literal else pattern}` is none of the values that {event} has"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # Cheap reasons to ask the shell. It decides, so a match inside quotes costs only time.
 _EMPTY_PART = re.compile(r"\b(then|do|else)\s*(;|(fi|done|else|elif)\b)|(^|[\s;])\{(\s+\}|[^\s}])|;\s*[&|]|[&|]\s*;")
 _RESERVED = re.compile(r"[{}]|\]\]|(if|then|else|elif|fi|for|while|until|do|done|case|esac|in)\b")
-_MAYBE_STRAY = re.compile(r"(^|[;&|(!\n])\s*(\}|\]\]|(then|else|elif|fi|do|done|esac|in)\b)|;\s*;|[^$]\(|(^|\s)! ")
+_MAYBE_STRAY = re.compile(r"(^|[;&|(!\n])[ \t]*(\}|\]\]|(then|else|elif|fi|do|done|esac|in)\b)|;\s*;|[^$]\(|(^|\s)! ")
 _BEYOND_DASH = re.compile(r"<<<|[<>=]\(|\|&|\b(function|select)\s|(?<!\$)\(\(|\[\[")
 
 

@@ -18,7 +18,7 @@ from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.quoting import BATCH_SHIMS
 from tt_hooks.platform.shells import Dialect
 
-_STATEMENT = r"(?:^|[;&|({\n]|\b(?:then|else|exec)\s)\s*"
+_STATEMENT = r"(?:^|[;&|({\n]|\b(?:then|else|exec)\s)[^\S\n]*"
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"`\\]|[`\\]"(?!\s|$)|[`\\])*\"""")
 _POSIX = re.compile(
     rf"{_STATEMENT}(\[\[? |(?:test -|export |exec |source |command -v|env )|[A-Za-z_]\w*=\S*)"
@@ -159,6 +159,9 @@ class _Case:
                 return "PowerShell", found
         if dialect is Dialect.CMD or _HANDED_TO_CMD.match(self.command):
             return None
+        if dialect is Dialect.POWERSHELL:
+            # After this token PowerShell expands %NAME% itself.
+            expanded = expanded.partition(" --% ")[0]
         found = _first(_CMD, bare) or _first(_CMD_VARIABLE, expanded)
         return ("cmd", found) if found else None
 

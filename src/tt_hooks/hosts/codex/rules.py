@@ -68,8 +68,8 @@ ROUTES = (
 )
 
 
-# A compiled pattern can take 10 MB.
-@lru_cache(16)
+# A compiled pattern can take tens of megabytes.
+@lru_cache(2)
 def _compile_rust_regex(pattern: str) -> Search:
     from pydantic_core import SchemaError, SchemaValidator, core_schema
 
