@@ -127,9 +127,9 @@ def test_saving_says_what_would_keep_a_note_from_arriving(machine):
 
     assert "`tt init`" in advice()
     machine.tt("init", "--yes")
-    assert advice("docs/a.md:12", "docs/*.md", "docs/*.{md,txt}", "b.md").splitlines()[1:] == [
+    assert advice("docs/a.md:12", "docs/*.md", "docs/*.{md,txt}", "docs/*.{js,ts}", "b.md").splitlines()[1:] == [
         "Commit it with your change.",
-        "No file matches docs/*.{md,txt} yet.",
+        "No file matches docs/*.{js,ts} yet.",
         "No file matches b.md yet.",
     ]
 

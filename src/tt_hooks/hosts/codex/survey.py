@@ -110,7 +110,8 @@ class CodexLoader(Loader):
             if not hook.dropped_by:
                 hook.timeout = effective_timeout(hook.event, hook.handler)
                 hook.command = hook.command and command_here(self._environment, hook.handler)
-                if self.events[hook.event].subjects is not None and MATCHERS.refusal(hook.matcher):
+                has_matcher = self.events[hook.event].subjects is not None
+                if has_matcher and self.has_time_for(source.path) and MATCHERS.refusal(hook.matcher):
                     hook.drop("matcher-invalid")
 
     def _load_project(self) -> None:
