@@ -13,7 +13,9 @@ from tt_hooks.hosts.claude.loading import SourceLoader
 from tt_hooks.hosts.claude.rules import FOLDER_PLUGINS_SINCE, NAME
 from tt_hooks.hosts.claude.switches import switches
 from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope, Source, Survey
+from tt_hooks.runtime import paths
 from tt_hooks.runtime.adapters import claude_projects, claude_state
+from tt_hooks.runtime.project import full_path
 
 _LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
 STATE_SIZE_LIMIT = claude_projects.MAX_BYTES
@@ -109,7 +111,7 @@ class ClaudeLoader(SourceLoader):
             state = read_json(self._state_file, STATE_SIZE_LIMIT)
         except DocumentError:
             state = None
-        here = environment.folders_from_root[-1].as_posix()
+        here = paths.real(full_path(str(environment.cwd)))
         self.survey.project_trusted = claude_state.trusts_folder(str(self._state_file), here, environment.project)
         waiting = [hook for hook in self.survey.hooks if hook.source.from_project and not hook.dropped_by]
         if waiting and not self.survey.project_trusted:

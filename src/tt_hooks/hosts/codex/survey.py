@@ -19,7 +19,9 @@ from tt_hooks.hosts.entries import hooks_of
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import EventRules, Plugin, Scope, Source, Survey
 from tt_hooks.platform import Environment
+from tt_hooks.runtime import paths
 from tt_hooks.runtime.adapters import codex_state
+from tt_hooks.runtime.project import full_path
 
 _LOOK_ALIKES = ("hooks/hooks.json", "hook.json", "hooks.toml", "settings.json", "config.json")
 _SCHEMA_KEYS = {"description", "hooks", "matcher", "type", "command", "commandWindows", "timeout", "async"}
@@ -117,7 +119,7 @@ class CodexLoader(Loader):
     def _load_project(self) -> None:
         environment = self._environment
         main = Path(environment.project.main)
-        self.survey.project_trusted = self._trusts(environment.folders_from_root[-1])
+        self.survey.project_trusted = self._trusts(Path(paths.real(full_path(str(environment.cwd)))))
         for folder in environment.folders_from_root:
             own, shared = folder / ".codex", main / folder.relative_to(environment.root) / ".codex"
             if own.resolve() in (self._folder.resolve(), (environment.home / ".codex").resolve()):
