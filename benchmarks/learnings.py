@@ -19,7 +19,7 @@ from hook import CLAUDE, CODEX, hook_calls
 from timing import Call, User, medians, scratch_user
 
 from tt_hooks.activity.journals import read_events, recent_failures
-from tt_hooks.runtime import shelves
+from tt_hooks.runtime import note_folders
 from tt_hooks.runtime.project import find_project
 
 PROMPT, STATUS, PULL = "Prompt", "Status line", "First prompt after a pull"
@@ -45,7 +45,7 @@ class InNewSession(Call):
 
 class AfterPull(Call):
     def run(self) -> float:
-        (self.user.project / shelves.TEAM / "pulled.md").write_text(f"---\ntitle: Pulled {next(_SESSIONS)}\n---\n")
+        (self.user.project / note_folders.TEAM / "pulled.md").write_text(f"---\ntitle: Pulled {next(_SESSIONS)}\n---\n")
         return super().run()
 
 
@@ -95,7 +95,7 @@ def _add_notes(user: User, count: int) -> None:
     while len(notes) < count:
         title, body = (" ".join(chance.choices(vocabulary, k=length)) for length in (6, 45))
         notes.append({"title": title, "body": body, "files": [f"src/area{len(notes) % 50}/part{len(notes)}.ts"]})
-    shelf = user.project / shelves.TEAM
+    shelf = user.project / note_folders.TEAM
     shelf.mkdir(parents=True)
     for number, note in enumerate(notes[:count]):
         head = f"title: {json.dumps(note['title'])}\nid: l-{number:08x}\ntouches: {json.dumps(note['files'])}"

@@ -20,7 +20,7 @@ from hook import CLAUDE, CODEX, hook_calls
 from timing import Call, User, scratch_user
 
 from tt_hooks.activity.journals import recent_failures
-from tt_hooks.runtime import shelves
+from tt_hooks.runtime import note_folders
 
 PROMPT, ASKING = "Prompt", "Shell call of tt ask"
 MOST_TIMES_THE_FLOOR = {CLAUDE: 2.0, CODEX: 2.0, ASKING: 2.0, PROMPT: 4.0}
@@ -133,11 +133,11 @@ def _in_new_session(call: Call, session: str) -> Call:
 
 
 def _write_notes(user: User, count: int, text_of: Callable[[int], str]) -> None:
-    folder = user.project / shelves.TEAM
+    folder = user.project / note_folders.TEAM
     folder.mkdir(parents=True)
     for number in range(count):
         (folder / f"{number}.md").write_text(f"---\n{text_of(number)}\n", encoding="utf-8")
-    Call(user, ["git", "add", shelves.TEAM]).run()
+    Call(user, ["git", "add", note_folders.TEAM]).run()
     Call(user, ["git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", "commit", "-qm", "Notes"]).run()
 
 

@@ -85,8 +85,8 @@ def trust_everything(machine):
     """What "Trust all" does in Codex, for the user's hooks.json, without the binary."""
     from packaging.version import Version
 
+    from tt_hooks.environment import Environment
     from tt_hooks.hosts.codex.trust import CodexTrust, state_key
-    from tt_hooks.platform import Environment
 
     store = CodexTrust(Environment.current(), machine.home / ".codex", None, Version("0.177.3"))
     with machine.path(CODEX_CONFIG).open("a", encoding="utf-8") as config:

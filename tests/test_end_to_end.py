@@ -13,7 +13,7 @@ from tests.lab import AWKWARD_USER, NEWEST, OLDEST
 from tests.lab.variables import WINE
 from tests.setups import install, posix_only, statuses, uninstall
 from tests.smoke.support import python_command
-from tt_hooks.hosts.scripted import Edit, Read, Say, Shell
+from tt_hooks.hosts.fake_model import Edit, Read, Say, Shell
 
 HOSTS = ("codex", "claude-code")
 PYTHON = Path(sys.executable).as_posix()

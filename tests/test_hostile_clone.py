@@ -9,11 +9,11 @@ from dataclasses import replace
 import pytest
 
 from tests.setups import posix_only
+from tt_hooks.environment import Environment
 from tt_hooks.hosts import all_hosts
-from tt_hooks.installer.build import plan_build
 from tt_hooks.installer.declared import load_project
-from tt_hooks.platform import Environment
 from tt_hooks.platform.windows import Windows
+from tt_hooks.plugins.build import plan_build
 
 TT_TOML = '[[hook]]\nname = "guard"\nevent = "PreToolUse"\nscript = "hooks/guard.sh"\n'
 COMMANDS = (

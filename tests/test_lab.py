@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.lab import HOSTS, MIDDLE, isolation
-from tt_hooks.hosts.codex.scripted import LATEST_AGENT
-from tt_hooks.hosts.scripted import Call, Edit, HttpError, Read, Say, Shell, Write
+from tt_hooks.hosts.codex.fake_model import LATEST_AGENT
+from tt_hooks.hosts.fake_model import Call, Edit, HttpError, Read, Say, Shell, Write
 
 POLICY_FILES = {"codex": "etc/codex/hooks.json", "claude": "etc/claude-code/managed-settings.json"}
 CONTEXT_HOOK = {"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "echo CONTEXT-ARRIVED"}]}]}}

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tt_hooks.documents import Document, read_toml
+from tt_hooks.documents.tables import ConfigTable, require_format
 from tt_hooks.findings import Finding
-from tt_hooks.manifests.tables import Table, require_format
 from tt_hooks.runtime.switches import CAPTURE_KINDS
 
 if TYPE_CHECKING:
@@ -39,27 +39,29 @@ def load_config(path: Path) -> Config:
     if document is None:
         return Config()
     require_format(document, FORMAT)
-    Table(document, (), _TABLES)
-    capture = _switches(Table(document, ("capture",), CAPTURE_KINDS))
-    _switches(Table(document, ("learnings",), ("nudge",)))
+    ConfigTable(document, (), _TABLES)
+    capture = _switches(ConfigTable(document, ("capture",), CAPTURE_KINDS))
+    _switches(ConfigTable(document, ("learnings",), ("nudge",)))
     capture_off = tuple(kind for kind in CAPTURE_KINDS if not capture.get(kind, True))
-    return Config(capture_off, tuple(_ignores(Table(document, ("doctor",), ("ignore",)))), _hooks(document))
+    return Config(capture_off, tuple(_ignores(ConfigTable(document, ("doctor",), ("ignore",)))), _hooks(document))
 
 
-def _switches(table: Table) -> dict[str, bool]:
+def _switches(table: ConfigTable) -> dict[str, bool]:
     for key, value in table.data.items():
         if not isinstance(value, bool):
             raise table.mistake(key, f"`{key}` is not true or false", "Write it without quotes.")
     return table.data
 
 
-def _ignores(doctor: Table) -> Iterator[Ignore]:
+def _ignores(doctor: ConfigTable) -> Iterator[Ignore]:
     entries = doctor.data.get("ignore", [])
     if not isinstance(entries, list):
         raise doctor.mistake("ignore", "`ignore` is not a list", 'Write ignore = ["path-relative"].')
     for index, entry in enumerate(entries):
         keys = (*doctor.keys, "ignore", index)
-        conditions = {"id": entry} if isinstance(entry, str) else Table(doctor.document, keys, ("id", "command")).data
+        conditions = (
+            {"id": entry} if isinstance(entry, str) else ConfigTable(doctor.document, keys, ("id", "command")).data
+        )
         if not conditions or not all(isinstance(value, str) and value for value in conditions.values()):
             hint = 'Write { command = "notify.sh" }.'
             raise doctor.mistake("ignore", "an ignore needs text in `id` or `command`", hint, index)

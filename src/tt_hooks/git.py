@@ -1,11 +1,14 @@
 """The one way in which tt runs git. A repository's config can name programs, and none of them is started."""
 
 import os
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.platform import Environment, search_path
+from tt_hooks.platform import search_path
 from tt_hooks.platform.processes import run_bounded
 
 _SECONDS, _SECONDS_IF_OPTIONAL = 30, 5
@@ -102,3 +105,32 @@ def _drivers_off(environment: Environment) -> Iterator[str]:
         if "=" in driver:
             raise TtError(f"git's config has a driver called {driver}, which tt cannot switch off.", hint="Rename it.")
         yield from (f"{driver}.{setting}" for setting in _DISABLED[driver.partition(".")[0]])
+
+
+def ignored(environment: Environment, top: Path, folder: Path, names: Collection[str]) -> set[str]:
+    """Those of a folder's names that git ignores. Outside a repository, the .gitignore files from `top` down decide."""
+    there = replace(environment, cwd=folder)
+    if not there.project.is_repository:
+        there = replace(environment, cwd=top)
+    lists = (up / ".gitignore" for up in (folder, *folder.parents) if up.is_relative_to(there.root))
+    rules = next((path for path in lists if path.is_file()), None)
+    if not (there.project.is_repository or rules):
+        return set()
+    # Without ./ git would take a name that starts with a colon for a pattern.
+    paths = {f"./{(folder / name).relative_to(there.root).as_posix()}": name for name in names}
+    try:
+        answer = _check_ignore(there, "\0".join(paths))
+    except GitMissingError:
+        if rules:
+            raise TtError("only git can tell which files it covers", file=rules, hint="Put git on PATH.") from None
+        return set()
+    return {paths[path] for path in answer.split("\0") if path in paths}
+
+
+def _check_ignore(environment: Environment, paths: str) -> str:
+    question = ("check-ignore", "-z", "--stdin")
+    if environment.project.is_repository:
+        return output(environment, *question, stdin=paths)
+    with tempfile.TemporaryDirectory(prefix="tt-git-") as empty:
+        output(environment, "init", "--quiet", "--bare", empty)
+        return output(environment, *question, stdin=paths, git_folder=Path(empty))

@@ -7,7 +7,7 @@ import pytest
 
 from tests.activity.support import ago, answer, by, read, record
 from tests.lab.variables import WINDOWS
-from tt_hooks.hosts.scripted import Read, Shell
+from tt_hooks.hosts.fake_model import Read, Shell
 
 PERSONA = "---\nname: {}\ndescription: Reviews.\n---\nBe kind.\n"
 

@@ -13,10 +13,10 @@ from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import time_text
 from tt_hooks.activity.stats import FileStats
 from tt_hooks.activity.watch import screen as watch_screen
-from tt_hooks.activity.watch.board import Board
 from tt_hooks.activity.watch.demo import Demo
 from tt_hooks.activity.watch.follower import Follower
-from tt_hooks.activity.watch.look import Look
+from tt_hooks.activity.watch.state import WatchState
+from tt_hooks.activity.watch.theme import Theme
 from tt_hooks.activity.watch.tree_pane import TreePane
 from tt_hooks.activity.watch.view import draw
 from tt_hooks.findings import Status
@@ -118,9 +118,9 @@ def test_any_size_is_filled_exactly_whatever_the_names(encoding):
     crowded.health = [Health("Host", ("codex",), Status.FAIL, "1 failure")]
     for path in ("日本語/" * 30 + "資料.md", "\x1b[2J[bold]\n.md", "a/" * 3000, "src/shop"):
         crowded.take({"time": time_text(ago()), "host": "cli", "kind": "read", "path": path, "off": ["prompt"]})
-    for board in (crowded, Board("empty", {})):
+    for board in (crowded, WatchState("empty", {})):
         for width, height in ((1, 1), (12, 4), (40, 10), (40, 50), (95, 24), (96, 6), (250, 70)):
-            lines = draw(board, Look(encoding), width, height, time.time())
+            lines = draw(board, Theme(encoding), width, height, time.time())
             assert [line.cell_len for line in lines] == [width] * height
             assert all(line.plain.encode(encoding).decode(encoding).isprintable() for line in lines)
 
@@ -132,11 +132,11 @@ def test_the_doctor_does_not_pay_for_the_readers(machine):
 
 
 def test_scrolling_moves_through_the_names_in_order_and_stops_at_the_end():
-    board = Board("p", {name: FileStats(name, last_used=time) for time, name in enumerate("bdfeca", 1)})
+    board = WatchState("p", {name: FileStats(name, last_used=time) for time, name in enumerate("bdfeca", 1)})
 
     def after(step, height=4):
         board.scroll_by(step)
-        return "".join(line.plain[0] for line in TreePane(board, Look("ascii"), 40, 0).lines(height))
+        return "".join(line.plain[0] for line in TreePane(board, Theme("ascii"), 40, 0).lines(height))
 
     assert [after(step) for step in (-1, 1, 1, 1, 1, 1, -1)] == ["ace~", "abc~", "bcd~", "cde~", "def~", "def~", "cde~"]
     assert after(1, height=6) == "abcdef"
@@ -146,7 +146,7 @@ def test_scrolling_moves_through_the_names_in_order_and_stops_at_the_end():
 def test_a_first_event_brings_the_doctor_back_at_once_and_later_ones_do_not(monkeypatch, health):
     monkeypatch.setattr(watch_screen, "_SETTLING_SECONDS", 0)
     asked = []
-    checkups = watch_screen._Checkups(Board("p", {}), lambda: asked.append(1) or health)
+    checkups = watch_screen._HealthPoller(WatchState("p", {}), lambda: asked.append(1) or health)
     for _ in range(4):
         checkups.start_if_due()
         checkups._thread.join()

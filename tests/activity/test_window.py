@@ -9,11 +9,11 @@ import pytest
 
 from tests.activity.support import AWKWARD, Tmux, answer, eventually, read, record
 from tests.lab.variables import WINDOWS
-from tt_hooks.hosts.scripted import Shell
-from tt_hooks.platform import Environment
+from tt_hooks.activity.watch.terminals import Job, launchers
+from tt_hooks.environment import Environment
+from tt_hooks.hosts.fake_model import Shell
 from tt_hooks.platform.linux import Linux
 from tt_hooks.platform.macos import MacOS
-from tt_hooks.platform.terminals import Job, launchers
 from tt_hooks.platform.windows import Windows
 
 pytestmark = pytest.mark.skipif(WINDOWS, reason="the stand-ins for terminals are shell scripts")

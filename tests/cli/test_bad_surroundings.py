@@ -154,7 +154,7 @@ def test_no_home_at_all(machine, name):
 
 
 def test_a_system_error_names_its_file_and_cause(machine):
-    patch = "import tt_hooks.cli.hooks as h; h.present_hosts = lambda _: open('docs/a.md/x')"
+    patch = "import tt_hooks.cli.commands.hooks as h; h.present_hosts = lambda _: open('docs/a.md/x')"
     done = patched(machine, patch, "hooks", "--json")
     error = json.loads(done.stdout)["error"]
     assert (done.returncode, error["file"], error["message"]) == (1, "docs/a.md/x", "Not a directory")
@@ -162,7 +162,7 @@ def test_a_system_error_names_its_file_and_cause(machine):
 
 def test_a_bug_exits_3_but_a_crashed_check_only_fails_the_doctor(machine):
     machine.write(CLAUDE_SETTINGS, {"hooks": {"Stop": [group("true")]}})
-    done = patched(machine, "import tt_hooks.cli.hooks as h; h.present_hosts = None", "hooks")
+    done = patched(machine, "import tt_hooks.cli.commands.hooks as h; h.present_hosts = None", "hooks")
     assert (done.returncode, "Traceback" in done.stderr) == (3, True)
     done = patched(machine, "import tt_hooks.doctor.checks.console as c; c.check = None", "doctor")
     assert (done.returncode, "[check-crashed]" in done.stdout) == (1, True)

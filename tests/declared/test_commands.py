@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from tests.lab.machine import PROCESS_OPTIONS
 from tests.lab.variables import WINDOWS
 from tests.setups import posix_only
-from tt_hooks.hosts.layout import Answers
+from tt_hooks.hosts.formats import Answers
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.guards import Anchor, guarded
-from tt_hooks.manifests.model import Command
+from tt_hooks.manifests.guards import BaseFolder, guarded
+from tt_hooks.manifests.program import NODE, PYTHON
+from tt_hooks.manifests.render import Command
 from tt_hooks.manifests.skill import skill_text
-from tt_hooks.manifests.work import NODE, PYTHON
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.quoting import hidden_from_powershell, powershell_word
 
@@ -73,7 +73,7 @@ def test_arguments_stay_arguments(form, folder, args):
     needs_exact_text(form)
     if form == "exec":  # With these the hook gets a shell.
         args = [word for word in args if "${" not in word]
-    command = guarded(declared(args=args), Anchor.at(folder))
+    command = guarded(declared(args=args), BaseFolder.at(folder))
     assert "${" not in command.posix + command.windows + "".join(command.argv or ())
     assert json.loads(run(form, command, folder).stdout) == args
 
@@ -86,7 +86,7 @@ def test_arguments_stay_arguments(form, folder, args):
 def test_arguments_stay_arguments_in_powershell(folder, passing, awkward, words):
     # One awkward word changes how all are passed, so the plain way is only tried without any.
     args = [word for word in words if awkward or not (word in ("", "--%") or '"' in word or word[-1] == "\\")] + awkward
-    command = guarded(declared(args=args), Anchor.at(folder))
+    command = guarded(declared(args=args), BaseFolder.at(folder))
     done = run("pwsh", command, folder, prelude=f"$PSNativeCommandArgumentPassing = '{passing}'; ")
     assert json.loads(done.stdout) == args
 
@@ -102,21 +102,21 @@ def test_streams_and_status_get_through_from_a_subfolder(shell, folder, args):
     script = "import sys; sys.stdout.write(sys.stdin.read()); sys.stderr.write('ne ř'); exit(2)"
     (folder / "hook.py").write_text(script, encoding="utf-8")
     payload = '{"a": "žluť 日本"}'.encode() * 20_000
-    done = run(shell, guarded(declared(args=args), Anchor.in_checkout(Path())), folder / "sub", payload)
+    done = run(shell, guarded(declared(args=args), BaseFolder.in_checkout(Path())), folder / "sub", payload)
     assert (done.returncode, done.stderr.decode()) == (2, "ne ř")
     assert done.stdout == payload
 
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_folder_without_git_is_its_own_root(shell, folder):
-    assert run(shell, guarded(declared(), Anchor.in_checkout(Path())), folder).stdout == b"[]\n"
+    assert run(shell, guarded(declared(), BaseFolder.in_checkout(Path())), folder).stdout == b"[]\n"
 
 
 @pytest.mark.parametrize("work", [(PYTHON, "gone.py"), (("gone",), "hook.py"), (("gone",), None), ((), "gone")])
 @pytest.mark.parametrize("shell", SHELLS)
 def test_what_is_missing_is_skipped_or_blocks(shell, folder, work):
     skipped, blocked = (
-        run(shell, guarded(declared(*work, blocks=b), Anchor.at(folder)), folder) for b in (False, True)
+        run(shell, guarded(declared(*work, blocks=b), BaseFolder.at(folder)), folder) for b in (False, True)
     )
     assert (skipped.returncode, skipped.stdout, skipped.stderr) == (0, b"", b"")
     assert blocked.returncode == 2
@@ -130,7 +130,7 @@ def test_a_strict_guard_notices_that_a_first_line_names_nothing(shell, folder, t
         pytest.skip("bash is not installed")
     (folder / "hook").write_bytes(text.encode())
     (folder / "hook").chmod(0o755)
-    assert run(shell, guarded(declared((), "hook", blocks=True), Anchor.at(folder)), folder).returncode == status
+    assert run(shell, guarded(declared((), "hook", blocks=True), BaseFolder.at(folder)), folder).returncode == status
 
 
 def test_exec_form_runs_python_as_the_command_line_would(folder):
@@ -138,7 +138,9 @@ def test_exec_form_runs_python_as_the_command_line_would(folder):
     (folder / "neighbour.py").write_text("WORD = 'ř'", encoding="utf-8")
     script = "import json, neighbour, sys, __main__\nprint(__name__, neighbour.WORD, sys.argv[0] == __main__.__file__)"
     (folder / "hook.py").write_bytes(b"\xef\xbb\xbf" + script.replace("\n", "\r\n").encode())
-    assert run("exec", guarded(declared(), Anchor.at(folder)), folder / "sub").stdout.decode() == "__main__ ř True\n"
+    assert (
+        run("exec", guarded(declared(), BaseFolder.at(folder)), folder / "sub").stdout.decode() == "__main__ ř True\n"
+    )
 
 
 @pytest.mark.parametrize("shell", ["bash", "pwsh"])
@@ -156,7 +158,7 @@ def test_a_guard_that_blocks_passes_over_the_stores_stub_in_git_bash(folder, mon
     (folder / "python3").chmod(0o755)
     (folder / real_name).symlink_to(sys.executable)
     monkeypatch.setenv("PATH", str(folder))
-    command = guarded(declared(blocks=True), Anchor.at(folder))
+    command = guarded(declared(blocks=True), BaseFolder.at(folder))
     assert run("bash", command, folder).returncode == 49
     monkeypatch.setenv("WINDIR", "C:/Windows")
     done = run("bash", command, folder)
@@ -169,20 +171,20 @@ def test_exec_form_runs_a_node_module(folder):
     if not shutil.which("node"):
         pytest.skip("node is not installed")
     (folder / "hook.mjs").write_text("import fs from 'fs'; await 0; console.log(process.argv[2]); process.exitCode = 2")
-    done = run("exec", guarded(declared(NODE, "hook.mjs", ["--version"]), Anchor.at(folder)), folder)
+    done = run("exec", guarded(declared(NODE, "hook.mjs", ["--version"]), BaseFolder.at(folder)), folder)
     assert (done.returncode, done.stdout) == (2, b"--version\n")
 
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_plain_program_may_have_a_full_path(shell, folder):
-    command = guarded(declared((sys.executable,), None, ["-c", ECHO, "a b"]), Anchor.at(folder))
+    command = guarded(declared((sys.executable,), None, ["-c", ECHO, "a b"]), BaseFolder.at(folder))
     assert json.loads(run(shell, command, folder).stdout) == ["a b"]
 
 
 @pytest.mark.parametrize("shell", POSIX)
 def test_a_denial_is_printed_where_the_host_ignores_exit_2(shell, folder):
     needs_exact_text(shell)
-    command = guarded(declared(), Anchor.at(folder), Answers('{"no": "%s"}', ignores_exit_2=True))
+    command = guarded(declared(), BaseFolder.at(folder), Answers('{"no": "%s"}', ignores_exit_2=True))
     script = (
         "import sys; status, text = sys.stdin.read().split(' ', 1); print(text, file=sys.stderr); exit(int(status))"
     )
@@ -208,7 +210,9 @@ def test_a_denial_keeps_exit_2_where_that_counts_and_a_scripts_own_json_stands(f
     reason = 'a "b"\nc\\ %s $& ř'
 
     def answer(output, status):
-        command = guarded(declared(runner, "hook", [output, str(status)]), Anchor.at(folder), Answers('{"no": "%s"}'))
+        command = guarded(
+            declared(runner, "hook", [output, str(status)]), BaseFolder.at(folder), Answers('{"no": "%s"}')
+        )
         done = run(form, command, folder / "sub", reason.encode())
         assert (done.returncode, done.stderr.decode().replace("\r", "")) == (status, reason)
         return done.stdout.decode().strip().replace("\\r", "")
@@ -224,7 +228,7 @@ def test_a_guard_works_in_constrained_language_mode(folder):
     (folder / "hook.py").write_text(f"{ECHO}; sys.stderr.write(sys.stdin.read()); exit(2)")
 
     def constrained(script):
-        command = guarded(declared(script=script, args=args, blocks=True), Anchor.at(folder))
+        command = guarded(declared(script=script, args=args, blocks=True), BaseFolder.at(folder))
         return run("pwsh", replace(command, windows=powershell_word(command.windows)), folder, b"payload", prelude)
 
     done = constrained("hook.py")
@@ -239,7 +243,7 @@ def test_a_guard_works_in_constrained_language_mode(folder):
 def test_powershell_passes_over_a_posix_command_that_is_hidden_from_it(shell, folder):
     needs_exact_text(shell)
     args = [*TRICKY, "#>", "<#"]
-    command = guarded(declared(args=args), Anchor.at(folder))
+    command = guarded(declared(args=args), BaseFolder.at(folder))
     hidden = hidden_from_powershell(command.posix)
     done = run(shell, replace(command, posix=hidden, windows=hidden), folder)
     assert (done.returncode, done.stderr) == (0, b"")

@@ -8,7 +8,7 @@ import pytest
 from tests.declared.support import CLAUDE_FILE, GUARD, REASON, SCRIPTS, copy_example, declare, fired, install, succeeds
 from tests.lab import COPILOT
 from tests.setups import posix_only
-from tt_hooks.hosts.scripted import Call, Read, Shell, Write
+from tt_hooks.hosts.fake_model import Call, Read, Shell, Write
 
 pytestmark = posix_only
 

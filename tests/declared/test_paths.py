@@ -12,8 +12,8 @@ from tests.declared.test_reading import START, read
 from tests.declared.test_shipping import link
 from tests.lab import HOSTS
 from tests.lab.variables import WINDOWS
-from tt_hooks.hosts.scripted import Shell
-from tt_hooks.manifests.guards import Anchor, guarded
+from tt_hooks.hosts.fake_model import Shell
+from tt_hooks.manifests.guards import BaseFolder, guarded
 
 # Found before the tests' scratch PATH is in place.
 SHELLS = {name: shutil.which(name) for name in ("sh", "zsh", "pwsh")}
@@ -30,7 +30,7 @@ def test_an_argument_finds_its_file_and_is_guarded(machine, shell, awkward):
     echo = "import json, sys; print(json.dumps(sys.argv[1:]))"
     run = [sys.executable, "-c", echo, f"{{here}}/{name}", f"--config={{here}}/{name}", "{here}", *awkward]
     [hook] = read(f'{START}run = {json.dumps(run)}\nif_missing = "block"').hooks
-    command = guarded(hook, Anchor.in_variable("ROOT"))
+    command = guarded(hook, BaseFolder.in_variable("ROOT"))
     words = ["-NoProfile", "-Command", command.windows] if shell == "pwsh" else ["-c", command.posix]
 
     def start():

@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 
 from tt_hooks.documents import parse_toml
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import all_hosts
 from tt_hooks.manifests import handler_for
-from tt_hooks.manifests.guards import Anchor
+from tt_hooks.manifests.guards import BaseFolder
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.project_file import project_file
 from tt_hooks.manifests.translation import Destination, translate
-from tt_hooks.platform import Environment
 
 START = '[[hook]]\nname = "guard"\nevent = "PreToolUse"\n'
 HOOK = START + 'script = "guard.py"\n'
@@ -25,7 +25,7 @@ def read(text, folder="project"):
 def translated(text, is_plugin=False):
     """For Codex, then for Claude Code: the hook if there is one, the notes, and the handler."""
     for host in all_hosts(Environment.current()):
-        result = translate(read(text).hooks, Destination(host, Origin.PROJECT, Anchor.in_variable("R"), is_plugin))
+        result = translate(read(text).hooks, Destination(host, Origin.PROJECT, BaseFolder.in_variable("R"), is_plugin))
         hook = next(iter(result.hooks.values()), None)
         yield hook, " ".join(note.text for note in result.notes), hook and handler_for(host, hook)
 

@@ -20,7 +20,7 @@ from tests.declared.support import (
 from tests.lab import HOSTS, NEWEST
 from tests.lab.variables import WINDOWS
 from tests.setups import posix_only
-from tt_hooks.hosts.scripted import Call, Read, Shell, Write
+from tt_hooks.hosts.fake_model import Call, Read, Shell, Write
 
 pytestmark = pytest.mark.parametrize("host", HOSTS)
 

@@ -8,7 +8,7 @@ import pytest
 from tests.declared.support import CODEX_FILE, GUARD, fired, groups, install, problems, review
 from tests.lab import COPILOT, NEWEST, OLDEST
 from tests.setups import posix_only
-from tt_hooks.hosts.scripted import Call, Shell
+from tt_hooks.hosts.fake_model import Call, Shell
 
 SERVER = """\
 import json, sys

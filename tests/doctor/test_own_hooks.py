@@ -22,9 +22,9 @@ from tests.setups import (
     write_config,
 )
 from tt_hooks.doctor.checks import loading
-from tt_hooks.doctor.examination import examine
+from tt_hooks.doctor.runner import run_checks
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Status
-from tt_hooks.platform import Environment
 
 
 @pytest.fixture
@@ -179,7 +179,7 @@ def test_a_check_that_crashes_costs_only_itself(scratch_home, monkeypatch):
     (scratch_home / ".codex").mkdir()
     monkeypatch.chdir(scratch_home)
     monkeypatch.setattr(loading, "check", lambda subject: 1 / 0)
-    findings = {found.id: found.status for found in examine(Environment.current()).findings}
+    findings = {found.id: found.status for found in run_checks(Environment.current()).findings}
     assert findings["check-crashed"] is Status.ERROR
     assert {"tt-not-installed", "console"} <= findings.keys()
 

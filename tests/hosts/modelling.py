@@ -5,9 +5,10 @@ from packaging.version import Version
 from tests.lab import NEWEST
 from tests.setups import CLAUDE_SETTINGS, group, handler
 from tt_hooks.doctor.checks import matchers, timeouts
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.environment import Environment
 from tt_hooks.hosts import all_hosts
-from tt_hooks.platform import Environment, current_platform
+from tt_hooks.platform import current_platform
 
 
 def subject_of(machine, program, version=None, cwd=None):
@@ -23,12 +24,12 @@ def subject_of(machine, program, version=None, cwd=None):
     hosts = all_hosts(environment)
     host = next(host for host in hosts if host.program == program)
     vars(host.installation)["_packaged_version"] = Version(version or machine.versions.get(program) or NEWEST[program])
-    return Subject(environment, host, host.survey(), hosts)
+    return HostContext(environment, host, host.load(), hosts)
 
 
 def findings_of(machine, program, **options):
     subject = subject_of(machine, program, **options)
-    return [*subject.survey.findings, *matchers.check(subject), *timeouts.check(subject)]
+    return [*subject.loaded.findings, *matchers.check(subject), *timeouts.check(subject)]
 
 
 def lay(machine, files):
@@ -58,7 +59,7 @@ def starting(name, **settings):
 
 def assert_agreement(machine, cwd=None):
     subject = subject_of(machine, "claude", cwd=cwd)
-    at_start = [hook for hook in subject.survey.hooks if hook.event == "SessionStart"]
+    at_start = [hook for hook in subject.loaded.hooks if hook.event == "SessionStart"]
     ours = names_of(hook for hook in at_start if subject.host.matchers.matches(hook.matcher, "startup"))
     machine.run("claude", "--init-only", cwd=cwd)
     assert fired(machine) == ours

@@ -96,4 +96,4 @@ def test_its_own_listing(real):
     lay(real, {name: {"hooks": generated.table(random, ["Stop", "PostToolUse"], MATCHERS)} for name in SETTINGS})
     listed = {hook["commandText"].split()[1] for hook in real.claude_hooks()}
     assert listed
-    assert listed == names_of(subject_of(real, "claude").survey.hooks)
+    assert listed == names_of(subject_of(real, "claude").loaded.hooks)

@@ -10,7 +10,7 @@ import yaml
 from tests.hosts import generated
 from tests.hosts.modelling import assert_agreement, fired, lay_plugins, marker, names_of, starting, subject_of
 from tests.setups import CLAUDE_SETTINGS, group, posix_only
-from tt_hooks.hosts.scripted import Call, Shell
+from tt_hooks.hosts.fake_model import Call, Shell
 
 pytestmark = posix_only
 
@@ -70,7 +70,7 @@ def test_generated_front_matter(claude, seed):
     for file in names:
         events = ["PostToolUse", random.choice(["PreCompact", "PermissionRequest", "Nope"])]
         claude.write(file, with_hooks(generated.table(random, events, ["Bash", "*"])))
-    hooks = subject_of(claude, "claude").survey.hooks
+    hooks = subject_of(claude, "claude").loaded.hooks
     claude.claude([*(Call("Skill", {"skill": name}) for name in names.values()), Shell("true")])
     ours = names_of(hook for hook in hooks if hook.event == "PostToolUse" and hook.matcher in (None, "Bash", "*"))
     assert ours

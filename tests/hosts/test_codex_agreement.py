@@ -28,7 +28,7 @@ def assert_agreement(machine, cwd=None):
     subject = subject_of(machine, "codex", cwd=cwd)
     ours = {
         key_of(hook).replace(f"{machine.root}/etc", "/etc"): hook
-        for hook in subject.survey.hooks
+        for hook in subject.loaded.hooks
         if not hook.dropped_by
     }
     assert ours.keys() == listed.keys()

@@ -6,7 +6,7 @@ import pytest
 from tests.hosts.modelling import findings_of, fired, marker, subject_of
 from tests.setups import CLAUDE_SETTINGS, CODEX_HOOKS, group, handler, posix_only
 from tt_hooks.findings import Status
-from tt_hooks.hosts.scripted import Shell, Write
+from tt_hooks.hosts.fake_model import Shell, Write
 
 FILES = {"codex": CODEX_HOOKS, "claude": CLAUDE_SETTINGS}
 DEAD_ON_BOTH = [

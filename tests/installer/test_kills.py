@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-import tt_hooks.cli.install
+import tt_hooks.cli.commands.install
 from tests.setups import (
     CODEX_CONFIG,
     CODEX_HOOKS,
@@ -105,7 +105,7 @@ def end_state(machine):
 def small_runtime(monkeypatch):
     """Two modules stand for all, which are written alike. Such a runtime cannot answer the probe."""
     monkeypatch.setattr(runtime_copy, "_sources", lambda: {"hook.py": b"", "notes/note.py": b""})
-    monkeypatch.setattr(tt_hooks.cli.install, "prove", lambda *_: None)
+    monkeypatch.setattr(tt_hooks.cli.commands.install, "prove", lambda *_: None)
 
 
 def before_install(machine):

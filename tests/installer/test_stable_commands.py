@@ -5,12 +5,12 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 from tt_hooks.hosts.codex.rules import ROUTES
 from tt_hooks.installer.receipt import Receipt
-from tt_hooks.manifests.recorder import Recorder, owner_of
+from tt_hooks.manifests.own_hook import OwnHook, owner_of
 
 
 def test_the_posix_command():
     data = PurePosixPath("/home/O'B/tt")
-    command = Recorder(PurePosixPath("/usr/bin/python3"), data / "python3", data / "runtime/tt_hook.py", "").command(
+    command = OwnHook(PurePosixPath("/usr/bin/python3"), data / "python3", data / "runtime/tt_hook.py", "").command(
         "codex"
     )
     quoted = "'/home/O'\"'\"'B/tt"
@@ -20,7 +20,7 @@ def test_the_posix_command():
 
 def test_the_windows_command():
     python, stub = PureWindowsPath("C:/a b/python.exe"), PureWindowsPath("C:/tt/runtime/tt_hook.py")
-    assert Recorder(python, python, stub, "cmd.exe").command("codex").windows == (
+    assert OwnHook(python, python, stub, "cmd.exe").command("codex").windows == (
         f'cmd.exe /d /c echo --% >nul & if exist "{python}" if exist "{stub}" "{python}" -I -S "{stub}" codex 2>nul'
         " & exit 0"
     )

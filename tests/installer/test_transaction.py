@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from tests.setups import CODEX_HOOKS, load, posix_only, problems, users_files
+from tt_hooks.changes.plan import Owner, Plan
+from tt_hooks.changes.transaction import BACKUPS, BACKUPS_KEPT, applied, locked
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.installer import runtime_copy
-from tt_hooks.installer.plan import Owner, Plan
-from tt_hooks.installer.transaction import BACKUPS, BACKUPS_KEPT, applied, locked
-from tt_hooks.platform import Environment
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Throwaway user machines on which tt and the real hosts run offline.
 
-    from tt_hooks.hosts.scripted import Read, Shell
+    from tt_hooks.hosts.fake_model import Read, Shell
 
     def test_a_read_is_recorded(real):
         real.tt("install", "--yes", "--trust")

@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from tt_hooks.hosts.scripted import DUMMY_KEY, Call, Edit, Read, Reply, Say, ScriptedModel, Shell, Write, text_of
+from tt_hooks.hosts.fake_model import DUMMY_KEY, Call, Edit, FakeModel, Read, Reply, Say, Shell, Write, text_of
 
 _USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
@@ -18,7 +18,7 @@ def provider_variables(url):
     }
 
 
-class CopilotModel(ScriptedModel):
+class CopilotModel(FakeModel):
     _subagent_prompts = ()
 
     def _aside(self, route, request):

@@ -159,12 +159,12 @@ class Machine:
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def turn(self, host, steps=(), **options):
-        """One turn of "codex", "claude" or "copilot". The steps are those of tt_hooks.hosts.scripted."""
+        """One turn of "codex", "claude" or "copilot". The steps are those of tt_hooks.hosts.fake_model."""
         players = {"codex": self.codex, "claude": self.claude, "claude-code": self.claude, "copilot": self.copilot}
         return players[host](steps, **options)
 
     def codex(self, steps=(), *, subagent=(), prompt="hello", flags=(), cwd=None, env=None, **options):
-        from tt_hooks.hosts.codex.scripted import CREDENTIALS, CodexModel, provider_flags
+        from tt_hooks.hosts.codex.fake_model import CREDENTIALS, CodexModel, provider_flags
 
         model = CodexModel(steps, cwd or self.project, subagent)
         # Windows has no sandbox until an administrator sets one up.
@@ -177,7 +177,7 @@ class Machine:
         return Turn(process, model.requests, model.outputs)
 
     def claude(self, steps=(), *, subagent=(), prompt="hello", flags=(), cwd=None, env=None, **options):
-        from tt_hooks.hosts.claude.scripted import ClaudeModel, provider_variables
+        from tt_hooks.hosts.claude.fake_model import ClaudeModel, provider_variables
 
         model = ClaudeModel(steps, cwd or self.project, subagent)
         tools = ["--allowedTools", "Read,Bash,PowerShell,Edit,Write,NotebookEdit,Grep,Glob,Agent,Skill"]

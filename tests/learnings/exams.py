@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from tt_hooks.runtime.notes import ranking
-from tt_hooks.runtime.notes.note import Note
+from tt_hooks.runtime.learnings import ranking
+from tt_hooks.runtime.learnings.note import Note
 
 EXAMS = {file.stem: json.loads(file.read_bytes()) for file in Path(__file__).parents[1].glob("data/exams/*.json")}
 BILLING = EXAMS["billing"]

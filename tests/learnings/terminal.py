@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from tt_hooks.hosts.claude.scripted import ClaudeModel, provider_variables
-from tt_hooks.hosts.codex.scripted import CREDENTIALS, CodexModel, provider_flags
-from tt_hooks.hosts.scripted import DUMMY_KEY
+from tt_hooks.hosts.claude.fake_model import ClaudeModel, provider_variables
+from tt_hooks.hosts.codex.fake_model import CREDENTIALS, CodexModel, provider_flags
+from tt_hooks.hosts.fake_model import DUMMY_KEY
 
 _PATIENCE = 40
 

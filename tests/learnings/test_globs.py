@@ -9,10 +9,10 @@ from tests.learnings.exams import note_text
 from tests.runtime.bench import write
 from tt_hooks.errors import TtError
 from tt_hooks.learnings import places
-from tt_hooks.runtime.notes import globs, touches
-from tt_hooks.runtime.notes.library import Library
-from tt_hooks.runtime.notes.note import Note
-from tt_hooks.runtime.notes.table import Table
+from tt_hooks.runtime.learnings import globs, touches
+from tt_hooks.runtime.learnings.library import Library
+from tt_hooks.runtime.learnings.note import Note
+from tt_hooks.runtime.learnings.table import Table
 
 FILES = ["src/a.ts", "src/x/b.tsx", "src/c.js", "lib/v1.js", "app/[id]/page.tsx", "app/{{name}}/a,b.py"]
 

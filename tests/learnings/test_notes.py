@@ -9,12 +9,12 @@ from tests.learnings.exams import BILLING, EXAMS, deliveries, marks, note_text
 from tests.runtime.bench import write
 from tt_hooks.learnings import titles
 from tt_hooks.learnings.secrecy import line_of_secret
-from tt_hooks.runtime.adapters import claude_state, codex_state
-from tt_hooks.runtime.notes import touches, words
-from tt_hooks.runtime.notes.front_matter import NoteError
-from tt_hooks.runtime.notes.library import Library
-from tt_hooks.runtime.notes.note import Note, decode, id_for
-from tt_hooks.runtime.notes.table import Table
+from tt_hooks.runtime.hosts import claude_state, codex_state
+from tt_hooks.runtime.learnings import touches, words
+from tt_hooks.runtime.learnings.front_matter import NoteError
+from tt_hooks.runtime.learnings.library import Library
+from tt_hooks.runtime.learnings.note import Note, decode, id_for
+from tt_hooks.runtime.learnings.table import Table
 
 CLEAN = """\
 ---

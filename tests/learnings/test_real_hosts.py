@@ -7,7 +7,7 @@ from tests.learnings.exams import note_text
 from tests.learnings.support import saved_tokens, set_up, tt_in_shell
 from tests.learnings.terminal import interactive
 from tests.setups import posix_only
-from tt_hooks.hosts.scripted import Call, Read, Say, Shell, Write
+from tt_hooks.hosts.fake_model import Call, Read, Say, Shell, Write
 from tt_hooks.learnings.instructions import READ_BYTES
 
 both_hosts = pytest.mark.parametrize("host", HOSTS)

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from pyfakefs.fake_filesystem import OSType
 
+from tt_hooks.environment import Environment
 from tt_hooks.hosts import all_hosts
-from tt_hooks.platform import Environment
 from tt_hooks.platform.linux import Linux
 from tt_hooks.platform.macos import MacOS
 from tt_hooks.platform.windows import Windows

@@ -118,8 +118,8 @@ def test_the_shell_of_claude_codes_hooks_on_windows(windows, variables, expected
     windows.file(".claude/settings.json", json.dumps({"hooks": {"Stop": [group("job")]}}))
     windows.variables |= variables
     host = windows.host("claude")
-    survey = host.survey()
-    shell = host.launch(survey.hooks[0], survey).shell
+    loaded = host.load()
+    shell = host.launch(loaded.hooks[0], loaded).shell
     assert (shell.dialect, shell.program) == (
         (Dialect.BASH, Path(expected)) if expected else (Dialect.POWERSHELL, Path("C:/bin/pwsh.exe"))
     )

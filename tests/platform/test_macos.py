@@ -13,11 +13,12 @@ from tests.doctor.commands.desk import summary
 from tests.lab import AWKWARD_USER
 from tests.setups import CODEX_HOOKS, group, install, load
 from tt_hooks.doctor.checks import commands, desktop
-from tt_hooks.doctor.subject import Subject
-from tt_hooks.hosts.claude.rehearsal import ClaudeRehearsal
-from tt_hooks.hosts.rehearsal import UnsafeRehearsalError
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.environment import Environment
+from tt_hooks.hosts.claude.smoke import ClaudeSmokeDriver
+from tt_hooks.hosts.smoke import UnsafeTurnError
 from tt_hooks.installer import runtime_copy
-from tt_hooks.platform import Environment, posix
+from tt_hooks.platform import posix
 from tt_hooks.platform.shells import Dialect, Shell
 from tt_hooks.runtime import system
 from tt_hooks.runtime.project import find_project, locate
@@ -30,7 +31,7 @@ def findings(mac, check, command, **settings):
     mac.file(".claude/settings.json", json.dumps({"hooks": {"Stop": [group(command)]}, **settings}))
     host = mac.host("claude")
     host.version = None
-    return list(check.check(Subject(mac.environment, host, host.survey())))
+    return list(check.check(HostContext(mac.environment, host, host.load())))
 
 
 def test_tt_lives_in_application_support(mac, monkeypatch):
@@ -49,16 +50,16 @@ def test_tt_lives_in_application_support(mac, monkeypatch):
 )
 def test_managed_hooks_are_found(mac, program, file):
     mac.file(file, json.dumps({"hooks": {"Stop": [group("audit")]}}))
-    assert [(hook.command, hook.source.scope.name) for hook in mac.host(program).survey().hooks] == [
-        ("audit", "MANAGED")
-    ]
+    assert [(hook.command, hook.source.scope.name) for hook in mac.host(program).load().hooks] == [("audit", "MANAGED")]
 
 
 def test_a_profile_that_sets_credentials_keeps_smoke_from_starting(mac):
     profile = plistlib.dumps({"apiKeyHelper": "/usr/local/bin/key"})
     mac.file("/Library/Managed Preferences/com.anthropic.claudecode.plist", profile)
-    with pytest.raises(UnsafeRehearsalError, match="apiKeyHelper"):
-        ClaudeRehearsal(mac.environment, mac.home / ".claude").cue(Path("claude"), "http://127.0.0.1:1", mac.project)
+    with pytest.raises(UnsafeTurnError, match="apiKeyHelper"):
+        ClaudeSmokeDriver(mac.environment, mac.home / ".claude").host_command(
+            Path("claude"), "http://127.0.0.1:1", mac.project
+        )
 
 
 @pytest.mark.parametrize(

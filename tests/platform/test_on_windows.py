@@ -16,7 +16,7 @@ from tests.lab.variables import WINDOWS, WINE
 from tests.setups import CLAUDE_PLUGIN_HOOKS, CODEX_HOOKS, group, handler, install, load, statuses, uninstall
 from tests.smoke.support import ALL_OK, python_command, smoke
 from tests.smoke.support import statuses as outcomes
-from tt_hooks.hosts.scripted import Call, Read, Shell
+from tt_hooks.hosts.fake_model import Call, Read, Shell
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.processes import run_bounded
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.lab.variables import WINDOWS
 from tests.setups import CODEX_HOOKS, install, statuses, uninstall
-from tt_hooks.platform.own_folders import on_windows
+from tt_hooks.environment import on_windows
 
 OLD, NEW = "AppData/Local/tt-hooks", ".tt-hooks"
 

@@ -7,8 +7,8 @@ from tests.learnings.exams import note_text
 from tests.runtime.bench import add_worktree, tool, write
 from tests.runtime.test_hook import event, imports
 from tests.setups import needs_symlinks
-from tt_hooks.runtime import shelves
-from tt_hooks.runtime.notes import receipts, wording
+from tt_hooks.runtime import note_folders
+from tt_hooks.runtime.learnings import command_markers, wording
 from tt_hooks.runtime.project import find_project
 
 READ = tool("Read", file_path="docs/a.md")
@@ -23,7 +23,9 @@ def key(bench):
 
 
 def save(bench, id, title="Stripe webhooks need the raw body", folder=None, files=("docs/a.md",), **fields):
-    return write((folder or bench.project / shelves.TEAM) / f"{id}.md", note_text(title, files=files, id=id, **fields))
+    return write(
+        (folder or bench.project / note_folders.TEAM) / f"{id}.md", note_text(title, files=files, id=id, **fields)
+    )
 
 
 def told(bench, payload, host="claude-code", **options):
@@ -51,14 +53,14 @@ def status(bench, **fields):
 @pytest.fixture
 def ready(bench):
     """As after `tt init`."""
-    write(bench.project / shelves.TEAM / ".gitkeep", "")
-    write(bench.root / shelves.init_record("data", key(bench)))
+    write(bench.project / note_folders.TEAM / ".gitkeep", "")
+    write(bench.root / note_folders.init_record("data", key(bench)))
     return bench
 
 
 def test_a_repository_without_notes_loads_and_writes_nothing_for_them(bench):
     for payload in (START, PROMPT, READ, STOP):
-        assert not any("notes" in name for name in imports(bench, payload))
+        assert not any(".learnings" in name for name in imports(bench, payload))
     assert sorted(os.listdir(bench.data)) == ["health", "journal"]
 
 
@@ -174,7 +176,7 @@ def test_damaged_tables_are_made_again(ready, damage):
 @needs_symlinks
 @pytest.mark.parametrize("link", [".trail", ".trail/learnings", ".trail/learnings/a.md"])
 def test_links_are_not_followed(ready, link):
-    save(ready, "a", folder=ready.root / "outside" / shelves.TRAIL)
+    save(ready, "a", folder=ready.root / "outside" / note_folders.TRAIL)
     (ready.project / link).parent.mkdir(parents=True, exist_ok=True)
     (ready.project / link).symlink_to(ready.root / "outside" / link)
     assert ids(ready, READ) == []
@@ -183,7 +185,7 @@ def test_links_are_not_followed(ready, link):
 def test_a_worktree_has_its_own_notes(ready):
     tree = add_worktree(ready.project, ready.project / ".claude/worktrees/w")
     save(ready, "main")
-    save(ready, "branch", folder=tree / shelves.TEAM)
+    save(ready, "branch", folder=tree / note_folders.TEAM)
     desktop = {"CLAUDE_CODE_ENTRYPOINT": "claude-desktop", "CLAUDE_PROJECT_DIR": str(ready.project)}
     assert ids(ready, PROMPT | {"cwd": str(tree)}, env=desktop) == ["branch"]
     assert ids(ready, tool("Read", file_path=str(tree / "docs/a.md")) | {"session_id": "2"}, env=desktop) == ["branch"]
@@ -204,8 +206,8 @@ def trust(bench, host, folder, verdict=True):
 def test_only_the_hosts_own_trust_lets_a_repositorys_notes_through(bench, host, other):
     tree = add_worktree(bench.project, bench.root / "tree")
     for root in (bench.project, tree):
-        save(bench, "team", folder=root / shelves.TEAM, standing=True)
-    save(bench, "mine", folder=bench.root / shelves.personal("data", key(bench)))
+        save(bench, "team", folder=root / note_folders.TEAM, standing=True)
+    save(bench, "mine", folder=bench.root / note_folders.personal("data", key(bench)))
     trust(bench, other, bench.project)
     assert (told(bench, START, host), ids(bench, PROMPT, host)) == ("", ["mine"])
     for folder, verdict in ((bench.home, True), (bench.project, False)):
@@ -218,9 +220,11 @@ def test_only_the_hosts_own_trust_lets_a_repositorys_notes_through(bench, host, 
 def test_the_hook_records_for_a_command_that_could_not(ready):
     save(ready, "a", cost={"tokens": 900})
     save(ready, "own", cost={"tokens": 900})
-    asked = {"tool_response": f"{receipts.receipt('ask')}\n[a] Title\n> text\n[own] Title\n[unknown] Title"}
+    asked = {"tool_response": f"{command_markers.receipt('ask')}\n[a] Title\n> text\n[own] Title\n[unknown] Title"}
     ready.fire(tool("Bash", command="cat old-output.txt") | asked, "codex")
-    ready.fire(tool("Bash", command="tt note --title T") | {"tool_response": receipts.receipt("note", "own")}, "codex")
+    ready.fire(
+        tool("Bash", command="tt note --title T") | {"tool_response": command_markers.receipt("note", "own")}, "codex"
+    )
     for _ in range(2):
         ready.fire(tool("Bash", command="cd docs && python -m tt_hooks ask raw") | asked, "codex")
     assert [text for text in ready.seen() if "command" not in text] == ["note own", "ask", "learning a", "ask"]
@@ -267,7 +271,7 @@ def test_no_nudge(ready, reason):
     elif reason == "no folder":
         (ready.project / ".tt").rename(ready.project / ".trail")
     elif reason == "no trust":
-        os.unlink(shelves.init_record(str(ready.data), key(ready)))
+        os.unlink(note_folders.init_record(str(ready.data), key(ready)))
     dig(ready)
     assert ready.fire(STOP | {"stop_hook_active": reason == "looping"}, env=variables.get(reason, ATTENDED)) == b""
     assert ready.failures() == []

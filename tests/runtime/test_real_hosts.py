@@ -4,7 +4,7 @@ import pytest
 
 from tests.runtime.bench import summary
 from tests.setups import posix_only
-from tt_hooks.hosts.scripted import Call, Shell
+from tt_hooks.hosts.fake_model import Call, Shell
 
 pytestmark = posix_only
 

@@ -11,10 +11,10 @@ from tests.runtime.bench import tool, write
 from tests.runtime.test_delivery import PROMPT, READ, START, ids, save, trust
 from tests.runtime.test_hook import imports
 from tests.setups import posix_only
-from tt_hooks.hosts.scripted import Read
-from tt_hooks.runtime import shelves
-from tt_hooks.runtime.adapters import claude_projects
-from tt_hooks.runtime.notes import receipts
+from tt_hooks.hosts.fake_model import Read
+from tt_hooks.runtime import note_folders
+from tt_hooks.runtime.hosts import claude_projects
+from tt_hooks.runtime.learnings import command_markers
 
 HOSTS = ["claude-code", "codex"]
 FLAG = "hasTrustDialogAccepted"
@@ -27,7 +27,7 @@ def test_trust_that_is_given_or_withdrawn_shows_at_the_next_call(bench, host):
     for number, verdict in enumerate([False, True, False, True]):
         trust(bench, host, bench.project, verdict)
         for _ in range(2):
-            for old in bench.project.glob(f"{shelves.TEAM}/*"):
+            for old in bench.project.glob(f"{note_folders.TEAM}/*"):
                 old.unlink()
             save(bench, id := f"n{number}-{_}")
             assert ids(bench, call, host) == ([id] if verdict else [])
@@ -36,8 +36,8 @@ def test_trust_that_is_given_or_withdrawn_shows_at_the_next_call(bench, host):
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_untrusted_repositorys_notes_are_never_opened(bench, host):
     save(bench, "team", standing=True)
-    asked = tool("Bash", command="tt ask raw") | {"tool_response": f"{receipts.receipt('ask')}\n[team] Title"}
-    noted = tool("Bash", command="tt note") | {"tool_response": receipts.receipt("note", "l-0123abcd")}
+    asked = tool("Bash", command="tt ask raw") | {"tool_response": f"{command_markers.receipt('ask')}\n[team] Title"}
+    noted = tool("Bash", command="tt note") | {"tool_response": command_markers.receipt("note", "l-0123abcd")}
     for payload in (START, PROMPT, READ, asked, noted):
         bench.fire(payload, host)
     assert not (bench.data / "delivery/catalogs").exists()
@@ -47,7 +47,7 @@ def test_an_untrusted_repositorys_notes_are_never_opened(bench, host):
 def test_an_unchanged_state_file_is_not_searched_again(bench):
     save(bench, "team")
     trust(bench, "claude-code", bench.project)
-    searched = ["tt_runtime.adapters.claude_projects" in imports(bench, READ) for _ in range(2)]
+    searched = ["tt_runtime.hosts.claude_projects" in imports(bench, READ) for _ in range(2)]
     assert searched == [True, False]
 
 
@@ -78,7 +78,7 @@ def test_the_flag_is_found_behind_a_long_history(tmp_path, filler):
 
 
 def with_a_note(machine):
-    machine.write(f"project/{shelves.TEAM}/a.md", note_text("Mind the gap", files=["docs/a.md"]))
+    machine.write(f"project/{note_folders.TEAM}/a.md", note_text("Mind the gap", files=["docs/a.md"]))
     assert machine.tt("install", "--yes", "--trust").returncode == 0
 
 

@@ -3,8 +3,9 @@ import sys
 from pathlib import Path
 
 import tt_hooks.smoke
+from tt_hooks.environment import Environment
 from tt_hooks.hosts import HOST_NAMES, all_hosts
-from tt_hooks.platform import Environment, current_platform
+from tt_hooks.platform import current_platform
 
 STEPS = ["session-start", "prompt", "read", "edit", "stop"]
 ALL_OK = dict.fromkeys(STEPS, "ok")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.lab import NEWEST, isolation
 from tests.smoke.support import hook_for, install, install_beside
-from tt_hooks.hosts.scripted import Shell
+from tt_hooks.hosts.fake_model import Shell
 
 
 def test_it_warns_and_runs_nothing_without_consent(real):

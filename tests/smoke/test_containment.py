@@ -25,8 +25,8 @@ from tests.smoke.support import (
     statuses,
 )
 from tt_hooks.findings import Status
-from tt_hooks.hosts.rehearsal import offline_variables
-from tt_hooks.smoke import stage
+from tt_hooks.hosts.smoke import offline_variables
+from tt_hooks.smoke import turn
 
 SECRET = "REAL-CREDENTIAL"
 SAVE_ENVIRONMENT = "(pathlib.Path.home() / 'environment').write_text(json.dumps(dict(os.environ)))"
@@ -192,7 +192,7 @@ def test_a_daemon_that_a_hook_starts_is_ended(real, host):
 
 def test_a_hook_that_hangs_is_ended_and_reported(real, monkeypatch):
     install_beside(real, "codex", hook_for(real, "Stop", SAVE_PID_AND_WAIT))
-    monkeypatch.setattr(stage, "TIMEOUT", 90 if WINE else 15)
+    monkeypatch.setattr(turn, "TIMEOUT", 90 if WINE else 15)
     *_, stop = smoke_in_process(real, "codex")
     assert "still waiting" in stop.message
     assert not is_running(saved_pid(real))

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tt_hooks.activity.folders import index_file, private_folder, report_file
 from tt_hooks.activity.journals import journal_files, last_events
+from tt_hooks.environment import Environment
 from tt_hooks.learnings.store import claim_personal_folder, make_personal_folder
-from tt_hooks.platform import Environment
-from tt_hooks.runtime import health, journal, paths, shelves, system
+from tt_hooks.runtime import health, journal, note_folders, paths, system
 from tt_hooks.runtime.project import Project, key_of
 
 _SAMPLED_JOURNALS = 5
@@ -86,26 +86,26 @@ def adopt(environment: Environment, stored: Stored) -> None:
     elif stored.notes:
         _move(stored.notes, make_personal_folder(environment))
         _remove(stored.notes[0].parent)
-        _remove(data / shelves.REPOSITORIES / name, shelves.OWNER)
+        _remove(data / note_folders.REPOSITORIES / name, note_folders.OWNER)
 
 
 def _names(data: Path) -> list[str]:
-    tops = (data / journal.FOLDER, data / shelves.REPOSITORIES)
+    tops = (data / journal.FOLDER, data / note_folders.REPOSITORIES)
     return sorted({name for top in tops for name in system.names_in(str(top)) if paths.is_safe_name(name)})
 
 
 def _stored(environment: Environment, name: str, *, is_sure: bool = False) -> Stored:
     data, project = environment.data_folder, environment.project
-    history, shelf = data / journal.FOLDER / name, shelves.personal(str(data), name)
+    history, shelf = data / journal.FOLDER / name, note_folders.personal(str(data), name)
     journals = [] if name == project.key else [history / file for file in journal_files(history)]
-    is_left_out = shelves.is_linked(shelf) or shelf in shelves.of_user(str(data), project)
+    is_left_out = note_folders.is_linked(shelf) or shelf in note_folders.of_user(str(data), project)
     notes = [] if is_left_out else [Path(shelf, file) for file in system.names_in(shelf) if not file.startswith(".")]
     return Stored(name, journals, notes, is_sure)
 
 
 def _record(data: Path, name: str) -> dict[str, object]:
-    owner = shelves.read_record(str(data / shelves.REPOSITORIES / name / shelves.OWNER))
-    return owner or shelves.read_record(shelves.init_record(str(data), name))
+    owner = note_folders.read_record(str(data / note_folders.REPOSITORIES / name / note_folders.OWNER))
+    return owner or note_folders.read_record(note_folders.init_record(str(data), name))
 
 
 def _is_still_there(record: dict[str, object]) -> bool:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tt_hooks import git
 from tt_hooks.activity.tally import storable
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import instructions
 from tt_hooks.hosts.instructions import Definition
 from tt_hooks.learnings import titles
-from tt_hooks.platform import Environment
 from tt_hooks.runtime.paths import composed
 
 DOC_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
@@ -22,7 +22,7 @@ _MOST_FOLDERS_WALKED = 20_000
 
 
 @dataclass(frozen=True)
-class Catalog:
+class ProjectCatalog:
     docs: frozenset[str] = frozenset()
     always_loaded: frozenset[str] = frozenset()
     personas: list[Definition] = field(default_factory=list)
@@ -31,14 +31,14 @@ class Catalog:
     """Titles, by id."""
 
 
-def read_catalog(environment: Environment) -> Catalog:
+def read_catalog(environment: Environment) -> ProjectCatalog:
     root, personas = environment.root, instructions.personas(environment)
     listed = _listed_by_git(environment)
     paths = [path for path in (_walked(root) if listed is None else listed) if _may_be_doc(path)]
     persona_paths = {one.file.relative_to(root).as_posix() for one in personas if one.file.is_relative_to(root)}
     # A read is recorded under a link's target, so the link itself would look unread for ever.
     docs = (path for path in paths if path not in persona_paths and _is_plain_file(f"{root}/{path}"))
-    return Catalog(
+    return ProjectCatalog(
         frozenset(map(_as_recorded, docs)),
         frozenset(map(_as_recorded, instructions.always_loaded(root, paths))),
         personas,

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
 
-from tt_hooks.activity.index.summary import Cohort
-from tt_hooks.activity.tally import Origin
+from tt_hooks.activity.index.summary import SessionGroup
+from tt_hooks.activity.tally import SessionSource
 
 
 class Usage(str, Enum):
@@ -40,14 +40,18 @@ class Capture:
 
 @dataclass(frozen=True)
 class Evidence:
-    cohorts: list[Cohort]
+    cohorts: list[SessionGroup]
     off_now: Collection[str]
 
     def capture(self, kind: str, labels: Collection[str]) -> Capture:
-        cohorts = [cohort for cohort in self.cohorts if cohort.host in labels and cohort.origin is not Origin.COMMANDS]
+        cohorts = [
+            cohort for cohort in self.cohorts if cohort.host in labels and cohort.origin is not SessionSource.COMMANDS
+        ]
         # An imported session does not say what was on, so a kind that none of a host's has is taken to have been off.
         shown = {
-            (cohort.host, cohort.origin) for cohort in cohorts if cohort.origin is Origin.HOOKS or cohort.counts[kind]
+            (cohort.host, cohort.origin)
+            for cohort in cohorts
+            if cohort.origin is SessionSource.HOOKS or cohort.counts[kind]
         }
         on = [cohort for cohort in cohorts if kind not in cohort.off and (cohort.host, cohort.origin) in shown]
         sessions_on = sum(cohort.sessions for cohort in on)

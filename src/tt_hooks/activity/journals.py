@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tt_hooks.platform import current_platform
-from tt_hooks.runtime import adapters, health, journal, system
+from tt_hooks.runtime import health, hosts, journal, system
 from tt_hooks.runtime.project import Project
 
 Event = dict[str, Any]
@@ -155,7 +155,7 @@ def last_fired(data: Path) -> dict[str, datetime]:
 
 def session_recorded(data: Path, host: str, session: str) -> bool:
     """Whether the session has a journal in any project."""
-    return any(journal.project_of(str(data), label, session) for label in adapters.labels(host))
+    return any(journal.project_of(str(data), label, session) for label in hosts.labels(host))
 
 
 def recent_failures(data: Path) -> list[Failure]:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tt_hooks.activity.catalog import Catalog
+from tt_hooks.activity.catalog import ProjectCatalog
 from tt_hooks.activity.evidence import Capture, Evidence, Usage
 from tt_hooks.activity.heat import heat_of
 from tt_hooks.activity.index.summary import Summary
-from tt_hooks.activity.tally import Origin, Use
+from tt_hooks.activity.tally import SessionSource, Use
 from tt_hooks.hosts.instructions import Definition
 from tt_hooks.runtime.switches import CAPTURE_KINDS
 
@@ -93,7 +93,9 @@ class Stats:
         return len(self.docs(Usage.USED)) / len(judged) if judged and self.capture["read"].sessions_on else None
 
 
-def compute(summary: Summary, catalog: Catalog, off_now: Collection[str], now: float, since: float | None) -> Stats:
+def compute(
+    summary: Summary, catalog: ProjectCatalog, off_now: Collection[str], now: float, since: float | None
+) -> Stats:
     evidence = Evidence(summary.cohorts, off_now)
     labels = sorted({cohort.host for cohort in summary.cohorts})
     capture = {kind: evidence.capture(kind, labels) for kind in CAPTURE_KINDS}
@@ -101,7 +103,7 @@ def compute(summary: Summary, catalog: Catalog, off_now: Collection[str], now: f
     for (_, kind, subject), use in summary.uses.items():
         if subject:
             uses[kind][subject].add(use.count, use.last, use.weight)
-    had_hooks = any(cohort.origin is Origin.HOOKS for cohort in summary.cohorts)
+    had_hooks = any(cohort.origin is SessionSource.HOOKS for cohort in summary.cohorts)
     agents = _named(uses["agent"], catalog.personas, "agent", evidence)
     hosts = (_host(summary.of_hosts([label]), label, evidence) for label in labels)
     return Stats(
@@ -128,15 +130,17 @@ def _host(summary: Summary, label: str, evidence: Evidence) -> HostStats:
     return HostStats(
         label,
         sum(cohort.sessions for cohort in summary.cohorts),
-        sum(cohort.sessions for cohort in summary.cohorts if cohort.origin is Origin.IMPORT),
-        max((cohort.last for cohort in summary.cohorts if cohort.origin is not Origin.IMPORT), default=None),
+        sum(cohort.sessions for cohort in summary.cohorts if cohort.origin is SessionSource.IMPORT),
+        max((cohort.last for cohort in summary.cohorts if cohort.origin is not SessionSource.IMPORT), default=None),
         kinds,
         outcomes,
         {kind: evidence.capture(kind, [label]) for kind in CAPTURE_KINDS},
     )
 
 
-def _files(uses: Mapping[str, Mapping[str, Use]], catalog: Catalog, silence: Usage, now: float) -> list[FileStats]:
+def _files(
+    uses: Mapping[str, Mapping[str, Use]], catalog: ProjectCatalog, silence: Usage, now: float
+) -> list[FileStats]:
     files, never = [], Use()
     # A search often names a folder, so it alone does not make a path a file.
     for path in {*uses["read"], *uses["edit"], *catalog.docs}:

@@ -27,7 +27,7 @@ class Use:
         self.weight += weight
 
 
-class Origin(IntEnum):
+class SessionSource(IntEnum):
     """The best witness of a session."""
 
     COMMANDS = 0
@@ -38,7 +38,7 @@ class Origin(IntEnum):
 
 @dataclass(slots=True)
 class Session:
-    origin: Origin = Origin.COMMANDS
+    origin: SessionSource = SessionSource.COMMANDS
     last: float = 0
     off: int = 0
     """The `CAPTURE_BITS` of the kinds that were switched off at any time in it."""
@@ -73,7 +73,7 @@ class Tally:
         key = (record["host"], record["session"])
         session = self.sessions.get(key) or self.sessions.setdefault(key, Session())
         if record["kind"] not in LEARNING_KINDS:
-            session.origin = max(session.origin, Origin.IMPORT if "imported" in record else Origin.HOOKS)
+            session.origin = max(session.origin, SessionSource.IMPORT if "imported" in record else SessionSource.HOOKS)
         session.last = max(session.last, when)
         if record["kind"] in session.counts:
             session.counts[record["kind"]] += 1

@@ -11,8 +11,8 @@ from tt_hooks.activity.stats import Stats, compute
 from tt_hooks.cli.console import Console, count
 from tt_hooks.cli.filters import check_readable
 from tt_hooks.cli.progress import progress_bar
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Status
-from tt_hooks.platform import Environment
 from tt_hooks.runtime.switches import switched_off
 
 _PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
@@ -36,10 +36,10 @@ def chosen_stats(environment: Environment, console: Console, since: float | None
 
 def read_health(environment: Environment) -> list[Health]:
     """One entry for each host that is present, and one for the machine if something is wrong with it."""
-    from tt_hooks.doctor.examination import examine
+    from tt_hooks.doctor.runner import run_checks
 
-    report = examine(environment)
-    findings = report.sifted(())[0]
+    report = run_checks(environment)
+    findings = report.filtered(())[0]
     entries = [
         _health(subject.host.title, subject.host.labels, [one for one in findings if one.host == subject.host.name])
         for subject in report.subjects

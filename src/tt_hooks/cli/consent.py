@@ -5,15 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from tt_hooks.changes import undo_log
+from tt_hooks.changes.plan import Plan
+from tt_hooks.changes.transaction import StalePlanError, applied, check_writable, locked, undo
+from tt_hooks.changes.undo_log import UndoLog
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.plans import show_diff, show_plan
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Status
-from tt_hooks.installer import undo_log
-from tt_hooks.installer.plan import Plan
-from tt_hooks.installer.transaction import StalePlanError, applied, check_writable, locked, undo
-from tt_hooks.installer.undo_log import UndoLog
-from tt_hooks.platform import Environment
 
 P = ParamSpec("P")
 T = TypeVar("T")

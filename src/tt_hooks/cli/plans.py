@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from tt_hooks.changes.plan import Change, Plan
 from tt_hooks.cli.console import Console, count
-from tt_hooks.installer.plan import Change, Plan
 from tt_hooks.redaction import Verbatim, shorten_home
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}

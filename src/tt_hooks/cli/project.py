@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Sequence
 
+from tt_hooks.cli.caveats import caveats_as_json, show_caveats
 from tt_hooks.cli.consent import carry_out
 from tt_hooks.cli.console import Console, count
-from tt_hooks.cli.notes import notes_as_json, show_notes
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Status
 from tt_hooks.hosts import all_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.project import ProjectInstall, plan_project, plan_project_removal
-from tt_hooks.platform import Environment
 
 
 def named_hosts(environment: Environment, names: Collection[str]) -> list[Host]:
@@ -23,7 +23,7 @@ def install_project(
 ) -> bool:
     result = plan_project(environment, hosts, local=local or None)
     show_plan(console, result.plan, environment.data_folder)
-    show_notes(console, result.notes)
+    show_caveats(console, result.notes)
     if not local and any(note.has_local_remedy for note in result.notes):
         console.say("  Where that is lacking, `tt install --project --local` adds a form for that machine alone.")
     _show_warnings(console, result)
@@ -45,7 +45,7 @@ def install_project(
         ok=True,
         dry_run=dry_run,
         changes=plan_as_json(result.plan),
-        notes=notes_as_json(result.notes),
+        notes=caveats_as_json(result.notes),
         warnings=_warnings(result),
         next=steps,
     )
@@ -54,7 +54,7 @@ def install_project(
 
 def check_project(environment: Environment, console: Console, hosts: Sequence[Host]) -> bool:
     result = plan_project(environment, hosts, local=False, upgrades=False)
-    show_notes(console, [*(note for note in result.notes if note.host is None), *result.outdated])
+    show_caveats(console, [*(note for note in result.notes if note.host is None), *result.outdated])
     if result.plan:
         show_diff(console, result.plan)
         console.say()
@@ -67,7 +67,7 @@ def check_project(environment: Environment, console: Console, hosts: Sequence[Ho
         message = f" {count(len(result.missing), 'declared hook')} cannot start. Restore the files, or correct tt.toml."
         console.say(console.mark(Status.FAIL), message)
     ok = not (result.plan or result.missing)
-    console.json(ok=ok, changes=plan_as_json(result.plan), notes=notes_as_json([*result.notes, *result.outdated]))
+    console.json(ok=ok, changes=plan_as_json(result.plan), notes=caveats_as_json([*result.notes, *result.outdated]))
     return ok
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.installer import declared, footprint
+from tt_hooks.installer import declared, ownership
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.manifests import Hook
 from tt_hooks.manifests.declaration import Declaration
@@ -14,11 +14,11 @@ from tt_hooks.manifests.forms import as_written, is_written
 from tt_hooks.manifests.labels import Origin
 
 
-def project_findings(subject: Subject) -> Iterator[Finding]:
+def project_findings(subject: HostContext) -> Iterator[Finding]:
     environment, host = subject.environment, subject.host
     if find_project_file(environment) is None:
         fix = Fix("Restore tt.toml, or remove its hooks.", "tt uninstall --project")
-        yield from _differences(subject, {}, _labelled(subject.survey.hooks, Origin.PROJECT), Origin.PROJECT, fix)
+        yield from _differences(subject, {}, _labelled(subject.loaded.hooks, Origin.PROJECT), Origin.PROJECT, fix)
         return
     try:
         project = declared.load_project(environment)
@@ -35,13 +35,13 @@ def project_findings(subject: Subject) -> Iterator[Finding]:
     yield from _absences(subject, wanted)
 
 
-def user_findings(subject: Subject, declarations: Sequence[Declaration]) -> Iterator[Finding]:
+def user_findings(subject: HostContext, declarations: Sequence[Declaration]) -> Iterator[Finding]:
     try:
-        is_plugin = subject.host.choose_placement(footprint.NAMES[0]).plugin_manifest is not None
+        is_plugin = subject.host.choose_target(ownership.NAMES[0]).plugin_manifest is not None
     except TtError:
         return  # tt installs nothing into a host this old.
     wanted = declared.user_hooks(subject.environment, declarations, subject.host, is_plugin).hooks
-    written, fix = _labelled(subject.survey.hooks, Origin.USER), Fix("Install your hooks again.", "tt install")
+    written, fix = _labelled(subject.loaded.hooks, Origin.USER), Fix("Install your hooks again.", "tt install")
     yield from _differences(subject, wanted, written, Origin.USER, fix)
     yield from _absences(subject, wanted)
 
@@ -51,7 +51,7 @@ def _labelled(hooks: Sequence[RegisteredHook], origin: Origin) -> list[Registere
 
 
 def _differences(
-    subject: Subject, wanted: Mapping[Declaration, Hook], written: list[RegisteredHook], origin: Origin, fix: Fix
+    subject: HostContext, wanted: Mapping[Declaration, Hook], written: list[RegisteredHook], origin: Origin, fix: Fix
 ) -> Iterator[Finding]:
     host, left = subject.host, list(written)
     for declaration, hook in wanted.items():
@@ -72,7 +72,7 @@ def _differences(
         yield entry.finding("declaration-out-of-step", Status.WARN, message, fix)
 
 
-def _absences(subject: Subject, wanted: Mapping[Declaration, Hook]) -> Iterator[Finding]:
+def _absences(subject: HostContext, wanted: Mapping[Declaration, Hook]) -> Iterator[Finding]:
     """A guard hides these from the host, and from anyone who reads only the command."""
     for declaration, hook in wanted.items():
         if absence := _absence(subject, declaration, hook):
@@ -84,7 +84,7 @@ def _absences(subject: Subject, wanted: Mapping[Declaration, Hook]) -> Iterator[
             yield _about(subject, declaration, id, Status.FAIL, message, Fix(advice))
 
 
-def _absence(subject: Subject, declaration: Declaration, hook: Hook) -> tuple[str, str, str] | None:
+def _absence(subject: HostContext, declaration: Declaration, hook: Hook) -> tuple[str, str, str] | None:
     script, environment = declaration.script_path, subject.environment
     if name := declared.missing_file(declaration):
         advice = "Restore it, or correct the declaration."
@@ -99,7 +99,7 @@ def _absence(subject: Subject, declaration: Declaration, hook: Hook) -> tuple[st
     return None
 
 
-def _about(subject: Subject, declaration: Declaration, id: str, status: Status, message: str, fix: Fix) -> Finding:
+def _about(subject: HostContext, declaration: Declaration, id: str, status: Status, message: str, fix: Fix) -> Finding:
     return Finding(
         id, status, message, fix, subject.host.name, declaration.file, declaration.line, hook=declaration.text
     )

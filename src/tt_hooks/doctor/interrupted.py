@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from tt_hooks.changes import undo_log
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.installer import undo_log
-from tt_hooks.platform import Environment
 
 
 def interrupted_run(environment: Environment) -> Iterator[Finding]:

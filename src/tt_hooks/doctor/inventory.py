@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.checks.commands import can_start
-from tt_hooks.doctor.commands.analysis import analyst_of
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.hosts.matching import CostlyMatcherError, InvalidMatcherError
 from tt_hooks.hosts.model import RegisteredHook
 
@@ -21,9 +21,9 @@ class Entry:
     stopped_by: str | None
 
 
-def inventory(subject: Subject, event: str | None, tool: str | None) -> Iterator[Entry]:
+def inventory(subject: HostContext, event: str | None, tool: str | None) -> Iterator[Entry]:
     own = set(subject.own_hooks)
-    chosen = [hook for hook in subject.survey.hooks if event in (None, hook.event) and _applies(subject, hook, tool)]
+    chosen = [hook for hook in subject.loaded.hooks if event in (None, hook.event) and _applies(subject, hook, tool)]
     standing_in = set(chosen) if tool else set()
     for hook in chosen:
         if hook.merged_into in standing_in:
@@ -42,7 +42,7 @@ def inventory(subject: Subject, event: str | None, tool: str | None) -> Iterator
         yield Entry(hook, True, not hook.distrusted_by, runnable, hook.distrusted_by)
 
 
-def _applies(subject: Subject, hook: RegisteredHook, tool: str | None) -> bool:
+def _applies(subject: HostContext, hook: RegisteredHook, tool: str | None) -> bool:
     if tool is None:
         return True
     rules, matchers = subject.host.events.get(hook.event), subject.host.matchers
@@ -52,17 +52,17 @@ def _applies(subject: Subject, hook: RegisteredHook, tool: str | None) -> bool:
         return False
     # A hook that could not be ruled out is listed.
     try:
-        return analyst_of(subject).deadline.has_passed or matchers.matches(hook.matcher, name)
+        return analyser_of(subject).deadline.has_passed or matchers.matches(hook.matcher, name)
     except CostlyMatcherError:
         return True
     except InvalidMatcherError:
         return False
 
 
-def _compiles(subject: Subject, hook: RegisteredHook) -> bool | None:
+def _compiles(subject: HostContext, hook: RegisteredHook) -> bool | None:
     if subject.host.events[hook.event].subjects is None:
         return True
-    if analyst_of(subject).deadline.has_passed:
+    if analyser_of(subject).deadline.has_passed:
         return None
     matchers = subject.host.matchers
     try:

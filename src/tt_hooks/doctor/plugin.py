@@ -9,25 +9,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.config import Config
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of, loaded_commands
 from tt_hooks.doctor.archive import unpack
 from tt_hooks.doctor.checks.windows import findings_on_windows
-from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
-from tt_hooks.doctor.examination import OTHER_HOOKS_CHECKS, Report, run_checks
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.doctor.runner import OTHER_HOOKS_CHECKS, Report, run_each
 from tt_hooks.documents import Document, DocumentError, dig, read_json
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts import HOST_TYPES, all_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import Plugin, RegisteredHook
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.platform import Environment
 
 _DEEPEST_PLUGIN = 3
 _GUARDED_FILE = re.compile(r"""\[ -e "\$\w+"/((?:'[^']*'|\\.|[^\s'"\\])+) \]""")
 
 
-def examine_plugin(environment: Environment, path: Path, host_names: Collection[str]) -> Report:
+def check_plugin(environment: Environment, path: Path, host_names: Collection[str]) -> Report:
     path = Path(os.path.realpath(path))
     if not (path.is_dir() or path.is_file()):
         raise TtError("there is no such folder or archive", file=path)
@@ -70,7 +70,7 @@ def _examine(environment: Environment, root: Path, data: Path, host_names: Colle
         )
     manifests = list(filter(None, (_manifest(host, root) for host in hosts)))
     name = next((str(name) for manifest in manifests if (name := dig(manifest.data, "name"))), root.name)
-    subjects = [Subject(environment, host, host.survey_plugin(Plugin(name, root, data)), known) for host in hosts]
+    subjects = [HostContext(environment, host, host.load_plugin(Plugin(name, root, data)), known) for host in hosts]
     findings = [found for subject in subjects for found in _findings(subject, root)]
     return Report(subjects, [*findings, *_versions(name, manifests)], Config())
 
@@ -82,9 +82,9 @@ def _manifest(host: Host, root: Path) -> Document | None:
         return None  # The host's loader reports it.
 
 
-def _findings(subject: Subject, root: Path) -> Iterator[Finding]:
-    yield from subject.survey.findings
-    for found in run_checks((name for name in OTHER_HOOKS_CHECKS if name != "windows"), subject):
+def _findings(subject: HostContext, root: Path) -> Iterator[Finding]:
+    yield from subject.loaded.findings
+    for found in run_each((name for name in OTHER_HOOKS_CHECKS if name != "windows"), subject):
         # A guard excuses a script that a user may lack, but not one that the plugin should carry.
         is_not_shipped = found.id == "script-missing" and found.status is Status.INFO and str(root) in found.message
         yield replace(found, status=Status.WARN) if is_not_shipped else found
@@ -92,18 +92,18 @@ def _findings(subject: Subject, root: Path) -> Iterator[Finding]:
         yield from _unshipped_files(subject, hook, root)
         yield from _scripts_outside(subject, hook, root)
         yield from findings_on_windows(subject, hook, Status.WARN)
-    loaded = [hook for hook in subject.survey.hooks if not hook.dropped_by]
+    loaded = [hook for hook in subject.loaded.hooks if not hook.dropped_by]
     routes = dict.fromkeys(hook.event + (f" ({hook.matcher})" if hook.matcher else "") for hook in loaded)
     message = f"{subject.host.title} loads {'hooks for ' + ', '.join(routes) if routes else 'no hook from it'}."
     found = subject.finding("routes", Status.OK if routes else Status.INFO, message)
     yield replace(found, file=loaded[0].source.path if loaded else root / subject.host.layout.plugin_manifest)
 
 
-def _unshipped_files(subject: Subject, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
+def _unshipped_files(subject: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
     """No other check reads the Python or JavaScript guard of tt's exec form, or knows what a `{here}` path is for."""
     if not Origin.PROJECT.owner_of(hook.handler):
         return
-    arguments = subject.host.launch(hook, subject.survey).args or ()
+    arguments = subject.host.launch(hook, subject.loaded).args or ()
     script = [Path(argument) for argument in arguments if argument.startswith(str(root))][:1]
     others = [root / shlex.split(word)[0] for word in _GUARDED_FILE.findall(str(hook.handler.get("command")))]
     for path in (*script, *others):
@@ -112,9 +112,9 @@ def _unshipped_files(subject: Subject, hook: RegisteredHook, root: Path) -> Iter
             yield hook.finding("script-missing", Status.WARN, message, Fix("Build the plugin again.", "tt build"))
 
 
-def _scripts_outside(subject: Subject, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
+def _scripts_outside(subject: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
     """These are there for the plugin's author, but not in the copy that a host installs."""
-    for script in dict.fromkeys(analyst_of(subject).analyse(hook).trace.scripts):
+    for script in dict.fromkeys(analyser_of(subject).analyse(hook).trace.scripts):
         real = Path(os.path.realpath(script))
         climbs_out = Path(script).is_relative_to(root)
         is_personal = script in hook.text and real.is_relative_to(subject.environment.home)

@@ -6,18 +6,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.changes.plan import Owner, Plan, require_inside
+from tt_hooks.changes.reverting import editor_for
+from tt_hooks.changes.transaction import is_read_only
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.documents import parse_json, parse_toml, table_at
 from tt_hooks.documents.toml_editor import TomlEditor
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, place
-from tt_hooks.findings import Finding, MakeExecutable, Mend, RenameKey, Repair, SetValue, UnixLineEnds
+from tt_hooks.findings import Finding, MakeExecutable, RenameKey, Repair, SetValue, SimpleRepair, UnixLineEnds
 from tt_hooks.installer import trust_file
-from tt_hooks.installer.hooks_file import Shifts, remove_handler
+from tt_hooks.installer.hooks_file import PositionChanges, remove_handler
 from tt_hooks.installer.install import plan_install
-from tt_hooks.installer.plan import Owner, Plan, require_inside
-from tt_hooks.installer.reverting import editor_for
-from tt_hooks.installer.transaction import is_read_only
-from tt_hooks.platform import Environment
 
 
 @dataclass
@@ -27,14 +27,14 @@ class Repairs:
     """What the user should know before saying yes."""
 
 
-def plan_repairs(environment: Environment, subjects: Sequence[Subject], findings: Iterable[Finding]) -> Repairs:
+def plan_repairs(environment: Environment, subjects: Sequence[HostContext], findings: Iterable[Finding]) -> Repairs:
     repairs = Repairs()
     offered = [(found, found.fix.repair) for found in findings if found.fix and found.fix.repair]
     for subject in subjects:
         its_own = [(found, repair) for found, repair in offered if found.host == subject.host.name]
-        for found, repair in _in_safe_order(pair for pair in its_own if pair[1] is not Mend.REINSTALL):
+        for found, repair in _in_safe_order(pair for pair in its_own if pair[1] is not SimpleRepair.REINSTALL):
             _plan_repair(repairs, subject, found, repair)
-    damaged = {found.host for found, repair in offered if repair is Mend.REINSTALL}
+    damaged = {found.host for found, repair in offered if repair is SimpleRepair.REINSTALL}
     if hosts := [subject.host for subject in subjects if subject.has_tt and damaged & {subject.host.name, None}]:
         try:
             install = plan_install(environment, hosts, after=repairs.plan)
@@ -51,10 +51,10 @@ def _in_safe_order(offered: Iterable[tuple[Finding, Repair]]) -> list[tuple[Find
     """Removing and renaming change the keys of what follows, so they come last and run from the end of a file."""
     once = {(found.file, found.keys, repr(repair)): (found, repair) for found, repair in offered}
     from_the_end = sorted(once.values(), key=lambda pair: [str(key).zfill(9) for key in pair[0].keys], reverse=True)
-    return sorted(from_the_end, key=lambda pair: (isinstance(pair[1], RenameKey), pair[1] is Mend.REMOVE_HOOK))
+    return sorted(from_the_end, key=lambda pair: (isinstance(pair[1], RenameKey), pair[1] is SimpleRepair.REMOVE_HOOK))
 
 
-def _plan_repair(repairs: Repairs, subject: Subject, found: Finding, repair: Repair) -> None:
+def _plan_repair(repairs: Repairs, subject: HostContext, found: Finding, repair: Repair) -> None:
     plan = repairs.plan
     path = repair.script if isinstance(repair, MakeExecutable | UnixLineEnds) else found.file
     if path is None:
@@ -74,14 +74,14 @@ def _plan_repair(repairs: Repairs, subject: Subject, found: Finding, repair: Rep
         plan.put(path, content, Owner.USER, mode | (mode & 0o444) >> 2)
     elif isinstance(repair, UnixLineEnds):
         plan.put(path, content.replace(b"\r\n", b"\n"), Owner.USER)
-    elif repair is Mend.SAVE_AS_UTF8:
+    elif repair is SimpleRepair.SAVE_AS_UTF8:
         plan.put(path, parse_json(path, content).text.encode(errors="surrogateescape"), Owner.USER)
     else:
         _plan_edit(repairs, subject, found, path, repair)
 
 
-def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, repair: Repair) -> None:
-    plan, host, shifts = repairs.plan, subject.host, Shifts()
+def _plan_edit(repairs: Repairs, subject: HostContext, found: Finding, path: Path, repair: Repair) -> None:
+    plan, host, position_changes = repairs.plan, subject.host, PositionChanges()
     editor = editor_for(path, plan.read(path) or b"")
     if isinstance(repair, SetValue):
         editor.set(repair.keys, repair.value)
@@ -91,11 +91,13 @@ def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, r
         editor.rename(repair.keys, repair.name)
     else:
         _, event, group, _, index = found.keys
-        remove_handler(editor, host, (str(event), int(group), int(index)), shifts, keeps=lambda keys: len(keys) == 1)
+        remove_handler(
+            editor, host, (str(event), int(group), int(index)), position_changes, keeps=lambda keys: len(keys) == 1
+        )
     plan.put(path, editor.to_bytes(), Owner.USER)
-    if host.trust and shifts.removed and (records := plan.read(host.trust.file)):
+    if host.trust and position_changes.removed and (records := plan.read(host.trust.file)):
         trust = TomlEditor(parse_toml(host.trust.file, records))
-        trust_file.follow(trust, host.trust, path, shifts)
+        trust_file.follow(trust, host.trust, path, position_changes)
         plan.put(host.trust.file, trust.to_bytes(), Owner.USER)
     elif host.trust and isinstance(repair, SetValue | RenameKey) and repair.keys[0] == "hooks":
         where = place(path, found.line)
@@ -104,7 +106,7 @@ def _plan_edit(repairs: Repairs, subject: Subject, found: Finding, path: Path, r
         )
 
 
-def _is_chosen_by_project(subject: Subject, path: Path) -> bool:
+def _is_chosen_by_project(subject: HostContext, path: Path) -> bool:
     """Whether the way to a file passes through the project. The home, and the host's folder, are the user's own."""
     root = subject.environment.root
     if subject.environment.home.resolve().is_relative_to(root) or path.is_relative_to(subject.host.folder):

@@ -2,10 +2,10 @@
 
 import os
 
+from tt_hooks.environment import Environment
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.claude import ClaudeCode
 from tt_hooks.hosts.codex import Codex
-from tt_hooks.platform import Environment
 
 HOST_TYPES: tuple[type[Host], ...] = (Codex, ClaudeCode)
 

@@ -7,15 +7,24 @@ from typing import TYPE_CHECKING, Any, Protocol
 from packaging.version import Version
 
 from tt_hooks.documents import KeyPath
+from tt_hooks.environment import Environment
 from tt_hooks.hosts.discovery import Distribution, Installation
-from tt_hooks.hosts.layout import Layout
+from tt_hooks.hosts.formats import Layout
 from tt_hooks.hosts.matching import MatcherRules
-from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
-from tt_hooks.platform import Environment
+from tt_hooks.hosts.model import (
+    EventRules,
+    InstallTarget,
+    Launch,
+    LoadedHooks,
+    Plugin,
+    RecordedEvent,
+    RegisteredHook,
+    RunningSession,
+)
 
 if TYPE_CHECKING:
-    from tt_hooks.hosts.rehearsal import Rehearsal
-    from tt_hooks.hosts.wire import Wire
+    from tt_hooks.hosts.io import HookIO
+    from tt_hooks.hosts.smoke import SmokeDriver
 
 Position = tuple[str, int, int]
 """An event, a group's index under it, and a handler's index in that group."""
@@ -43,7 +52,7 @@ class Host(Protocol):
     labels: tuple[str, ...]
     """The `host` values of the events that it produces."""
     newest_tested: Version
-    routes: tuple[Route, ...]
+    routes: tuple[RecordedEvent, ...]
     folder_variable: str
     skill_prefix: str
     reload_advice: str
@@ -83,26 +92,26 @@ class Host(Protocol):
     def matchers(self) -> MatcherRules: ...
 
     @property
-    def wire(self) -> "Wire": ...
+    def io(self) -> "HookIO": ...
 
     @property
     def trust(self) -> TrustStore | None: ...
 
-    def survey(self) -> Survey:
+    def load(self) -> LoadedHooks:
         """Reads files only: asking the host itself would have side effects."""
 
-    def survey_plugin(self, plugin: Plugin) -> Survey:
+    def load_plugin(self, plugin: Plugin) -> LoadedHooks:
         """What it would load from this plugin alone, installed or not."""
 
-    def launch(self, hook: RegisteredHook, survey: Survey) -> Launch: ...
+    def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch: ...
 
-    def placements(self, name: str) -> list[Placement]:
+    def install_targets(self, name: str) -> list[InstallTarget]:
         """Every place where some version of tt may have put its files under this name."""
 
-    def choose_placement(self, name: str) -> Placement:
+    def choose_target(self, name: str) -> InstallTarget:
         """Raises TtError when tt's hooks cannot work on this host."""
 
-    def rehearsal(self) -> "Rehearsal":
+    def smoke_driver(self) -> "SmokeDriver":
         """How to play one turn against a stand-in for its model."""
 
     def current_session(self) -> str | None:
@@ -110,5 +119,5 @@ class Host(Protocol):
 
     def running_sessions(self) -> list[RunningSession]: ...
 
-    def confines_us(self) -> bool:
+    def in_sandbox(self) -> bool:
         """Whether tt is running inside this host's sandbox."""

@@ -1,7 +1,9 @@
 """Finds a host's program and learns its version and whether it starts, without letting it write anything."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +12,9 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from tt_hooks.documents import DocumentError, dig, read_json
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.platform import Environment, locations, search_path
+from tt_hooks.platform import search_path
 from tt_hooks.platform.processes import run_bounded
 from tt_hooks.redaction import mask_secrets
 
@@ -51,7 +54,7 @@ class Distribution:
         return path if path and self._find_in(environment, self.desktop_folders) else None
 
     def _find_in(self, environment: Environment, patterns: tuple[str, ...]) -> Path | None:
-        folders = locations.existing(environment, patterns)
+        folders = existing(environment, patterns)
         found = (environment.platform.find_program(self.program, {"PATH": str(folder)}) for folder in folders)
         return next(filter(None, found), None)
 
@@ -148,3 +151,13 @@ def _is_machine_code(file: Path) -> bool:
             return program.read(4).startswith(_MACHINE_CODE)
     except OSError:
         return False
+
+
+def existing(environment: Environment, patterns: Iterable[str]) -> Iterator[Path]:
+    """A pattern starts with `/`, `~/` or `$NAME/`, and may hold `*`. Of one pattern's matches the newest is first."""
+    for pattern in patterns:
+        start, _, rest = pattern.partition("/")
+        base = {"": "/", "~": str(environment.home)}.get(start) or environment.variables.get(start[1:], "")
+        if os.path.isabs(base):
+            with suppress(OSError):
+                yield from sorted(Path(base).glob(rest), key=os.path.getmtime, reverse=True)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tt_hooks.documents.front_matter import front_matter_of
+from tt_hooks.environment import Environment
 from tt_hooks.hosts.claude import ClaudeCode
-from tt_hooks.hosts.claude.front_matter import markdown_below
+from tt_hooks.hosts.claude.skills import markdown_below
 from tt_hooks.hosts.codex import Codex
-from tt_hooks.platform import Environment
 from tt_hooks.runtime import system
 from tt_hooks.runtime.text import decode
 

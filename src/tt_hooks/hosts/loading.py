@@ -8,11 +8,11 @@ from typing import Any
 from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, read_json, read_toml
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.entries import holds_hooks, hooks_of
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline, Quota
-from tt_hooks.hosts.model import EventRules, RegisteredHook, Scope, Source, Survey
-from tt_hooks.platform import Environment
+from tt_hooks.hosts.model import EventRules, LoadedHooks, RegisteredHook, Scope, Source
 
 
 class Loader:
@@ -28,7 +28,7 @@ class Loader:
         self._folder = folder
         self._version = version
         self.events = events
-        self.survey = Survey()
+        self.loaded = LoadedHooks()
         self._opened: set[Path] = set()
         self._quota, self._deadline = Quota(), Deadline()
         self._not_analysed: set[Path] = set()
@@ -70,11 +70,11 @@ class Loader:
         self.report("config-unparseable", Status.FAIL, error.file, error.line or 1, message, fix)
 
     def report(self, id: str, status: Status, file: Path | None, line: int | None, message: str, fix: Fix) -> None:
-        self.survey.findings.append(Finding(id, status, message, fix, self.host, file, line))
+        self.loaded.findings.append(Finding(id, status, message, fix, self.host, file, line))
 
     def report_at(self, id: str, status: Status, document: Document, keys: KeyPath, message: str, fix: Fix) -> None:
         finding = Finding(id, status, message, fix, self.host, document.path, document.line(*keys), keys)
-        self.survey.findings.append(finding)
+        self.loaded.findings.append(finding)
 
     def add(self, hooks: Iterable[RegisteredHook], findings: Iterable[Finding]) -> None:
         """Take in one file's hooks, dropping those that lie at or under a failure."""
@@ -85,8 +85,8 @@ class Loader:
             around = (hook.keys[:length] for length in range(len(hook.keys) + 1))
             if reason := "config-rejected" if rejected else next((lost[keys] for keys in around if keys in lost), None):
                 hook.drop(reason)
-        self.survey.hooks += hooks
-        self.survey.findings += rejected or findings
+        self.loaded.hooks += hooks
+        self.loaded.findings += rejected or findings
 
     def drop(self, hooks: Iterable[RegisteredHook], reason: str) -> None:
         for hook in hooks:
@@ -97,7 +97,7 @@ class Loader:
         affected = [hook for hook in hooks if not hook.dropped_by]
         self.drop(affected, finding.id)
         if affected:
-            self.survey.findings.append(replace(finding, evidence=tuple(hook.text for hook in affected)))
+            self.loaded.findings.append(replace(finding, evidence=tuple(hook.text for hook in affected)))
 
     def check_unread(self, path: Path, why: str, fix: Fix, status: Status = Status.FAIL) -> None:
         """Report hooks in a file that the host never opens, unless it gets the same ones elsewhere."""
@@ -111,7 +111,7 @@ class Loader:
         if document is None or not holds_hooks(document, self.events):
             return
         source = Source(self.host, Scope.PROJECT, document, ("hooks",) if "hooks" in document.data else ())
-        known = {(hook.event, hook.matcher, hook.text) for hook in self.survey.hooks}
+        known = {(hook.event, hook.matcher, hook.text) for hook in self.loaded.hooks}
         if missed := [hook for hook in hooks_of(source) if (hook.event, hook.matcher, hook.text) not in known]:
             message = f"{self.title} never reads these hooks here, and says nothing: {why}."
-            self.survey.findings.append(missed[0].finding("file-not-read", status, message, fix))
+            self.loaded.findings.append(missed[0].finding("file-not-read", status, message, fix))

@@ -113,7 +113,7 @@ class RegisteredHook:
 
 
 @dataclass
-class Survey:
+class LoadedHooks:
     """Every hook that a host would meet if it started here, and what goes wrong as it loads them."""
 
     hooks: list[RegisteredHook] = field(default_factory=list)
@@ -166,7 +166,7 @@ class EventRules(NamedTuple):
     takes_context: bool = False
 
 
-class Route(NamedTuple):
+class RecordedEvent(NamedTuple):
     """An event that tt records, and the tools that it must hear about."""
 
     event: str
@@ -175,7 +175,7 @@ class Route(NamedTuple):
     tools: tuple[str, ...] = ()
 
 
-class Placement(NamedTuple):
+class InstallTarget(NamedTuple):
     """Where tt's own hooks and skill can go on this host."""
 
     folder: Path

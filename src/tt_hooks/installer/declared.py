@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.documents import DocumentError, read_json, read_toml
+from tt_hooks.documents.tables import nearest
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.entries import hooks_of
@@ -17,13 +19,11 @@ from tt_hooks.installer.runtime_copy import base_interpreter
 from tt_hooks.manifests import Command, Hook
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.forms import keeping_trust
-from tt_hooks.manifests.guards import Anchor, needs_full_language, program_names, windows_program_names
+from tt_hooks.manifests.guards import BaseFolder, needs_full_language, program_names, windows_program_names
 from tt_hooks.manifests.labels import Origin
+from tt_hooks.manifests.program import HERE, PYTHON
 from tt_hooks.manifests.project_file import ProjectFile, project_file
-from tt_hooks.manifests.tables import nearest
-from tt_hooks.manifests.translation import Destination, Note, Translation, translate
-from tt_hooks.manifests.work import HERE, PYTHON
-from tt_hooks.platform import Environment
+from tt_hooks.manifests.translation import Caveat, Destination, Translation, translate
 from tt_hooks.platform.shells import Dialect
 
 _NOTHING = Command("exit 0", "exit 0")
@@ -43,7 +43,7 @@ def load_project(environment: Environment) -> ProjectFile:
 def project_hooks(environment: Environment, project: ProjectFile, host: Host) -> Translation:
     variable, folder = host.layout.project_variable, project.path.parent
     in_checkout = folder.relative_to(environment.root) if environment.project.is_repository else Path()
-    anchor = Anchor.in_variable(variable) if variable else Anchor.in_checkout(in_checkout)
+    anchor = BaseFolder.in_variable(variable) if variable else BaseFolder.in_checkout(in_checkout)
     result = translate(project.hooks, Destination(host, Origin.PROJECT, anchor))
     _keep_trust(result, host, project_entries(host, folder))
     return result
@@ -61,7 +61,7 @@ def project_entries(host: Host, folder: Path) -> list[RegisteredHook]:
 def local_hooks(environment: Environment, project: ProjectFile, host: Host) -> list[Hook]:
     """Stand-ins for the committed hooks that cannot start on this machine. The others would fire twice."""
     # The host reads its local file from subfolders too, where its variable names the subfolder.
-    hooks = translate(project.hooks, Destination(host, Origin.PROJECT, Anchor.at(project.path.parent))).hooks
+    hooks = translate(project.hooks, Destination(host, Origin.PROJECT, BaseFolder.at(project.path.parent))).hooks
     stand_ins = filter(None, (_stand_in(environment, host, declared, hook) for declared, hook in hooks.items()))
     # A guest loads this file too, and can start the committed hook.
     return [replace(hook, guest_command=_NOTHING) for hook in stand_ins]
@@ -70,13 +70,13 @@ def local_hooks(environment: Environment, project: ProjectFile, host: Host) -> l
 def user_hooks(
     environment: Environment, declarations: Iterable[Declaration], host: Host, is_plugin: bool
 ) -> Translation:
-    anchor = Anchor.at(environment.config_file.parent)
+    anchor = BaseFolder.at(environment.config_file.parent)
     result = translate(declarations, Destination(host, Origin.USER, anchor, is_plugin))
     for declared, hook in result.hooks.items():
         first = hook.first_form and (_stand_in(environment, host, declared, hook.first_form) or hook.first_form)
         result.hooks[declared] = replace(_stand_in(environment, host, declared, hook) or hook, first_form=first)
     if host.trust and result.hooks:
-        _keep_trust(result, host, list(host.survey().hooks))
+        _keep_trust(result, host, list(host.load().hooks))
     return result
 
 
@@ -88,19 +88,19 @@ def _keep_trust(result: Translation, host: Host, entries: list[RegisteredHook]) 
                 "Its entry stays as it was reviewed, but cannot start in PowerShell's constrained language mode. "
                 "For a newer form, delete the entry and install again."
             )
-            result.notes.append(Note(declared, host, text))
+            result.notes.append(Caveat(declared, host, text))
 
 
-def missing_scripts(declarations: Iterable[Declaration]) -> list[Note]:
+def missing_scripts(declarations: Iterable[Declaration]) -> list[Caveat]:
     """Not a refusal, since a build step may still make them."""
     notes = []
     for declared in declarations:
         effect = "blocks" if declared.blocks_if_missing else "is skipped"
         if name := missing_file(declared):
             text = f"There is no {name}, so it {effect} for now.{did_you_mean(declared, name)}"
-            notes.append(Note(declared, None, text))
+            notes.append(Caveat(declared, None, text))
         elif lacks_run_bit(declared):
-            notes.append(Note(declared, None, f"{declared.script} lacks the run bit, so it {effect} for now."))
+            notes.append(Caveat(declared, None, f"{declared.script} lacks the run bit, so it {effect} for now."))
     return notes
 
 
@@ -121,7 +121,7 @@ def did_you_mean(declared: Declaration, missing: str) -> str:
     return f" Did you mean `{meant}`?" if meant and meant != path.name else ""
 
 
-def stray_paths(declarations: Iterable[Declaration]) -> list[Note]:
+def stray_paths(declarations: Iterable[Declaration]) -> list[Caveat]:
     """Arguments that name a file of the project only until the session moves to another folder."""
     notes = []
     for declared in declarations:
@@ -133,9 +133,9 @@ def stray_paths(declarations: Iterable[Declaration]) -> list[Note]:
             if is_there and not os.path.isabs(value):
                 meant = f"{option}{equals}{HERE}/{value.removeprefix('./')}"
                 text = f"`{value}` is looked for in the session's current folder. For the project's, write `{meant}`."
-                notes.append(Note(declared, None, text))
+                notes.append(Caveat(declared, None, text))
             elif _VARIABLE.search(word) and " " not in word:
-                notes.append(Note(declared, None, f"`{word}` arrives as written. For this folder, write `{HERE}`."))
+                notes.append(Caveat(declared, None, f"`{word}` arrives as written. For this folder, write `{HERE}`."))
     return notes
 
 

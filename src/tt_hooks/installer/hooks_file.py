@@ -15,7 +15,7 @@ _EMPTY_GROUP: dict[str, Any] = {"hooks": []}
 
 
 @dataclass
-class Shifts:
+class PositionChanges:
     """What an edit means for trust records, which go by position."""
 
     removed: dict[Position, tuple[str | None, dict[str, Any]]] = field(default_factory=dict)
@@ -37,9 +37,9 @@ def entries_of(data: Any, owner_of: OwnerOf) -> dict[Position, str]:
 
 def sync(
     editor: JsonEditor, host: Host, wanted: Sequence[Hook], owner_of: OwnerOf, keeps: Callable[[KeyPath], bool]
-) -> Shifts:
+) -> PositionChanges:
     """Afterwards each wanted hook stands once, and no other hook of tt's. `keeps` spares an emptied container."""
-    shifts, pending = Shifts(), {(hook.event, hook.name): hook for hook in wanted}
+    position_changes, pending = PositionChanges(), {(hook.event, hook.name): hook for hook in wanted}
     unwanted = []
     for position, name in entries_of(editor.data, owner_of).items():
         hook = pending.get((position[0], name))
@@ -48,12 +48,12 @@ def sync(
         else:
             unwanted.append(position)
     for position in reversed(unwanted):
-        remove_handler(editor, host, position, shifts, keeps)
+        remove_handler(editor, host, position, position_changes, keeps)
     for hook in pending.values():
         groups = _list_at(editor.data, "hooks", hook.event)
         slot = groups.index(_EMPTY_GROUP) if host.trust and _EMPTY_GROUP in groups else len(groups)
         editor.set(("hooks", hook.event, slot), group_for(host, hook))
-    return shifts
+    return position_changes
 
 
 def _update(editor: JsonEditor, host: Host, position: Position, hook: Hook) -> bool:
@@ -70,18 +70,22 @@ def _update(editor: JsonEditor, host: Host, position: Position, hook: Hook) -> b
 
 
 def remove_handler(
-    editor: JsonEditor | TomlEditor, host: Host, position: Position, shifts: Shifts, keeps: Callable[[KeyPath], bool]
+    editor: JsonEditor | TomlEditor,
+    host: Host,
+    position: Position,
+    position_changes: PositionChanges,
+    keeps: Callable[[KeyPath], bool],
 ) -> None:
     event, number, index = position
     keys = ("hooks", event, number)
     groups = _list_at(editor.data, "hooks", event)
     handlers = groups[number]["hooks"]
-    shifts.removed[position] = (groups[number].get("matcher"), handlers[index])
+    position_changes.removed[position] = (groups[number].get("matcher"), handlers[index])
     # In TOML a group that has lost its last handler is its own placeholder.
     if len(handlers) > 1 or isinstance(editor, TomlEditor):
         editor.remove((*keys, "hooks", index))
         later = range(index + 1, len(handlers))
-        shifts.moved += [((event, number, was), (event, number, was - 1)) for was in later]
+        position_changes.moved += [((event, number, was), (event, number, was - 1)) for was in later]
     elif host.trust and number < len(groups) - 1:
         editor.set(keys, _EMPTY_GROUP)
     else:

@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tt_hooks import __version__
+from tt_hooks.changes.atomic import missing_folders
+from tt_hooks.changes.plan import Owner, Plan
 from tt_hooks.config import load_config
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding
 from tt_hooks.hosts.base import Host, Position
-from tt_hooks.hosts.model import Placement, Survey
-from tt_hooks.installer import declared, footprint, runtime_copy, status_line
-from tt_hooks.installer.atomic import missing_folders
+from tt_hooks.hosts.model import InstallTarget, LoadedHooks
+from tt_hooks.installer import declared, ownership, runtime_copy, status_line
 from tt_hooks.installer.own_command import own_command
-from tt_hooks.installer.plan import Owner, Plan
 from tt_hooks.installer.probe import Answer, probe
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
-from tt_hooks.installer.uninstall import plan_withdrawal
+from tt_hooks.installer.uninstall import plan_removal
 from tt_hooks.manifests import Hook, hooks_document, json_bytes, plugin_manifest
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.recorder import Recorder
+from tt_hooks.manifests.own_hook import OwnHook
 from tt_hooks.manifests.skill import MARK, skill_text
-from tt_hooks.manifests.translation import Note, Translation
-from tt_hooks.platform import Environment
+from tt_hooks.manifests.translation import Caveat, Translation
 
 _SWITCHES = ("hooks-disabled", "policy-blocks-hooks")
 
@@ -30,7 +30,7 @@ _SWITCHES = ("hooks-disabled", "policy-blocks-hooks")
 @dataclass
 class HostInstall:
     host: Host
-    placement: Placement
+    install_target: InstallTarget
     hooks: list[Hook]
     declared: Translation
     """The hooks in the user's config."""
@@ -47,7 +47,7 @@ class HostInstall:
 class Install:
     plan: Plan
     hosts: list[HostInstall]
-    notes: list[Note]
+    notes: list[Caveat]
     receipt: Receipt
 
 
@@ -58,11 +58,11 @@ def plan_install(
     plan.rely_on(environment.data_folder / FILE_NAME, Owner.PRIVATE)
     receipt = Receipt.load(environment.data_folder)
     interpreter = runtime_copy.choose_interpreter(environment, receipt)
-    recorder = runtime_copy.recorder_for(environment, interpreter)
+    own_hook = runtime_copy.own_hook_for(environment, interpreter)
     runtime_copy.plan_copy(plan, environment, interpreter)
     declarations = load_config(environment.config_file).hooks
     installs = [
-        _plan_host(plan, receipt, environment, host, recorder, declarations, with_status_line) for host in hosts
+        _plan_host(plan, receipt, environment, host, own_hook, declarations, with_status_line) for host in hosts
     ]
     created = (str(folder) for change in plan.visible if change.new for folder in missing_folders(change.path))
     receipt.folders = sorted({*receipt.folders, *created})
@@ -76,8 +76,8 @@ def plan_trust(planned: Install, environment: Environment) -> None:
     """Adds trust for the unreviewed hooks as the plan holds them, whatever the config may declare by now."""
     for target in planned.hosts:
         if target.unreviewed:
-            file = target.placement.hooks_file
-            shared = SharedFiles(planned.plan, planned.receipt, target.host, file, footprint.installed_name)
+            file = target.install_target.hooks_file
+            shared = SharedFiles(planned.plan, planned.receipt, target.host, file, ownership.installed_name)
             shared.trust(target.unreviewed)
             target.unreviewed = shared.untrusted(target.unreviewed)
     planned.plan.put(environment.data_folder / FILE_NAME, planned.receipt.to_bytes(), Owner.PRIVATE)
@@ -93,60 +93,64 @@ def _plan_host(
     receipt: Receipt,
     environment: Environment,
     host: Host,
-    recorder: Recorder,
+    own_hook: OwnHook,
     declarations: Sequence[Declaration],
     with_status_line: bool,
 ) -> HostInstall:
-    survey = host.survey()
-    placement = _choose_placement(host, survey, receipt)
-    if host.windows_command_field and not environment.platform.is_posix and (path := recorder.unquotable_on_windows):
+    loaded = host.load()
+    install_target = _choose_target(host, loaded, receipt)
+    if host.windows_command_field and not environment.platform.is_posix and (path := own_hook.unquotable_on_windows):
         hint = "Set TT_HOME to a folder, and install with a Python, whose path has no % in it."
         raise TtError(f"{host.title} cannot be given {path}: cmd would expand the % in it.", hint=hint)
-    users = declared.user_hooks(environment, declarations, host, is_plugin=placement.plugin_manifest is not None)
-    target = HostInstall(host, placement, recorder.hooks(host), users)
-    hooks, owner_of = [*target.hooks, *users.hooks.values()], footprint.installed_name
-    plan_withdrawal(plan, receipt, environment, host, keep=placement)
-    name = placement.folder.name
-    if placement.plugin_manifest:
+    users = declared.user_hooks(environment, declarations, host, is_plugin=install_target.plugin_manifest is not None)
+    target = HostInstall(host, install_target, own_hook.hooks(host), users)
+    hooks, owner_of = [*target.hooks, *users.hooks.values()], ownership.installed_name
+    plan_removal(plan, receipt, environment, host, keep=install_target)
+    name = install_target.folder.name
+    if install_target.plugin_manifest:
         manifest = plugin_manifest(name, __version__, f"Records what agents read. {MARK}.", "tt-hooks")
-        plan.put(placement.hooks_file, json_bytes(hooks_document(host, hooks)), Owner.TT)
-        plan.put(placement.plugin_manifest, json_bytes(manifest), Owner.TT)
+        plan.put(install_target.hooks_file, json_bytes(hooks_document(host, hooks)), Owner.TT)
+        plan.put(install_target.plugin_manifest, json_bytes(manifest), Owner.TT)
     else:
-        refuse_broken_files(survey, [placement.hooks_file, *([host.trust.file] if host.trust else [])], owner_of)
-        shared = SharedFiles(plan, receipt, host, placement.hooks_file, owner_of)
+        refuse_broken_files(loaded, [install_target.hooks_file, *([host.trust.file] if host.trust else [])], owner_of)
+        shared = SharedFiles(plan, receipt, host, install_target.hooks_file, owner_of)
         registered = shared.register(hooks)
         target.positions, target.unreviewed = list(registered), shared.untrusted(registered)
     skill = skill_text(name, own_command(environment), environment.platform.is_posix)
-    plan.put(placement.skill_file, skill.encode(), Owner.TT)
-    if host.status_line_file and (with_status_line or status_line.is_outdated(host.status_line_file, recorder)):
-        refuse_broken_files(survey, [host.status_line_file], owner_of)
-        SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(recorder)
-    if (key := footprint.install_key(host, environment)) not in receipt.installs:
+    plan.put(install_target.skill_file, skill.encode(), Owner.TT)
+    if host.status_line_file and (with_status_line or status_line.is_outdated(host.status_line_file, own_hook)):
+        refuse_broken_files(loaded, [host.status_line_file], owner_of)
+        SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(own_hook)
+    if (key := ownership.install_key(host, environment)) not in receipt.installs:
         receipt.installs.append(key)
     return target
 
 
-def _choose_placement(host: Host, survey: Survey, receipt: Receipt) -> Placement:
-    plugins = {hook.source.plugin for hook in survey.hooks if hook.source.plugin}
-    for name in footprint.NAMES:
-        placement = host.choose_placement(name)
+def _choose_target(host: Host, loaded: LoadedHooks, receipt: Receipt) -> InstallTarget:
+    plugins = {hook.source.plugin for hook in loaded.hooks if hook.source.plugin}
+    for name in ownership.NAMES:
+        install_target = host.choose_target(name)
         # Of two plugins with one name, a host loads only one.
-        has_namesake = any(plugin.id.startswith(f"{name}@") and plugin.root != placement.folder for plugin in plugins)
-        if not (placement.plugin_manifest and has_namesake) and not footprint.is_taken(host, placement.folder, receipt):
-            return placement
-    raise TtError("another skill or plugin has this name", file=placement.folder, hint="Rename it.")
+        has_namesake = any(
+            plugin.id.startswith(f"{name}@") and plugin.root != install_target.folder for plugin in plugins
+        )
+        if not (install_target.plugin_manifest and has_namesake) and not ownership.is_taken(
+            host, install_target.folder, receipt
+        ):
+            return install_target
+    raise TtError("another skill or plugin has this name", file=install_target.folder, hint="Rename it.")
 
 
 def _prove(target: HostInstall, environment: Environment) -> None:
-    host, file = target.host, target.placement.hooks_file
-    survey = host.survey()
-    own = [hook for hook in survey.hooks if hook.source.path == file and footprint.is_own(hook)]
+    host, file = target.host, target.install_target.hooks_file
+    loaded = host.load()
+    own = [hook for hook in loaded.hooks if hook.source.path == file and ownership.is_own(hook)]
     target.answer = probe(own[0], host, environment) if own else Answer(None, f"{host.title} would not load the file")
     if target.answer.python is None:
         reason = f"The hook for {host.title} did not answer: {target.answer.problem}."
         raise TtError(reason, hint="Every change was taken back.")
     dropped = {hook.dropped_by for hook in own}
-    target.obstacles = [found for found in survey.findings if found.id in _SWITCHES and found.id in dropped]
+    target.obstacles = [found for found in loaded.findings if found.id in _SWITCHES and found.id in dropped]
     if fault := host.installation.fault(host.name, always_start=True):
         target.obstacles.append(fault)
     elif host.trust and not target.unreviewed:

@@ -6,7 +6,7 @@ import sysconfig
 from pathlib import Path
 
 import tt_hooks
-from tt_hooks.platform import Environment
+from tt_hooks.environment import Environment
 
 
 def own_command(environment: Environment) -> list[str]:

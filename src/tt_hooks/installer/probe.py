@@ -4,13 +4,13 @@ import json
 import os
 from typing import NamedTuple
 
+from tt_hooks.environment import Environment
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.model import RegisteredHook, Survey
+from tt_hooks.hosts.model import LoadedHooks, RegisteredHook
 from tt_hooks.installer import runtime_copy
-from tt_hooks.installer.footprint import is_own
+from tt_hooks.installer.ownership import is_own
 from tt_hooks.installer.receipt import Receipt
 from tt_hooks.manifests import handler_for
-from tt_hooks.platform import Environment
 from tt_hooks.platform.processes import run_bounded
 
 _SECONDS = 20
@@ -30,7 +30,7 @@ def is_genuine(hook: RegisteredHook, host: Host, environment: Environment, recei
         *runtime_copy.installed_interpreters(environment, receipt),
     }
     written = (
-        handler_for(host, runtime_copy.recorder_for(environment, python).hooks(host)[0]) for python in interpreters
+        handler_for(host, runtime_copy.own_hook_for(environment, python).hooks(host)[0]) for python in interpreters
     )
     fields = ("command", "args", host.windows_command_field or "shell", "command_windows")
     return is_own(hook) and any(all(hook.handler.get(name) == ours.get(name) for name in fields) for ours in written)
@@ -38,7 +38,7 @@ def is_genuine(hook: RegisteredHook, host: Host, environment: Environment, recei
 
 def probe(hook: RegisteredHook, host: Host, environment: Environment) -> Answer:
     # With an empty survey, since a repository's settings can put anything into a hook's environment.
-    launch = host.launch(hook, Survey())
+    launch = host.launch(hook, LoadedHooks())
     nonce = os.urandom(8).hex()
     payload = json.dumps({"hook_event_name": "TtProbe", "nonce": nonce}).encode()
     try:
@@ -65,6 +65,6 @@ def probe(hook: RegisteredHook, host: Host, environment: Environment) -> Answer:
 
 
 def _why_silent(environment: Environment) -> str:
-    recorder = runtime_copy.recorder_for(environment, runtime_copy.base_interpreter(environment))
-    gone = next((path for path in (recorder.stub, recorder.fixed_interpreter) if not os.path.exists(path)), None)
-    return f"{os.path.realpath(gone)} is missing" if gone else f"the runtime in {recorder.stub.parent} is damaged"
+    own_hook = runtime_copy.own_hook_for(environment, runtime_copy.base_interpreter(environment))
+    gone = next((path for path in (own_hook.stub, own_hook.fixed_interpreter) if not os.path.exists(path)), None)
+    return f"{os.path.realpath(gone)} is missing" if gone else f"the runtime in {own_hook.stub.parent} is damaged"

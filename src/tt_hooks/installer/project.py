@@ -7,23 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tt_hooks.changes.atomic import missing_folders
+from tt_hooks.changes.plan import Owner, Plan, require_inside
 from tt_hooks.documents import parse_json, read_json, table_at
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
+from tt_hooks.git import ignored
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer import declared
-from tt_hooks.installer.atomic import missing_folders
 from tt_hooks.installer.hooks_file import entries_of
-from tt_hooks.installer.ignored import ignored
-from tt_hooks.installer.plan import Owner, Plan, require_inside
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
 from tt_hooks.manifests import Hook
 from tt_hooks.manifests.forms import as_written
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.manifests.translation import Note, Translation
-from tt_hooks.platform import Environment
+from tt_hooks.manifests.translation import Caveat, Translation
 
 _owner_of = Origin.PROJECT.owner_of
 
@@ -31,16 +31,16 @@ _owner_of = Origin.PROJECT.owner_of
 @dataclass
 class ProjectInstall:
     plan: Plan = field(default_factory=Plan)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Caveat] = field(default_factory=list)
     committed: dict[Host, list[Hook]] = field(default_factory=dict)
     local: dict[Path, list[Hook]] = field(default_factory=dict)
     ignored: list[Path] = field(default_factory=list)
     """Files that are meant for committing, but that git would pass over."""
     displaced: list[Host] = field(default_factory=list)
     """Hosts that will ask for a new review of someone else's hook."""
-    missing: list[Note] = field(default_factory=list)
+    missing: list[Caveat] = field(default_factory=list)
     """Those of the notes that say a script cannot start."""
-    outdated: list[Note] = field(default_factory=list)
+    outdated: list[Caveat] = field(default_factory=list)
     """Entries that are left in their first form."""
 
 
@@ -85,13 +85,13 @@ def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> Pro
     return ProjectInstall(plan, displaced=[host for host in hosts if _displaces(plan, host, folder)])
 
 
-def _keep_first_forms(translation: Translation, host: Host, folder: Path) -> list[Note]:
+def _keep_first_forms(translation: Translation, host: Host, folder: Path) -> list[Caveat]:
     entries, notes = declared.project_entries(host, folder), []
     for declaration, hook in translation.hooks.items():
         written = translation.hooks[declaration] = as_written(host, hook, entries)
         if written is not hook:
             gain = "also works in Copilot CLI" if hook.guest_command else "matches tools that this one misses"
-            notes.append(Note(declaration, host, f"A newer form of its entry exists, which {gain}."))
+            notes.append(Caveat(declaration, host, f"A newer form of its entry exists, which {gain}."))
     return notes
 
 
@@ -101,7 +101,7 @@ def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, pat
     _require_own_file(there, host, path)
     shared = SharedFiles(plan, receipt, host, path, _owner_of, minds_trust=False)
     if hooks:
-        refuse_broken_files(type(host)(there).survey(), [path], _owner_of)
+        refuse_broken_files(type(host)(there).load(), [path], _owner_of)
         shared.register(hooks)
     else:
         shared.unregister()

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from tt_hooks.platform import Environment
+from tt_hooks.environment import Environment
 
 FILE_NAME = "tt.toml"
 

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from tt_hooks.documents import DocumentError, KeyPath, read_bytes
+from tt_hooks.environment import RECEIPT
 from tt_hooks.errors import TtError
-from tt_hooks.platform.own_folders import RECEIPT
 
 FORMAT = 1
 FILE_NAME = RECEIPT

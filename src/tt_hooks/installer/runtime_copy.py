@@ -15,10 +15,10 @@ from importlib import util
 from pathlib import Path
 
 from tt_hooks import runtime
-from tt_hooks.installer.plan import Link, Owner, Plan, content_of
+from tt_hooks.changes.plan import Link, Owner, Plan, content_of
+from tt_hooks.environment import Environment
 from tt_hooks.installer.receipt import Receipt
-from tt_hooks.manifests.recorder import STUB_NAME, Recorder
-from tt_hooks.platform import Environment
+from tt_hooks.manifests.own_hook import STUB_NAME, OwnHook
 from tt_hooks.platform.windows import cmd_path
 from tt_hooks.runtime.system import is_link, names_in
 
@@ -35,16 +35,16 @@ def base_interpreter(environment: Environment) -> Path:
     return environment.platform.stable_python(Path(getattr(sys, "_base_executable", sys.executable)))
 
 
-def recorder_for(environment: Environment, interpreter: Path) -> Recorder:
+def own_hook_for(environment: Environment, interpreter: Path) -> OwnHook:
     # Windows lets few users create symlinks, so there the command names the interpreter itself.
     fixed = _interpreter_link(environment) if environment.platform.is_posix else interpreter
-    return Recorder(interpreter, fixed, stub_path(environment), cmd_path(environment.variables))
+    return OwnHook(interpreter, fixed, stub_path(environment), cmd_path(environment.variables))
 
 
 def choose_interpreter(environment: Environment, receipt: Receipt) -> Path:
     """Where the command names the interpreter, the one in use is kept while it exists, and its trust with it."""
     in_use = Path(receipt.interpreter)
-    is_usable = os.path.isfile(in_use) and recorder_for(environment, in_use).unquotable_on_windows != in_use
+    is_usable = os.path.isfile(in_use) and own_hook_for(environment, in_use).unquotable_on_windows != in_use
     return in_use if is_usable and not environment.platform.is_posix else base_interpreter(environment)
 
 

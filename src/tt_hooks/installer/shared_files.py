@@ -4,18 +4,18 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
+from tt_hooks.changes.plan import Owner, Plan
 from tt_hooks.documents import Document, KeyPath, dig, parse_json, parse_toml, read_json
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host, Position
-from tt_hooks.hosts.model import Survey
+from tt_hooks.hosts.model import LoadedHooks
 from tt_hooks.installer import status_line, trust_file
-from tt_hooks.installer.hooks_file import OwnerOf, Shifts, entries_of, sync
-from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.installer.hooks_file import OwnerOf, PositionChanges, entries_of, sync
 from tt_hooks.installer.receipt import Receipt, SharedFile
 from tt_hooks.manifests import Hook, handler_for
-from tt_hooks.manifests.recorder import Recorder
+from tt_hooks.manifests.own_hook import OwnHook
 
 
 class SharedFiles:
@@ -41,16 +41,16 @@ class SharedFiles:
             if entries_of(editor.data, self._owner_of)
             else [k for k in containers if dig(editor.data, *k) is not None]
         )
-        shifts = sync(editor, self._host, hooks, self._owner_of, self._entry(self._path).had)
+        position_changes = sync(editor, self._host, hooks, self._owner_of, self._entry(self._path).had)
         self._put(self._path, editor.to_bytes(), had)
-        self._follow(shifts, self._put)
+        self._follow(position_changes, self._put)
         by_name = {(hook.event, hook.name): hook for hook in hooks}
         entries = entries_of(editor.data, self._owner_of)
         return {position: by_name[position[0], name] for position, name in entries.items()}
 
-    def wire_status_line(self, recorder: Recorder) -> None:
+    def wire_status_line(self, own_hook: OwnHook) -> None:
         editor = self._editor(self._plan.read(self._path))
-        status_line.wire(editor, recorder, self._path)
+        status_line.wire(editor, own_hook, self._path)
         self._put(self._path, editor.to_bytes())
 
     def has_status_line(self) -> bool:
@@ -76,7 +76,7 @@ class SharedFiles:
 
     def unregister(self) -> None:
         entry, current = self._entry(self._path), self._plan.read(self._path)
-        shifts = sync(self._editor(current), self._host, [], self._owner_of, entry.had)
+        position_changes = sync(self._editor(current), self._host, [], self._owner_of, entry.had)
         original = entry.rewound(current)
         editor = self._editor(original)
         had_status_line = status_line.is_wired(editor.data)
@@ -87,15 +87,17 @@ class SharedFiles:
         if store := self._store:
             self._give_back(store.file, self._entry(store.file).rewound(self._plan.read(store.file)))
             existed = self._entry(store.file).existed
-            self._follow(shifts, lambda path, new: self._give_back(path, new if new.strip() or existed else None))
+            self._follow(
+                position_changes, lambda path, new: self._give_back(path, new if new.strip() or existed else None)
+            )
             self._receipt.files.pop(str(store.file), None)
         self._receipt.files.pop(str(self._path), None)
 
-    def _follow(self, shifts: Shifts, put: Callable[[Path, bytes], None]) -> None:
+    def _follow(self, position_changes: PositionChanges, put: Callable[[Path, bytes], None]) -> None:
         store = self._store
-        if store and shifts.removed and (current := self._plan.read(store.file)):
+        if store and position_changes.removed and (current := self._plan.read(store.file)):
             editor = TomlEditor(parse_toml(store.file, current))
-            trust_file.follow(editor, store, self._path, shifts)
+            trust_file.follow(editor, store, self._path, position_changes)
             if editor.to_bytes() != current:
                 put(store.file, editor.to_bytes())
 
@@ -123,9 +125,9 @@ class SharedFiles:
         return self._store.record(hook.event, hook.matcher, handler_for(self._host, hook))
 
 
-def refuse_broken_files(survey: Survey, needed: Collection[Path], owner_of: OwnerOf) -> None:
+def refuse_broken_files(loaded: LoadedHooks, needed: Collection[Path], owner_of: OwnerOf) -> None:
     """Hooks added to a file that the host throws away would never run."""
-    for found in survey.findings:
+    for found in loaded.findings:
         if found.id not in ("config-unparseable", "config-rejected") or not found.file or found.file not in needed:
             continue
         if found.id == "config-rejected" and found.file.suffix == ".json" and (document := read_json(found.file)):

@@ -7,7 +7,7 @@ from typing import Any
 from tt_hooks.documents import dig, table_at
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.hosts.base import Position, TrustStore
-from tt_hooks.installer.hooks_file import Shifts
+from tt_hooks.installer.hooks_file import PositionChanges
 
 
 def is_trusted(data: Any, store: TrustStore, hooks_file: Path, position: Position, record: Mapping[str, Any]) -> bool:
@@ -27,12 +27,12 @@ def grant(
         editor.set((*keys, key), value)
 
 
-def follow(editor: TomlEditor, store: TrustStore, hooks_file: Path, shifts: Shifts) -> None:
+def follow(editor: TomlEditor, store: TrustStore, hooks_file: Path, position_changes: PositionChanges) -> None:
     """Drops the records of removed hooks and carries a neighbour's record to its new position. It grants nothing."""
-    for position, (matcher, handler) in shifts.removed.items():
+    for position, (matcher, handler) in position_changes.removed.items():
         if is_trusted(editor.data, store, hooks_file, position, store.record(position[0], matcher, handler)):
             editor.remove(store.keys(hooks_file, position))
-    for was, now in shifts.moved:
+    for was, now in position_changes.moved:
         old, new = store.keys(hooks_file, was), store.keys(hooks_file, now)
         if dig(editor.data, *new) is not None:
             editor.remove(new)

@@ -8,20 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.activity.folders import INDEX
+from tt_hooks.changes.plan import Owner, Plan
+from tt_hooks.changes.transaction import LOCK
+from tt_hooks.changes.undo_log import BACKUPS
 from tt_hooks.documents import DocumentError
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import all_hosts
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.model import Placement
-from tt_hooks.installer import footprint, runtime_copy
-from tt_hooks.installer.plan import Owner, Plan
+from tt_hooks.hosts.model import InstallTarget
+from tt_hooks.installer import ownership, runtime_copy
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles
-from tt_hooks.installer.transaction import LOCK
-from tt_hooks.installer.undo_log import BACKUPS
-from tt_hooks.platform import Environment
 from tt_hooks.runtime import health, journal
-from tt_hooks.runtime.shelves import DELIVERY
+from tt_hooks.runtime.note_folders import DELIVERY
 
 # TT_HOME may be a folder that holds other things, so a purge goes by name.
 _HISTORY = (journal.FOLDER, health.FOLDER, INDEX, DELIVERY, BACKUPS)
@@ -34,9 +34,9 @@ def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
     others_remain = False
     for host, its_environment in _every_profile(environment, receipt):
         if host.name in names:
-            plan_withdrawal(plan, receipt, environment, host)
+            plan_removal(plan, receipt, environment, host)
         else:
-            others_remain |= footprint.has_traces(host, its_environment, receipt)
+            others_remain |= ownership.has_traces(host, its_environment, receipt)
     receipt.installs = [key for key in receipt.installs if key[0] not in names]
     emptied = {folder for change in plan.visible if change.new is None for folder in change.path.parents}
     plan.spare_folders |= emptied & set(map(Path, receipt.folders))
@@ -67,15 +67,17 @@ def history(environment: Environment) -> list[Path]:
     return [path for name in _HISTORY if os.path.lexists(path := environment.data_folder / name)]
 
 
-def plan_withdrawal(
-    plan: Plan, receipt: Receipt, environment: Environment, host: Host, keep: Placement | None = None
+def plan_removal(
+    plan: Plan, receipt: Receipt, environment: Environment, host: Host, keep: InstallTarget | None = None
 ) -> None:
     """Takes tt out of every place on this host, but for the one to keep."""
-    kept = (keep.hooks_file, *footprint.own_files(keep)) if keep else ()
-    placements = footprint.all_placements(host)
-    for path in {placement.hooks_file for placement in placements if not placement.plugin_manifest}.difference(kept):
-        if footprint.bears_our_mark(path) or (not keep and str(path) in receipt.files and not os.path.lexists(path)):
-            shared = SharedFiles(plan, receipt, host, path, footprint.installed_name)
+    kept = (keep.hooks_file, *ownership.own_files(keep)) if keep else ()
+    install_targets = ownership.all_targets(host)
+    for path in {
+        install_target.hooks_file for install_target in install_targets if not install_target.plugin_manifest
+    }.difference(kept):
+        if ownership.bears_our_mark(path) or (not keep and str(path) in receipt.files and not os.path.lexists(path)):
+            shared = SharedFiles(plan, receipt, host, path, ownership.installed_name)
             # A status line may share the file, and stays when only the hooks move elsewhere.
             try:
                 shared.register([]) if keep and shared.has_status_line() else shared.unregister()
@@ -84,16 +86,13 @@ def plan_withdrawal(
                 raise
     # People link the hosts' skill folders together, so a leftover here can be another host's skill.
     others = (
-        place
-        for other in all_hosts(environment)
-        if other.name != host.name
-        for place in footprint.all_placements(other)
+        place for other in all_hosts(environment) if other.name != host.name for place in ownership.all_targets(other)
     )
     in_use = {place.skill_file.resolve() for place in others} if keep else set()
-    for placement in placements:
-        if footprint.is_own_folder(host, placement.folder, receipt):
-            for file in footprint.own_files(placement):
-                plan.spare_folders.update(up for up in file.parents if up.is_relative_to(placement.folder))
+    for install_target in install_targets:
+        if ownership.is_own_folder(host, install_target.folder, receipt):
+            for file in ownership.own_files(install_target):
+                plan.spare_folders.update(up for up in file.parents if up.is_relative_to(install_target.folder))
                 if file not in kept and file.resolve() not in in_use:
                     plan.put(file, None, Owner.TT)
 

@@ -4,14 +4,14 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.places import matching_deadline, path_in_project
 from tt_hooks.learnings.secrecy import without_secrets
-from tt_hooks.platform import Environment
-from tt_hooks.runtime.notes import ranking, touches, wording
-from tt_hooks.runtime.notes.library import Library
-from tt_hooks.runtime.notes.note import Note
-from tt_hooks.runtime.notes.table import Table
+from tt_hooks.runtime.learnings import ranking, touches, wording
+from tt_hooks.runtime.learnings.library import Library
+from tt_hooks.runtime.learnings.note import Note
+from tt_hooks.runtime.learnings.table import Table
 
 LIMIT = 5
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from tt_hooks.environment import Environment
 from tt_hooks.hosts import all_hosts
-from tt_hooks.platform import Environment
-from tt_hooks.runtime import adapters, journal
+from tt_hooks.runtime import hosts, journal
 from tt_hooks.runtime.jsontext import Fields
-from tt_hooks.runtime.notes import receipts
-from tt_hooks.runtime.notes.ledger import UNKNOWN_READER, Ledger
-from tt_hooks.runtime.notes.note import Note
+from tt_hooks.runtime.learnings import command_markers
+from tt_hooks.runtime.learnings.delivery_log import UNKNOWN_READER, DeliveryLog
+from tt_hooks.runtime.learnings.note import Note
 
 TERMINAL, MCP = "cli", "mcp"
 
@@ -30,11 +30,9 @@ class Caller:
         callers = []
         for host in all_hosts(environment):
             if session := host.current_session():
-                patterns = (
-                    text.format(session=glob.escape(session)) for text in adapters.state_of(host.name).TRANSCRIPTS
-                )
+                patterns = (text.format(session=glob.escape(session)) for text in hosts.state_of(host.name).TRANSCRIPTS)
                 transcripts = tuple(path for pattern in patterns for path in host.folder.glob(pattern))
-                callers.append(cls(environment, adapters.label(host.name), session, host.name, transcripts))
+                callers.append(cls(environment, hosts.label(host.name), session, host.name, transcripts))
         # A host started from another's shell inherits its variables. The inner one is the one still writing.
         return max(callers, key=_last_heard, default=cls(environment, TERMINAL, str(date.today())))
 
@@ -43,35 +41,35 @@ class Caller:
         spent = 0
         for path in self.transcripts:
             with suppress(OSError), path.open("rb") as transcript:
-                spent += adapters.state_of(str(self.host)).spent_tokens(transcript)
+                spent += hosts.state_of(str(self.host)).spent_tokens(transcript)
         return spent
 
     def record_ask(self, shown: list[Note]) -> str | None:
         """Returns the receipt to print, if the recording is left to a hook."""
         try:
-            events: list[Fields] = [{"kind": receipts.ASK}]
+            events: list[Fields] = [{"kind": command_markers.ASK}]
             if self.label != TERMINAL:
-                with self._ledger() as ledger:
-                    events += ledger.give([note for note in shown if note.id not in ledger.savings], receipts.ASK)
+                with self._delivery_log() as log:
+                    events += log.give([note for note in shown if note.id not in log.savings], command_markers.ASK)
             self._journal(events)
         except OSError:
-            return self.host and receipts.receipt(receipts.ASK)
+            return self.host and command_markers.receipt(command_markers.ASK)
         return None
 
     def record_note(self, note: Note) -> str | None:
         """Returns the receipt to print, if the recording is left to a hook."""
         try:
-            self._journal([{"kind": receipts.NOTE, "name": note.id}])
+            self._journal([{"kind": command_markers.NOTE, "name": note.id}])
             if self.label != TERMINAL:
-                with self._ledger() as ledger:
-                    ledger.add("wrote", name=note.id)
+                with self._delivery_log() as log:
+                    log.add("wrote", name=note.id)
         except OSError:
-            return self.host and receipts.receipt(receipts.NOTE, note.id)
+            return self.host and command_markers.receipt(command_markers.NOTE, note.id)
         return None
 
-    def _ledger(self) -> Ledger:
+    def _delivery_log(self) -> DeliveryLog:
         # A subagent's shell looks like its parent's. The hook that sees the call knows whose context it was.
-        return Ledger(str(self.environment.data_folder), self.session, UNKNOWN_READER)
+        return DeliveryLog(str(self.environment.data_folder), self.session, UNKNOWN_READER)
 
     def _journal(self, events: list[Fields]) -> None:
         data, key = str(self.environment.data_folder), self.environment.project.key

@@ -7,9 +7,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from tt_hooks import git
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.platform import Environment
-from tt_hooks.runtime import paths, shelves, system
+from tt_hooks.runtime import note_folders, paths, system
 
 FILE_LIMIT, TOTAL_LIMIT = 256 << 10, 1 << 20
 """How much changed text is read, of one file and of all."""
@@ -40,7 +40,7 @@ class Changes:
 def changes_since(environment: Environment, base: str | None) -> Changes:
     """Staged, unstaged and new files. With a `base`, also the commits since this branch left it."""
     diff = ("diff", "--no-renames", "--no-color", "--ignore-cr-at-eol", _start(environment, base))
-    scope = ("--", ".", f":!{shelves.TEAM}", f":!{shelves.TRAIL}")
+    scope = ("--", ".", f":!{note_folders.TEAM}", f":!{note_folders.TRAIL}")
     new = _names(environment, "ls-files", "--others", "--exclude-standard", *scope)
     changes = Changes(_names(environment, *diff, "--name-only", *scope) + new)
     patches = dict(_patches(git.output(environment, *diff, "--unified=0", "--no-prefix", *scope)))

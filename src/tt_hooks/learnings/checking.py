@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from enum import Enum
 
 from tt_hooks import git
+from tt_hooks.environment import Environment
 from tt_hooks.learnings.changes import Changes, Line
 from tt_hooks.learnings.places import matching_deadline, missing
-from tt_hooks.platform import Environment
-from tt_hooks.runtime.notes import touches, words
-from tt_hooks.runtime.notes.note import Note
-from tt_hooks.runtime.notes.table import Table
+from tt_hooks.runtime.learnings import touches, words
+from tt_hooks.runtime.learnings.note import Note
+from tt_hooks.runtime.learnings.table import Table
 
 # A name in more files than this is the project's everyday vocabulary.
 EVERYDAY_FILES = 10

@@ -29,7 +29,7 @@ If `tt` is missing or is another program, use `tt-hooks`. Without either, search
 
 SHARED = "AGENTS.md"
 # Wherever one of these exists, some agent reads it in place of the shared file. In a group, one that is told will do.
-_RIVALS = (
+_ALTERNATIVES = (
     ("AGENTS.override.md",),
     ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
     ("GEMINI.md",),
@@ -119,13 +119,13 @@ class Instructions(NamedTuple):
 
 
 def all_instructions(root: Path) -> list[Instructions]:
-    return [file for group in ((SHARED,), *_RIVALS) for file in _existing(root, group)]
+    return [file for group in ((SHARED,), *_ALTERNATIVES) for file in _existing(root, group)]
 
 
 def needing_the_part(root: Path) -> list[Instructions]:
     """The files that must hold the part for every agent to hear of it. Links to one file count once."""
     files = [Instructions.read(root / SHARED)] if _is_inside(root, SHARED) else []
-    for group in _RIVALS:
+    for group in _ALTERNATIVES:
         found = _existing(root, group)
         told = [file for file in found if file.has_part]
         files += told if told or any(file.imports_shared_file for file in found) else found[:1]
@@ -134,7 +134,7 @@ def needing_the_part(root: Path) -> list[Instructions]:
 
 def leading_out(root: Path) -> list[Path]:
     """Links out of the project, where no file inside serves the same agent. tt neither reads nor writes them."""
-    unserved = (name for group in ((SHARED,), *_RIVALS) if not _existing(root, group) for name in group)
+    unserved = (name for group in ((SHARED,), *_ALTERNATIVES) if not _existing(root, group) for name in group)
     return [root / name for name in unserved if os.path.lexists(root / name)]
 
 

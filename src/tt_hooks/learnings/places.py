@@ -6,12 +6,12 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.changes import all_files
-from tt_hooks.platform import Environment
-from tt_hooks.runtime.notes import globs, touches
-from tt_hooks.runtime.notes.note import Note, without_lines
-from tt_hooks.runtime.notes.touches import place_of
+from tt_hooks.runtime.learnings import globs, touches
+from tt_hooks.runtime.learnings.note import Note, without_lines
+from tt_hooks.runtime.learnings.touches import place_of
 from tt_hooks.runtime.project import locate
 
 MATCHING_SECONDS = 5

@@ -11,16 +11,16 @@ from datetime import date
 from pathlib import Path
 
 from tt_hooks import git
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.caller import Caller
 from tt_hooks.learnings.places import missing, path_in_project
 from tt_hooks.learnings.secrecy import line_of_secret
-from tt_hooks.learnings.store import is_set_up, library_of, make_personal_folder, personal_folder, team_shelf
-from tt_hooks.platform import Environment
-from tt_hooks.runtime import shelves, storage
-from tt_hooks.runtime.notes.front_matter import NoteError
-from tt_hooks.runtime.notes.library import Library
-from tt_hooks.runtime.notes.note import FORMAT, MAX_BYTES, Note, id_for
+from tt_hooks.learnings.store import is_set_up, library_of, make_personal_folder, personal_folder, team_folder
+from tt_hooks.runtime import note_folders, storage
+from tt_hooks.runtime.learnings.front_matter import NoteError
+from tt_hooks.runtime.learnings.library import Library
+from tt_hooks.runtime.learnings.note import FORMAT, MAX_BYTES, Note, id_for
 
 MAX_TITLE = 200
 
@@ -54,7 +54,7 @@ class Writer:
         claimed = sum(note.cost or 0 for note in library.notes.values() if note.session == session)
         tokens = draft.tokens if draft.tokens is not None else caller.spent_tokens() - claimed
         self._environment = environment
-        self._shelf = None if draft.personal else team_shelf(environment)
+        self._shelf = None if draft.personal else team_folder(environment)
         # The random part keeps two branches from ever adding the same name.
         self._name = f"{date.today()}-{_slug(title)}-{secrets.token_hex(3)}.md"
         self._fields = {
@@ -115,7 +115,7 @@ def confirmation(environment: Environment, draft: Draft, note: Note) -> list[str
     if draft.personal:
         lines = [f"Saved [{note.id}] for you alone, in {note.path}"]
     else:
-        name = f"{shelves.TEAM}/{note.name}"
+        name = f"{note_folders.TEAM}/{note.name}"
         lines = [f"Saved [{note.id}] in {name}"]
         if git.answer(environment, "check-ignore", name):
             lines.append("git ignores that file, so teammates will not get it.")

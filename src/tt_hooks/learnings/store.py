@@ -4,24 +4,24 @@ import json
 import os
 from pathlib import Path
 
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.platform import Environment
-from tt_hooks.runtime import shelves, storage, system
-from tt_hooks.runtime.notes.library import Library
+from tt_hooks.runtime import note_folders, storage, system
+from tt_hooks.runtime.learnings.library import Library
 
 _RECORD_FORMAT = 2
 
 
 def library_of(environment: Environment) -> Library:
     project = environment.project
-    return Library(shelves.of_user(str(environment.data_folder), project) + shelves.of_team(project.root))
+    return Library(note_folders.of_user(str(environment.data_folder), project) + note_folders.of_team(project.root))
 
 
 def problems_in(environment: Environment, library: Library) -> list[TtError]:
     """Whatever looks like a note, or a folder of them, and is not used."""
-    folders = (environment.root / name for name in (shelves.TEAM, shelves.TRAIL))
-    linked = [folder for folder in folders if folder.is_dir() and shelves.is_linked(folder.as_posix())]
-    inner = (Path(shelf).glob("[!.]*/*.md") for shelf in shelves.of_team(environment.project.root))
+    folders = (environment.root / name for name in (note_folders.TEAM, note_folders.TRAIL))
+    linked = [folder for folder in folders if folder.is_dir() and note_folders.is_linked(folder.as_posix())]
+    inner = (Path(shelf).glob("[!.]*/*.md") for shelf in note_folders.of_team(environment.project.root))
     nested = sorted({file.parent for files in inner for file in files})
     return [
         *(TtError("it is a subfolder, and tt reads no notes in those", file=folder) for folder in nested),
@@ -30,12 +30,12 @@ def problems_in(environment: Environment, library: Library) -> list[TtError]:
     ]
 
 
-def team_shelf(environment: Environment) -> Path:
+def team_folder(environment: Environment) -> Path:
     """The folder to write the team's notes to, which need not exist yet."""
     if not environment.project.is_repository and environment.root == environment.home.resolve():
         raise TtError("This is your home folder, not a project.", hint="Run this in the project that it is meant for.")
-    shelf = environment.root / shelves.TEAM
-    if shelves.is_linked(shelf.as_posix()):
+    shelf = environment.root / note_folders.TEAM
+    if note_folders.is_linked(shelf.as_posix()):
         hint = "Put a real folder in its place."
         raise TtError("it lies behind a link, and tt writes through none here", file=shelf, hint=hint)
     return shelf
@@ -43,15 +43,15 @@ def team_shelf(environment: Environment) -> Path:
 
 def is_set_up(environment: Environment) -> bool:
     """Whether anyone on the team has run `tt init`."""
-    return os.path.lexists(environment.root / shelves.TEAM / shelves.KEEPER)
+    return os.path.lexists(environment.root / note_folders.TEAM / note_folders.GITKEEP)
 
 
 def init_record(environment: Environment) -> Path:
-    return Path(shelves.init_record(str(environment.data_folder), environment.project.key))
+    return Path(note_folders.init_record(str(environment.data_folder), environment.project.key))
 
 
 def ran_init(environment: Environment) -> bool:
-    return shelves.ran_init(str(environment.data_folder), environment.project.root)
+    return note_folders.ran_init(str(environment.data_folder), environment.project.root)
 
 
 def record_of(environment: Environment) -> bytes:
@@ -62,21 +62,21 @@ def record_of(environment: Environment) -> bytes:
 
 
 def personal_folder(environment: Environment) -> Path:
-    return Path(shelves.personal(str(environment.data_folder), environment.project.key))
+    return Path(note_folders.personal(str(environment.data_folder), environment.project.key))
 
 
 def make_personal_folder(environment: Environment) -> Path:
     """Sets aside any notes that an earlier repository at this path left, for `tt adopt`. Raises OSError."""
     data, project, folder = str(environment.data_folder), environment.project, personal_folder(environment)
-    owner = folder.with_name(shelves.OWNER)
-    is_ours = bool(shelves.of_user(data, project))
-    if not is_ours and folder.is_dir() and not shelves.is_linked(folder.as_posix()):
+    owner = folder.with_name(note_folders.OWNER)
+    is_ours = bool(note_folders.of_user(data, project))
+    if not is_ours and folder.is_dir() and not note_folders.is_linked(folder.as_posix()):
         aside = folder.parent.with_name(f"{project.key}-{os.urandom(3).hex()}")
         aside.mkdir(system.PRIVATE_FOLDER)
         folder.rename(aside / folder.name)
         if owner.exists():
             owner.rename(aside / owner.name)
-    if not is_ours or not shelves.read_record(str(owner)).get("created"):
+    if not is_ours or not note_folders.read_record(str(owner)).get("created"):
         claim_personal_folder(environment)
     return folder
 
@@ -84,5 +84,7 @@ def make_personal_folder(environment: Environment) -> Path:
 def claim_personal_folder(environment: Environment) -> None:
     """Makes the personal notes under this project's key its own. Raises OSError."""
     data, folder = str(environment.data_folder), personal_folder(environment)
-    storage.replace(record_of(environment), data, shelves.REPOSITORIES, environment.project.key, shelves.OWNER)
+    storage.replace(
+        record_of(environment), data, note_folders.REPOSITORIES, environment.project.key, note_folders.OWNER
+    )
     folder.mkdir(system.PRIVATE_FOLDER, exist_ok=True)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tt_hooks.documents import Document
+from tt_hooks.documents.tables import ConfigTable, suggestion
 from tt_hooks.hosts import HOST_NAMES, HOST_TYPES
 from tt_hooks.manifests import tools
-from tt_hooks.manifests.tables import Table, suggestion
-from tt_hooks.manifests.work import anchored, work_in
+from tt_hooks.manifests.program import anchored, program_in
 
 _KEYS = ("name", "event", "tools", "script", "run", "args", "timeout", "hosts", "if_missing")
 _EVENTS = {name: rules for kind in HOST_TYPES for name, rules in kind.layout.events.items()}
@@ -56,26 +56,26 @@ def declarations_in(document: Document, *, is_shared: bool) -> tuple[Declaration
     """A shared file is read on other machines too, so its scripts must lie in its own folder."""
     entries = document.data.get("hook", [])
     if not isinstance(entries, list):
-        top = Table(document, (), document.data)
+        top = ConfigTable(document, (), document.data)
         raise top.mistake(
             "hook", "`hook` is not a list of tables", "Start each hook with [[hook]], in double brackets."
         )
     found: dict[str, Declaration] = {}
     for index in range(len(entries)):
-        table = Table(document, ("hook", index), _KEYS)
+        table = ConfigTable(document, ("hook", index), _KEYS)
         declared = _declaration(table, is_shared)
         if (first := found.setdefault(declared.name, declared)) is not declared:
             raise table.mistake("name", f"the hook at line {first.line} is also called `{first.name}`", "Rename one.")
     return tuple(found.values())
 
 
-def _declaration(table: Table, is_shared: bool) -> Declaration:
+def _declaration(table: ConfigTable, is_shared: bool) -> Declaration:
     name, event = _required(table, "name", "guard"), _required(table, "event", "PreToolUse")
     if not re.fullmatch(r"\w[\w.-]{0,63}", name):
         raise table.mistake("name", f"`{name}` is not a name", "Use up to 64 letters, digits, dots and dashes.")
     if event not in _EVENTS:
         raise table.mistake("event", f"`{event}` is not an event", suggestion(event, _EVENTS, "The events"))
-    runner, script, args = work_in(table, is_shared)
+    runner, script, args = program_in(table, is_shared)
     return Declaration(
         name=name,
         event=event,
@@ -91,13 +91,13 @@ def _declaration(table: Table, is_shared: bool) -> Declaration:
     )
 
 
-def _required(table: Table, key: str, example: str) -> str:
+def _required(table: ConfigTable, key: str, example: str) -> str:
     if value := table.text(key, example):
         return value
     raise table.mistake(None, f"this hook has no `{key}`", f'Add a line such as {key} = "{example}".')
 
 
-def _tools(table: Table, event: str) -> Iterator[str]:
+def _tools(table: ConfigTable, event: str) -> Iterator[str]:
     for index, name in enumerate(table.texts("tools", '"shell"')):
         if not _EVENTS[event].on_tools:
             events = ", ".join(name for name, rules in _EVENTS.items() if rules.on_tools)
@@ -107,14 +107,14 @@ def _tools(table: Table, event: str) -> Iterator[str]:
         yield name
 
 
-def _hosts(table: Table) -> Iterator[str]:
+def _hosts(table: ConfigTable) -> Iterator[str]:
     for index, name in enumerate(table.texts("hosts", f'"{HOST_TYPES[0].name}"')):
         if name not in HOST_NAMES:
             raise table.mistake("hosts", f"`{name}` is not a host", suggestion(name, HOST_NAMES, "The hosts"), index)
         yield HOST_NAMES[name]
 
 
-def _timeout(table: Table) -> float | None:
+def _timeout(table: ConfigTable) -> float | None:
     given = table.data.get("timeout")
     if given is None:
         return None
@@ -129,7 +129,7 @@ def _timeout(table: Table) -> float | None:
     return round(seconds, 6)
 
 
-def _blocks_if_missing(table: Table, event: str) -> bool:
+def _blocks_if_missing(table: ConfigTable, event: str) -> bool:
     choices, choice = ("skip", "block"), table.text("if_missing", "skip") or "skip"
     if choice not in choices:
         raise table.mistake("if_missing", f"`{choice}` is not a choice", suggestion(choice, choices, "The choices"))

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.manifests.model import Hook
-from tt_hooks.manifests.render import handler_for
+from tt_hooks.manifests.render import Hook, handler_for
 
 
 def is_written(host: Host, hook: Hook, entries: Iterable[RegisteredHook]) -> bool:

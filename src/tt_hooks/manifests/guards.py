@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from subprocess import list2cmdline
 
-from tt_hooks.hosts.layout import Answers
+from tt_hooks.hosts.formats import Answers
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.model import Command
+from tt_hooks.manifests.program import NODE, PYTHON, anchored
 from tt_hooks.manifests.relays import EXEC_RELAYS, first_posix_relay, posix_relay
-from tt_hooks.manifests.work import NODE, PYTHON, anchored
+from tt_hooks.manifests.render import Command
 from tt_hooks.platform.quoting import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
 
 # Given a missing script, Python exits 2, which hosts take as "block". So the script is opened from inside.
@@ -55,7 +55,7 @@ _BY_ITS_FIRST_LINE = ("bash", "-c", 'exec "$0" "$@"')
 
 
 @dataclass(frozen=True)
-class Anchor:
+class BaseFolder:
     """How a command finds the folder from which scripts are named."""
 
     posix: str = ""
@@ -65,11 +65,11 @@ class Anchor:
     folder: str = ""
 
     @classmethod
-    def in_variable(cls, name: str) -> "Anchor":
+    def in_variable(cls, name: str) -> "BaseFolder":
         return cls(f'"${name}"/', f"$env:{name} + '/' + ", f"${{{name}}}/")
 
     @classmethod
-    def in_checkout(cls, folder: PurePath) -> "Anchor":
+    def in_checkout(cls, folder: PurePath) -> "BaseFolder":
         # PowerShell would decode git's answer in the console's code page, so it climbs by itself.
         powershell = (
             "$($here = $up = [Environment]::CurrentDirectory; while ($up -and "
@@ -79,7 +79,7 @@ class Anchor:
         return cls('"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/', powershell, None, folder.as_posix())
 
     @classmethod
-    def at(cls, folder: PurePath) -> "Anchor":
+    def at(cls, folder: PurePath) -> "BaseFolder":
         return cls(folder=folder.as_posix())
 
     def path(self, script: str) -> str:
@@ -93,7 +93,7 @@ class _Expression:
     code: str
 
 
-def guarded(declared: Declaration, anchor: Anchor, answers: Answers | None = None) -> Command:
+def guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> Command:
     posix, windows = _posix(declared, anchor), _powershell(declared, anchor, answers or Answers())
     if answers is None:
         return Command(posix, windows, _argv(declared, anchor))
@@ -101,7 +101,7 @@ def guarded(declared: Declaration, anchor: Anchor, answers: Answers | None = Non
     return Command(posix_relay(posix, answers, _DEFAULT_REASON % declared.name), windows, argv)
 
 
-def first_guarded(declared: Declaration, anchor: Anchor, answers: Answers | None = None) -> Command:
+def first_guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> Command:
     posix = _posix(declared, anchor, is_first_form=True)
     if answers and answers.denial and answers.ignores_exit_2:
         windows = _powershell(declared, anchor, answers, is_first_form=True)
@@ -143,7 +143,7 @@ def _windows_runner(declared: Declaration) -> tuple[str, ...]:
     return declared.runner or (() if is_native else _BY_ITS_FIRST_LINE)
 
 
-def _argv(declared: Declaration, anchor: Anchor, denial: str | None = None) -> tuple[str, ...] | None:
+def _argv(declared: Declaration, anchor: BaseFolder, denial: str | None = None) -> tuple[str, ...] | None:
     runner, args = declared.runner, declared.args
     # A host lets everything through when it cannot start a program, and fills placeholders into any argument.
     if declared.blocks_if_missing or any("${" in word or anchored(word) for word in (*runner, *args)):
@@ -156,7 +156,7 @@ def _argv(declared: Declaration, anchor: Anchor, denial: str | None = None) -> t
     return (*runner, *guard, anchor.placeholder + anchor.path(declared.script), *args)
 
 
-def _posix(declared: Declaration, anchor: Anchor, *, is_first_form: bool = False) -> str:
+def _posix(declared: Declaration, anchor: BaseFolder, *, is_first_form: bool = False) -> str:
     def give_up(missing: str) -> str:
         # A host may quote the whole command in every denial, where a finished sentence would mislead the model.
         complaint = " ".join(map(posix_word, (_COMPLAINT, declared.name, missing)))
@@ -189,7 +189,7 @@ def _posix(declared: Declaration, anchor: Anchor, *, is_first_form: bool = False
     return "; ".join([*steps, call, "tt_status=$?", f"case $tt_status in {no_interpreter} esac", "exit $tt_status"])
 
 
-def _powershell(declared: Declaration, anchor: Anchor, answers: Answers, *, is_first_form: bool = False) -> str:
+def _powershell(declared: Declaration, anchor: BaseFolder, answers: Answers, *, is_first_form: bool = False) -> str:
     def give_up(missing: str) -> str:
         if not declared.blocks_if_missing:
             return "{ exit 0 }"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tt_hooks.documents import Document
+from tt_hooks.documents.tables import ConfigTable, require_format
 from tt_hooks.manifests.declaration import Declaration, declarations_in
-from tt_hooks.manifests.tables import Table, require_format
-from tt_hooks.manifests.work import inner_path
+from tt_hooks.manifests.program import inner_path
 
 FORMAT = 1
 _KEBAB_CASE = re.compile(r"[a-z\d]+(-[a-z\d]+)*", re.ASCII)
@@ -35,13 +35,13 @@ class ProjectFile:
 
 def project_file(document: Document) -> ProjectFile:
     require_format(document, FORMAT)
-    Table(document, (), ("format", "plugin", "hook"))
+    ConfigTable(document, (), ("format", "plugin", "hook"))
     hooks = declarations_in(document, is_shared=True)
     return ProjectFile(document.path, hooks, _plugin(document), "plugin" in document.data)
 
 
 def _plugin(document: Document) -> PluginSettings:
-    table = Table(document, ("plugin",), ("name", "version", "description", "author", "include"))
+    table = ConfigTable(document, ("plugin",), ("name", "version", "description", "author", "include"))
     name = table.text("name", "team-hooks") or _kebab_case(document.path.parent.name)
     if not _KEBAB_CASE.fullmatch(name):
         raise table.mistake("name", f"`{name}` is not in kebab-case", f"Did you mean `{_kebab_case(name)}`?")

@@ -4,8 +4,8 @@ A script denies with exit 2 and a reason on stderr. One host ignores that, anoth
 the whole command before it. Each takes a denial in JSON as it is.
 """
 
-from tt_hooks.hosts.layout import Answers
-from tt_hooks.manifests.work import NODE, PYTHON
+from tt_hooks.hosts.formats import Answers
+from tt_hooks.manifests.program import NODE, PYTHON
 from tt_hooks.platform.quoting import posix_word
 
 EXEC_RELAYS = {

@@ -1,12 +1,39 @@
-"""The JSON that hosts read."""
+"""A hook that tt writes, and the JSON that hosts read for it."""
 
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.manifests.labels import LABEL_FIELD
-from tt_hooks.manifests.model import Hook
+
+
+@dataclass(frozen=True)
+class Command:
+    """One piece of work, spelled for each way in which a host can start it."""
+
+    posix: str
+    windows: str
+    """For PowerShell. tt's own is valid in cmd as well, which a host uses where it finds no PowerShell."""
+    argv: tuple[str, ...] | None = None
+    """For hosts with exec form; None where the work needs a shell."""
+
+
+@dataclass(frozen=True)
+class Hook:
+    name: str
+    """With the event, this identifies the hook from one install to the next."""
+    event: str
+    matcher: str | None
+    command: Command
+    timeout: int
+    is_labelled: bool = False
+    """Whether the entry carries the name, for a command whose text does not give it away."""
+    guest_command: Command | None = None
+    """For the other agent that loads the host's file."""
+    first_form: "Hook | None" = None
+    """As tt's first release wrote it."""
 
 
 def handler_for(host: Host, hook: Hook) -> dict[str, Any]:

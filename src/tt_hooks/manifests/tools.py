@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from tt_hooks.documents.tables import nearest
 from tt_hooks.hosts import HOST_TYPES
-from tt_hooks.hosts.layout import Guest, Layout
-from tt_hooks.manifests.tables import nearest
+from tt_hooks.hosts.formats import Guest, Layout
 
 _KINDS = ("shell", "edit", "read", "agent", "mcp")
 _MCP = re.compile(r"(mcp__(?:(?!__)[\w-])+)(?:__(?:([\w-]+)|\.?\*)?)?", re.ASCII)

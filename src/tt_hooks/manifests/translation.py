@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.layout import Guest
+from tt_hooks.hosts.formats import Guest
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.guards import Anchor, first_guarded, guarded, in_folder, windows_program_names
+from tt_hooks.manifests.guards import BaseFolder, first_guarded, guarded, in_folder, windows_program_names
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.manifests.model import Command, Hook
-from tt_hooks.manifests.work import PYTHON
+from tt_hooks.manifests.program import PYTHON
+from tt_hooks.manifests.render import Command, Hook
 from tt_hooks.platform.quoting import BATCH_SHIMS, hidden_from_powershell
 
 DEFAULT_TIMEOUT = 60
 
 
 @dataclass(frozen=True)
-class Note:
+class Caveat:
     """Something that will not be as declared."""
 
     declared: Declaration
@@ -31,14 +31,14 @@ class Note:
 @dataclass
 class Translation:
     hooks: dict[Declaration, Hook] = field(default_factory=dict)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Caveat] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Destination:
     host: Host
     origin: Origin
-    anchor: Anchor
+    anchor: BaseFolder
     is_plugin: bool = False
 
     @property
@@ -56,10 +56,10 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
     events = host.layout.events if destination.is_shared else host.events
     for declared in (each for each in declarations if host.name in each.hosts):
         if declared.event not in events:
-            result.notes.append(Note(declared, host, f"Left out: it has no {declared.event} event."))
+            result.notes.append(Caveat(declared, host, f"Left out: it has no {declared.event} event."))
             continue
         patterns = [pattern for tool in declared.tools for pattern in tools.patterns_for(host.layout, tool)]
-        result.notes += (Note(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
+        result.notes += (Caveat(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
         if declared.tools and not patterns:
             continue
         hook = result.hooks[declared] = _hook(declared, destination, patterns)
@@ -67,7 +67,7 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
         if declared.timeout not in (None, timeout):
             rule = "counts whole seconds" if timeout > declared.timeout else "allows no more here"
             result.notes.append(
-                Note(declared, host, f"Its timeout is {timeout} s, not {declared.timeout:g}: it {rule}.")
+                Caveat(declared, host, f"Its timeout is {timeout} s, not {declared.timeout:g}: it {rule}.")
             )
         if destination.is_shared:
             result.notes += _windows_gaps(declared, hook, host)
@@ -119,14 +119,14 @@ def _timeout(declared: Declaration, destination: Destination) -> int:
     return min([math.ceil(declared.timeout or DEFAULT_TIMEOUT), *(int(cap) for cap in caps if cap)])
 
 
-def _windows_gaps(declared: Declaration, hook: Hook, host: Host) -> Iterator[Note]:
+def _windows_gaps(declared: Declaration, hook: Hook, host: Host) -> Iterator[Caveat]:
     program = next(iter(declared.runner), None)
     if "bash" in windows_program_names(declared):
-        yield Note(declared, host, "On Windows it runs only where Git Bash is installed.")
+        yield Caveat(declared, host, "On Windows it runs only where Git Bash is installed.")
     elif not host.windows_command_field:
         needs = ["Git Bash"] * (hook.command.argv is None)
         needs += ["a `python3` that is not the Microsoft Store's stub"] * (program == PYTHON[0])
         if needs:
-            yield Note(declared, host, f"On Windows it runs only with {' and '.join(needs)}.", has_local_remedy=True)
+            yield Caveat(declared, host, f"On Windows it runs only with {' and '.join(needs)}.", has_local_remedy=True)
     if program in BATCH_SHIMS and any(re.search('[&|<>^%"\n]', word) for word in (*declared.runner, *declared.args)):
-        yield Note(declared, host, f"On Windows {program} is a batch file, so cmd will interpret its arguments.")
+        yield Caveat(declared, host, f"On Windows {program} is a batch file, so cmd will interpret its arguments.")

@@ -53,7 +53,7 @@ class Platform(Protocol):
 
     def end_process_family(self, pid: int) -> None: ...
 
-    def holders(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
+    def processes_with_open(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
         """Those of the files that this program has open, each with the process's id where that can be told."""
 
     def prepare_console(self) -> None: ...

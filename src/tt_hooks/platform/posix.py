@@ -74,7 +74,7 @@ class Posix:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
 
-    def holders(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
+    def processes_with_open(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
         import psutil
 
         wanted = {os.path.realpath(file): file for file in files}

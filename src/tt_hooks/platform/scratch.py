@@ -17,7 +17,7 @@ def empty_repository(folder: Path) -> Path:
 
 
 @contextmanager
-def strays_ended(variable: str) -> Iterator[dict[str, str]]:
+def kill_descendants(variable: str) -> Iterator[dict[str, str]]:
     """Yields a variable that marks a child and its heirs, since a daemon leaves its process group."""
     token, earlier = secrets.token_hex(8), set(psutil.process_iter())
     try:

@@ -93,7 +93,7 @@ class Windows:
                 with suppress(psutil.Error):
                     process.kill()
 
-    def holders(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
+    def processes_with_open(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
         """Not through psutil, whose look at another process's handles can make that process abort."""
         from tt_hooks.platform.windows_api import is_open
 

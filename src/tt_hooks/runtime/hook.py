@@ -1,6 +1,6 @@
 """The hook: turns one payload into journal lines and notes for the agent, and lets it go on whatever happens."""
 
-from . import adapters, health, journal, shelves, switches, system
+from . import health, hosts, journal, note_folders, switches, system
 from .jsontext import Fields
 from .payload import Payload, receive
 from .project import Project, find_project, locate
@@ -17,9 +17,9 @@ def main(host: str, data: str, config: str) -> None:
     try:
         payload = receive()
         if not is_event:
-            from .status_line import Status
+            from .status_line import StatusLine
 
-            system.say(str(Status(payload, data)))
+            system.say(str(StatusLine(payload, data)))
         elif payload.event == PROBE_EVENT:
             is_event = False
             from . import probe
@@ -30,18 +30,18 @@ def main(host: str, data: str, config: str) -> None:
     except Exception as error:
         try:
             if is_event:
-                health.note_failure(data, adapters.label(host), error)
+                health.note_failure(data, hosts.label(host), error)
         except OSError:
             pass
 
 
 def handle(payload: Payload, host: str, data: str, config: str) -> None:
-    session, label = payload.text("session_id"), adapters.label(host)
+    session, label = payload.text("session_id"), hosts.label(host)
     if not payload.event:
         raise RefusedError("the payload was not a hook event in JSON")
     if not session:
         raise RefusedError("the payload named no session")
-    observed, project = adapters.events(host, payload), find_project(payload.folder)
+    observed, project = hosts.events(host, payload), find_project(payload.folder)
     key = _project_key(payload, project, data, label, session)
     if not key:
         return
@@ -57,8 +57,8 @@ def handle(payload: Payload, host: str, data: str, config: str) -> None:
     if not root:
         return
     checkout = project if root == project.root else Project(root)
-    if folders := shelves.of_user(data, checkout) + shelves.of_team(root):
-        from .notes.delivery import Delivery
+    if folders := note_folders.of_user(data, checkout) + note_folders.of_team(root):
+        from .learnings.delivery import Delivery
 
         Delivery(payload, host, data, key, root, folders).serve(touched.get(root, []), config)
 

@@ -2,9 +2,9 @@
 
 import time
 
-from . import adapters, health, journal, jsontext, system
-from .adapters.claude_state import token_price
-from .notes.ledger import account_of
+from . import health, hosts, journal, jsontext, system
+from .hosts.claude_state import token_price
+from .learnings.delivery_log import account_of
 from .payload import Payload
 from .project import find_project
 from .storage import timestamp
@@ -15,7 +15,7 @@ _HEALTH = {OK: "hooks ok", FAILING: "hooks failing, run tt doctor", SILENT: "no 
 _RECENT_SECONDS = 600
 
 
-class Status:
+class StatusLine:
     def __init__(self, payload: Payload, data: str) -> None:
         self.session = payload.text("session_id")
         account = account_of(data, self.session)
@@ -37,11 +37,11 @@ class Status:
 
 def _health(payload: Payload, data: str) -> str:
     session, key = payload.text("session_id"), find_project(payload.folder).key
-    labels = (*adapters.labels(adapters.CLAUDE_CODE), adapters.CODEX)
+    labels = (*hosts.labels(hosts.CLAUDE_CODE), hosts.CODEX)
     host = next((label for label in labels if journal.exists(data, key, label, session)), None) or next(
         (label for label in labels if journal.project_of(data, label, session)), None
     )
-    if _failed_lately(data, host or adapters.label(adapters.CLAUDE_CODE)):
+    if _failed_lately(data, host or hosts.label(hosts.CLAUDE_CODE)):
         return FAILING
     return OK if host else SILENT
 

@@ -4,7 +4,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 from tt_hooks import __version__
-from tt_hooks.platform import Environment
+from tt_hooks.environment import Environment
 from tt_hooks.server.tools import Tools
 
 _INSTRUCTIONS = (

@@ -9,17 +9,17 @@ from typing import Annotated
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from tt_hooks.doctor.examination import examine
+from tt_hooks.doctor.runner import run_checks
+from tt_hooks.environment import Environment
 from tt_hooks.errors import explained, place
 from tt_hooks.findings import Finding, Status
 from tt_hooks.learnings import asking
 from tt_hooks.learnings.caller import MCP, Caller
 from tt_hooks.learnings.saving import Draft, Writer, confirmation
 from tt_hooks.learnings.store import library_of, problems_in
-from tt_hooks.platform import Environment
 from tt_hooks.redaction import printable
-from tt_hooks.runtime import shelves
-from tt_hooks.runtime.notes.note import MAX_TOKENS
+from tt_hooks.runtime import note_folders
+from tt_hooks.runtime.learnings.note import MAX_TOKENS
 
 
 class Tools:
@@ -56,7 +56,7 @@ class Tools:
 
     def doctor(self) -> str:
         """Tell whether the hooks of the coding agents on this machine work, and if not, why. Changes nothing."""
-        findings, _ = examine(self._environment).sifted(())
+        findings, _ = run_checks(self._environment).filtered(())
         has_failed = any(found.status in (Status.ERROR, Status.FAIL) for found in findings)
         lines = ["Some hooks do not work." if has_failed else "No failure was found.", *map(_describe, findings)]
         return "\n".join(map(self._safe, lines))
@@ -64,7 +64,7 @@ class Tools:
     @contextmanager
     def _in_project(self) -> Iterator[None]:
         project = self._environment.project
-        if not (self._is_chosen or project.is_repository or shelves.of_team(project.root)):
+        if not (self._is_chosen or project.is_repository or note_folders.of_team(project.root)):
             raise ToolError("The server was not started in a repository. Ask the user to add --project FOLDER to it.")
         try:
             with self._turn:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from tt_hooks.config import load_config
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.rehearsal import UnsafeRehearsalError
-from tt_hooks.platform import Environment
-from tt_hooks.smoke.stage import perform
+from tt_hooks.hosts.smoke import UnsafeTurnError
+from tt_hooks.smoke.turn import run_turn
 from tt_hooks.smoke.verdicts import STEPS, judge
 
 
@@ -20,14 +20,14 @@ def smoke(environment: Environment, host: Host) -> list[Finding]:
     if fault := host.installation.fault(host.name, always_start=True):
         return [replace(fault, id=step, message=f"Not played: {fault.message}") for step in STEPS]
     try:
-        performance = perform(environment, host, host.binary)
-    except UnsafeRehearsalError as error:
+        turn = run_turn(environment, host, host.binary)
+    except UnsafeTurnError as error:
         return _not_started(host, Status.SKIP, error)
     except TtError as error:
         return _not_started(host, Status.FAIL, error)
     except OSError as error:
         return _not_started(host, Status.FAIL, TtError(str(error)))
-    return judge(host, performance, capture_off)
+    return judge(host, turn, capture_off)
 
 
 def _not_started(host: Host, status: Status, error: TtError) -> list[Finding]:

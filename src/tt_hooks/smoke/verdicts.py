@@ -8,9 +8,9 @@ from tt_hooks.errors import place
 from tt_hooks.findings import REINSTALL, Finding, Fix, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.installer.footprint import is_own
+from tt_hooks.installer.ownership import is_own
 from tt_hooks.redaction import Verbatim, mask_secrets, shorten_home
-from tt_hooks.smoke.stage import FILE, TIMEOUT, Performance
+from tt_hooks.smoke.turn import FILE, TIMEOUT, TurnResult
 
 _LONGEST_QUOTE = 300
 _ASK_THE_DOCTOR = Fix("Look for the fault in your hooks and settings.", "tt doctor --run")
@@ -34,36 +34,36 @@ STEPS = {
 """By the kind of the event that each must leave."""
 
 
-def judge(host: Host, performance: Performance, capture_off: Collection[str]) -> list[Finding]:
-    reached = _steps_reached(performance)
+def judge(host: Host, turn: TurnResult, capture_off: Collection[str]) -> list[Finding]:
+    reached = _steps_reached(turn)
     findings = []
     for name, step in STEPS.items():
         if name not in reached:
             found = Finding(name, Status.SKIP, "The turn did not get this far.")
-        elif blockage := _blockage(name, performance, ended_here=name == reached[-1]):
-            found = Finding(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, evidence=_suspects(step, performance))
+        elif blockage := _blockage(name, turn, ended_here=name == reached[-1]):
+            found = Finding(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, evidence=_suspects(step, turn))
         elif name in capture_off:
             found = Finding(name, Status.SKIP, "It went through, but your config turns its capture off.")
-        elif name not in performance.recorded:
-            found = _why_unrecorded(name, step, performance)
-        elif name == "stop" and performance.continuations:
+        elif name not in turn.recorded:
+            found = _why_unrecorded(name, step, turn)
+        elif name == "stop" and turn.continuations:
             message = "A hook made the agent go on once before it could stop."
-            found = Finding(name, Status.WARN, message, evidence=_suspects(step, performance))
+            found = Finding(name, Status.WARN, message, evidence=_suspects(step, turn))
         else:
             found = Finding(name, Status.OK, step.success)
         findings.append(replace(found, host=host.name))
     return findings
 
 
-def _steps_reached(performance: Performance) -> list[str]:
+def _steps_reached(turn: TurnResult) -> list[str]:
     """Each request to the model shows that one more step began."""
-    has_started = performance.requests or performance.recorded or performance.exit_status == 0
-    return list(STEPS)[: 2 + performance.requests if has_started else 1]
+    has_started = turn.requests or turn.recorded or turn.exit_status == 0
+    return list(STEPS)[: 2 + turn.requests if has_started else 1]
 
 
-def _blockage(step: str, performance: Performance, *, ended_here: bool) -> str | None:
-    status, complaint = performance.exit_status, performance.complaint
-    if step == "stop" and performance.continuations > 1:
+def _blockage(step: str, turn: TurnResult, *, ended_here: bool) -> str | None:
+    status, complaint = turn.exit_status, turn.complaint
+    if step == "stop" and turn.continuations > 1:
         return "A hook blocks the stop, again and again."
     if ended_here and status is None:
         return f"The host was still waiting after {TIMEOUT} seconds."
@@ -71,11 +71,11 @@ def _blockage(step: str, performance: Performance, *, ended_here: bool) -> str |
         return _quoting(f"The host exited with status {status}", complaint)
     if ended_here and step != "stop":
         return _quoting("The prompt was blocked" if step == "prompt" else "The turn was cut short", complaint)
-    if step == "read" and not performance.model_read_the_file:
-        return _quoting("The read was blocked", performance.read_output)
-    if step == "edit" and not (performance.edited and FILE in (performance.edit_output or "")):
-        what = "The edit's result was blocked" if performance.edited else "The edit was blocked"
-        return _quoting(what, performance.edit_output)
+    if step == "read" and not turn.model_read_the_file:
+        return _quoting("The read was blocked", turn.read_output)
+    if step == "edit" and not (turn.edited and FILE in (turn.edit_output or "")):
+        what = "The edit's result was blocked" if turn.edited else "The edit was blocked"
+        return _quoting(what, turn.edit_output)
     return None
 
 
@@ -87,9 +87,9 @@ def _quoting(statement: str, words: str | None) -> str:
     return f"{statement}: {quote}" if quote else f"{statement}."
 
 
-def _suspects(step: _Step, performance: Performance) -> tuple[str, ...]:
+def _suspects(step: _Step, turn: TurnResult) -> tuple[str, ...]:
     """Other people's hooks that ran at this point. Not every host says which of them blocked."""
-    hooks = (hook for hook in performance.survey.hooks if hook.active and hook.event in step.can_be_blocked_on)
+    hooks = (hook for hook in turn.loaded.hooks if hook.active and hook.event in step.can_be_blocked_on)
     home = Path.home()
     return tuple(
         Verbatim(f"{shorten_home(place(hook.source.path, hook.line), home)}: {shorten_home(hook.text, home)}")
@@ -98,13 +98,13 @@ def _suspects(step: _Step, performance: Performance) -> tuple[str, ...]:
     )
 
 
-def _why_unrecorded(name: str, step: _Step, performance: Performance) -> Finding:
-    survey = performance.survey
-    own = [hook for hook in survey.hooks if is_own(hook) and hook.event == step.recorded_on]
+def _why_unrecorded(name: str, step: _Step, turn: TurnResult) -> Finding:
+    loaded = turn.loaded
+    own = [hook for hook in loaded.hooks if is_own(hook) and hook.event == step.recorded_on]
     if any(hook.active for hook in own):
         fix = Fix("Check tt's runtime and storage.", "tt doctor")
         return Finding(name, Status.FAIL, "Not recorded, although tt's hook is in place.", fix)
-    if cause := _cause(own, survey.findings):
+    if cause := _cause(own, loaded.findings):
         return Finding(name, Status.FAIL, f"Not recorded. {cause.message}", cause.fix, file=cause.file, line=cause.line)
     return Finding(name, Status.FAIL, f"Not recorded: tt has no {step.recorded_on} hook on this host.", REINSTALL)
 

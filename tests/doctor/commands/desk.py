@@ -1,10 +1,11 @@
 """A scratch machine with a few hook scripts, examined in this process."""
 
 from tt_hooks.doctor.checks import commands
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES
-from tt_hooks.platform import Environment, current_platform
+from tt_hooks.platform import current_platform
 
 FILES = {
     ("claude", "user"): "home/.claude/settings.json",
@@ -50,7 +51,7 @@ class Desk:
         )
         [kind] = (kind for kind in HOST_TYPES if kind.program == host)
         agent = kind(environment)
-        return Subject(environment, agent, agent.survey())
+        return HostContext(environment, agent, agent.load())
 
     def findings(self, handler, host="claude", scope="user", event="PreToolUse", cwd="project/", check=commands.check):
         self.register(handler, host=host, scope=scope, event=event)
@@ -61,7 +62,7 @@ class Desk:
     def run(self, host="claude"):
         """Starts the one registered hook as its host would: its exit status, and whether it left its mark."""
         subject, mark = self.subject(host), self.machine.path("home/fired")
-        launch = subject.host.launch(subject.foreign_hooks[0], subject.survey)
+        launch = subject.host.launch(subject.foreign_hooks[0], subject.loaded)
         mark.unlink(missing_ok=True)
         return self.machine.run(*launch.invocation, env=launch.variables, stdin="{}").returncode, mark.exists()
 

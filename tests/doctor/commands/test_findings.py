@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from tests.doctor.commands.desk import Desk, alarms, summary
 from tests.setups import posix_only
+from tt_hooks.doctor.analysis.commands.places import personal_home, pinned_folder
 from tt_hooks.doctor.checks import commands, duplicates, windows
-from tt_hooks.doctor.commands.places import personal_home, pinned_folder
-from tt_hooks.findings import MakeExecutable, Mend, UnixLineEnds
+from tt_hooks.findings import MakeExecutable, SimpleRepair, UnixLineEnds
 
 
 @pytest.mark.parametrize(
@@ -188,7 +188,7 @@ def test_quoting_keeps_a_placeholder(spaced):
 @pytest.mark.parametrize(
     ("command", "repair"),
     [
-        ("python3 ~/.oldtool/main.py", Mend.REMOVE_HOOK),
+        ("python3 ~/.oldtool/main.py", SimpleRepair.REMOVE_HOOK),
         ("python3 ~/hooks/jobs.py", None),
         ("python3 ~/hooks/old/job.py", None),
         ("python3 ~/.oldtool/main.py; ~/hooks/ok.sh", None),

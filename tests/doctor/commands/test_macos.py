@@ -4,8 +4,8 @@ import pytest
 
 from tests.doctor.commands.desk import Desk, alarms
 from tests.lab.variables import WINDOWS
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.checks import commands
-from tt_hooks.doctor.commands.analysis import analyst_of
 from tt_hooks.platform.macos import MacOS
 
 pytestmark = pytest.mark.skipif(WINDOWS, reason="needs /bin/sh and /bin/bash")
@@ -45,7 +45,7 @@ def judge(machine):
         desk.register(command)
         subject = desk.subject(platform=MacOS())
         found = list(commands.check(subject))
-        return found, analyst_of(subject).analyse(subject.foreign_hooks[0]).trace.status
+        return found, analyser_of(subject).analyse(subject.foreign_hooks[0]).trace.status
 
     return judge
 

@@ -3,8 +3,8 @@ from packaging.version import Version
 
 from tests.doctor.commands.desk import summary
 from tests.setups import needs_symlinks
+from tt_hooks.doctor.analysis.commands.windows import windows_problems
 from tt_hooks.doctor.checks import commands, windows
-from tt_hooks.doctor.commands.windows import windows_problems
 from tt_hooks.hosts.claude import ClaudeCode
 from tt_hooks.platform.linux import Linux
 from tt_hooks.platform.quoting import hidden_from_powershell

@@ -18,7 +18,7 @@ from pathlib import Path
 from tt_hooks.activity.folders import private_folder, unlinked
 from tt_hooks.activity.importing.repeats import Repeats
 from tt_hooks.activity.importing.trigger_tree import Translator, open_history
-from tt_hooks.activity.index.folding import Progress
+from tt_hooks.activity.index.update import Progress
 from tt_hooks.activity.journals import IMPORTED_PREFIX, UNKNOWN_HOST, first_event, journal_folder, time_of, time_text
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.runtime import journal
@@ -34,7 +34,7 @@ _EVENTS_PER_REPORT = 4096
 
 
 @dataclass
-class Outcome:
+class ImportResult:
     new: int = 0
     known: int = 0
     """Events that an earlier import brought, or that tt's own hooks recorded too."""
@@ -49,9 +49,9 @@ class Staged:
         self._folder = journal_folder(data, project)
         self.total: int = database.execute("SELECT count(*) FROM events").fetchone()[0]
 
-    def merge(self, progress: Progress, *, write: bool) -> Outcome:
+    def merge(self, progress: Progress, *, write: bool) -> ImportResult:
         """Raises OSError."""
-        outcome = Outcome()
+        outcome = ImportResult()
         counts = "SELECT host, session, count(*) FROM events GROUP BY 1, 2"
         for host, session, total in self._database.execute(counts):
             path = unlinked(self._folder / journal.file_name(IMPORTED_PREFIX + host, json.loads(session)))

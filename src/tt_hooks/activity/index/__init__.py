@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from tt_hooks.activity.folders import index_file, private_file, unlinked
-from tt_hooks.activity.index.folding import Progress, bring_up_to_date
 from tt_hooks.activity.index.summary import Summary, read_summary
+from tt_hooks.activity.index.update import Progress, bring_up_to_date
 from tt_hooks.activity.journals import journal_folder
 from tt_hooks.runtime.project import Project
 

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from tt_hooks.activity.heat import DAY
 from tt_hooks.activity.journals import events_in, time_of, whole_lines
-from tt_hooks.activity.tally import CAPTURE_BITS, Origin, Tally, Use, storable
+from tt_hooks.activity.tally import CAPTURE_BITS, SessionSource, Tally, Use, storable
 from tt_hooks.runtime.switches import CAPTURE_KINDS
 
 
 @dataclass(frozen=True)
-class Cohort:
+class SessionGroup:
     """The sessions that share a host, an origin, and the kinds that were switched off in them."""
 
     host: str
-    origin: Origin
+    origin: SessionSource
     off: frozenset[str]
     sessions: int
     last: float
@@ -30,7 +30,7 @@ class Summary:
     """By host, kind and subject."""
     days: dict[tuple[int, str], int] = field(default_factory=dict)
     """The number of events, by day (UTC, counted from 1970) and host."""
-    cohorts: list[Cohort] = field(default_factory=list)
+    cohorts: list[SessionGroup] = field(default_factory=list)
     offsets: dict[str, int] = field(default_factory=dict)
     """How many bytes of each journal this covers."""
 
@@ -83,11 +83,13 @@ def _between(database: sqlite3.Connection, folder: Path, start: float, end: floa
     return tally
 
 
-def _cohorts(database: sqlite3.Connection, since: float) -> list[Cohort]:
+def _cohorts(database: sqlite3.Connection, since: float) -> list[SessionGroup]:
     sums = ", ".join(f"sum({kind})" for kind in CAPTURE_KINDS)
     query = f"SELECT host, origin, off, count(*), max(last), {sums} FROM sessions WHERE last >= ? GROUP BY 1, 2, 3"
     return [
-        Cohort(host, Origin(origin), _kinds(off), sessions, last, dict(zip(CAPTURE_KINDS, counts, strict=True)))
+        SessionGroup(
+            host, SessionSource(origin), _kinds(off), sessions, last, dict(zip(CAPTURE_KINDS, counts, strict=True))
+        )
         for host, origin, off, sessions, last, *counts in database.execute(query, (since,))
     ]
 

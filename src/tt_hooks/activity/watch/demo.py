@@ -9,7 +9,7 @@ from tt_hooks.activity.health import Health
 from tt_hooks.activity.heat import DAY
 from tt_hooks.activity.journals import Event, time_text
 from tt_hooks.activity.stats import FileStats
-from tt_hooks.activity.watch.board import Board
+from tt_hooks.activity.watch.state import WatchState
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES
 
@@ -56,13 +56,13 @@ class Demo:
         self._steps = cycle((kind.name, step) for kind, story in zip(HOST_TYPES, cycle(_STORIES)) for step in story)
         self._due = 0.0
 
-    def board(self) -> Board:
+    def board(self) -> WatchState:
         yesterday = time.time() - DAY
         files = (
             FileStats(path, reads, last_used=yesterday, heat=reads) if reads else FileStats(path, usage=Usage.UNUSED)
             for path, reads in _READS.items()
         )
-        return Board("shop", {file.path: file for file in files}, is_demo=True)
+        return WatchState("shop", {file.path: file for file in files}, is_demo=True)
 
     def health(self) -> list[Health]:
         return [Health(kind.title, kind.labels, Status.OK, "healthy") for kind in HOST_TYPES]

@@ -13,8 +13,8 @@ from rich.live import Live
 
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import Event
-from tt_hooks.activity.watch.board import Board, Order
-from tt_hooks.activity.watch.look import Look
+from tt_hooks.activity.watch.state import Order, WatchState
+from tt_hooks.activity.watch.theme import Theme
 from tt_hooks.activity.watch.view import draw
 from tt_hooks.findings import Status
 from tt_hooks.platform.keyboard import DOWN, ESCAPE, HANG_UP, UP, keyboard
@@ -31,11 +31,11 @@ _SETTLING_SECONDS = 1
 _FALLBACK_SIZE = (80, 24)
 
 
-class _Checkups:
+class _HealthPoller:
     """Asks the doctor in the background: now and then, and sooner once an event casts doubt on its last answer."""
 
-    def __init__(self, board: Board, examine: Callable[[], Sequence[Health]]) -> None:
-        self._board, self._examine = board, examine
+    def __init__(self, board: WatchState, run_checks: Callable[[], Sequence[Health]]) -> None:
+        self._board, self._examine = board, run_checks
         self._thread = threading.Thread()
         self._last = self._due = 0.0
         self._heard_from: set[str] = set()
@@ -64,11 +64,11 @@ class _Checkups:
             self._board.health = [Health("Hooks", (), Status.FAIL, "not checked; run tt doctor")]
 
 
-def run(board: Board, poll: Callable[[], Iterable[Event]], examine: Callable[[], Sequence[Health]]) -> None:
+def run(board: WatchState, poll: Callable[[], Iterable[Event]], run_checks: Callable[[], Sequence[Health]]) -> None:
     """Until the user quits."""
     # Many terminals that have 256 colours call themselves plain `xterm`.
     console = Console(color_system="256" if Console().color_system == "standard" else "auto")
-    look, checkups = Look(sys.stdout.encoding), _Checkups(board, examine)
+    look, checkups = Theme(sys.stdout.encoding), _HealthPoller(board, run_checks)
     # Leave by way of the context managers, which give the terminal back.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     drawn = None
@@ -76,7 +76,7 @@ def run(board: Board, poll: Callable[[], Iterable[Event]], examine: Callable[[],
         keys: list[str] = []
         while not any(key in _QUIT for key in keys):
             for key in keys:
-                _obey(key, board, checkups)
+                _handle_key(key, board, checkups)
             events = list(poll())
             for event in events:
                 board.take(event)
@@ -91,7 +91,7 @@ def run(board: Board, poll: Callable[[], Iterable[Event]], examine: Callable[[],
             keys = [key.lower() for key in pressed(POLL_SECONDS)]
 
 
-def _obey(key: str, board: Board, checkups: _Checkups) -> None:
+def _handle_key(key: str, board: WatchState, checkups: _HealthPoller) -> None:
     if key == "s":
         board.sort_differently()
     elif key == "d":

@@ -9,8 +9,8 @@ from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.heat import share
 from tt_hooks.activity.stats import FileStats
 from tt_hooks.activity.tree import Node, tree_of
-from tt_hooks.activity.watch.board import Board, Order, folders_first
-from tt_hooks.activity.watch.look import AMBER, BLUE, GREEN, KIND_STYLES, RED, TEAL, Look
+from tt_hooks.activity.watch.state import Order, WatchState, folders_first
+from tt_hooks.activity.watch.theme import AMBER, BLUE, GREEN, KIND_STYLES, RED, TEAL, Theme
 
 _FLASH_SECONDS = 2
 _COUNT_WIDTH = 6
@@ -20,7 +20,7 @@ _IDLE_WORDS = {Usage.UNUSED: "unread", Usage.ALWAYS_LOADED: "always loaded", Usa
 
 
 class TreePane:
-    def __init__(self, board: Board, look: Look, width: int, now: float) -> None:
+    def __init__(self, board: WatchState, look: Theme, width: int, now: float) -> None:
         self._board, self._look, self._width, self._now = board, look, width, now
         self._bar_width = 8 if width >= _ROOMY else 4
         self._hottest = max((file.heat for file in board.files.values()), default=0)

@@ -6,8 +6,8 @@ from rich.text import Text
 
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
-from tt_hooks.activity.watch.board import Board
-from tt_hooks.activity.watch.look import AMBER, KIND_STYLES, OUTCOME_STYLES, STATUS_STYLES, VIOLET, Look
+from tt_hooks.activity.watch.state import WatchState
+from tt_hooks.activity.watch.theme import AMBER, KIND_STYLES, OUTCOME_STYLES, STATUS_STYLES, VIOLET, Theme
 from tt_hooks.activity.watch.tree_pane import TreePane
 from tt_hooks.activity.wording import age
 
@@ -19,7 +19,7 @@ _TALL = 20
 _KIND_WORDS = {"session-start": "start", "session-end": "end"}
 
 
-def draw(board: Board, look: Look, width: int, height: int, now: float) -> list[Text]:
+def draw(board: WatchState, look: Theme, width: int, height: int, now: float) -> list[Text]:
     margin = " " * (width >= _ROOMY)
     inner = max(width - 2 * len(margin), 1)
     air = [Text()] * (height >= _TALL)
@@ -30,14 +30,14 @@ def draw(board: Board, look: Look, width: int, height: int, now: float) -> list[
     return [look.line(Text.assemble(margin, look.line(line, inner)), width) for line in lines]
 
 
-def _title(board: Board, look: Look, width: int) -> Text:
+def _title(board: WatchState, look: Theme, width: int) -> Text:
     left = Text.assemble((" tt watch ", "bold reverse"), " ", (look.safe(board.project), "bold"))
     if board.is_demo:
         return look.line(left, width, Text(" DEMO: made-up data ", f"bold reverse {VIOLET}"))
     return left
 
 
-def _hosts(board: Board, look: Look, width: int, now: float) -> list[Text]:
+def _hosts(board: WatchState, look: Theme, width: int, now: float) -> list[Text]:
     if board.health is None:
         return [Text("Checking the hooks...", "dim")]
     covered = {label for health in board.health for label in health.labels}
@@ -49,7 +49,7 @@ def _hosts(board: Board, look: Look, width: int, now: float) -> list[Text]:
     return lines
 
 
-def _host(board: Board, health: Health, look: Look, widths: tuple[int, int, int], now: float) -> Text:
+def _host(board: WatchState, health: Health, look: Theme, widths: tuple[int, int, int], now: float) -> Text:
     names, verdicts, width = widths
     style = STATUS_STYLES[health.status]
     line = Text.assemble(
@@ -66,11 +66,11 @@ def _host(board: Board, health: Health, look: Look, widths: tuple[int, int, int]
     return line
 
 
-def _switches(board: Board, look: Look) -> list[Text]:
+def _switches(board: WatchState, look: Theme) -> list[Text]:
     return [Text(f"! capture-disabled: {look.safe(', '.join(board.off))}", AMBER)] if board.off else []
 
 
-def _side_by_side(board: Board, look: Look, width: int, height: int, now: float) -> list[Text]:
+def _side_by_side(board: WatchState, look: Theme, width: int, height: int, now: float) -> list[Text]:
     left_width = min((width - _GAP) // 2, _WIDEST_TREE)
     tree = TreePane(board, look, left_width, now)
     left = _padded([tree.heading(), *tree.lines(height - 1)], height)
@@ -80,14 +80,14 @@ def _side_by_side(board: Board, look: Look, width: int, height: int, now: float)
     ]
 
 
-def _stacked(board: Board, look: Look, width: int, height: int, now: float) -> list[Text]:
+def _stacked(board: WatchState, look: Theme, width: int, height: int, now: float) -> list[Text]:
     tree = TreePane(board, look, width, now)
     feed_height = min(height // 3, 1 + max(len(board.feed), 1))
     upper = [tree.heading(), *tree.lines(height - feed_height - 2), Text()]
     return [*upper, *_feed(board, look, width, height - len(upper))]
 
 
-def _feed(board: Board, look: Look, width: int, height: int) -> list[Text]:
+def _feed(board: WatchState, look: Theme, width: int, height: int) -> list[Text]:
     heading = Text.assemble(("Events ", "bold"), (look.glyphs.rule * (width - len("Events ")), "dim"))
     events = list(islice(reversed(board.feed), max(height - 1, 0)))
     hosts = max((len(look.safe(event["host"])) for event in events), default=0)
@@ -95,7 +95,7 @@ def _feed(board: Board, look: Look, width: int, height: int) -> list[Text]:
     return [heading, *(lines or [Text("Waiting for the first event.", "dim")])]
 
 
-def _event(board: Board, event: Event, look: Look, host_width: int, width: int) -> Text:
+def _event(board: WatchState, event: Event, look: Theme, host_width: int, width: int) -> Text:
     kind, subject = str(event["kind"]), subject_of(event)
     line = Text.assemble((f"{time_of(event).astimezone():%H:%M:%S} ", "dim"))
     if width >= _ROOMY:
@@ -111,7 +111,7 @@ def _event(board: Board, event: Event, look: Look, host_width: int, width: int) 
     return line
 
 
-def _keys(look: Look, width: int) -> Text:
+def _keys(look: Theme, width: int) -> Text:
     keys = {"q": "quit", "s": "sort", look.glyphs.arrows: "scroll"} | ({"d": "check hooks"} if width >= _ROOMY else {})
     hints = (Text.assemble((key, "bold"), (f" {action}", "dim")) for key, action in keys.items())
     return Text.assemble((f" {look.glyphs.separator} ", "dim")).join(hints)

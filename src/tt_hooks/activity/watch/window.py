@@ -11,8 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from tt_hooks.activity.folders import private_file
-from tt_hooks.platform import Environment, search_path
-from tt_hooks.platform.terminals import Job, Launcher, launchers
+from tt_hooks.activity.watch.terminals import Job, Launcher, launchers
+from tt_hooks.environment import Environment
+from tt_hooks.platform import search_path
 
 _START_SECONDS = 15
 _BLIND_START_SECONDS = 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Machine
+from tt_hooks.doctor.context import MachineContext
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.instructions import personas
 
@@ -10,7 +10,7 @@ _ID = "capture"
 _NAMED = 3
 
 
-def check(machine: Machine) -> Iterator[Finding]:
+def check(machine: MachineContext) -> Iterator[Finding]:
     if machine.has_tt and (off := machine.config.capture_off):
         message = f"Switched off in tt's config, and so not recorded: {', '.join(off)}."
         yield Finding(_ID, Status.INFO, message, file=machine.environment.config_file)
@@ -21,7 +21,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             yield subject.finding(_ID, Status.INFO, f"Hooks cannot see {subject.host.invisible_activity}.")
 
 
-def _unseen_personas(machine: Machine) -> Iterator[Finding]:
+def _unseen_personas(machine: MachineContext) -> Iterator[Finding]:
     if defined := personas(machine.environment):
         names = ", ".join(persona.name for persona in defined[:_NAMED])
         rest = f" and {len(defined) - _NAMED} more" if len(defined) > _NAMED else ""

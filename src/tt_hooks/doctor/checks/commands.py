@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tt_hooks.doctor.commands.analysis import analyst_of, blocked_by_failure, loaded_commands
-from tt_hooks.doctor.commands.model import Problem, Reach, Trace
-from tt_hooks.doctor.commands.places import personal_home, pinned_folder, with_slashes
-from tt_hooks.doctor.commands.repairs import best_fix
-from tt_hooks.doctor.commands.variables import is_expected_from_host, unset_variable
-from tt_hooks.doctor.commands.windows import windows_problems
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of, blocked_by_failure, loaded_commands
+from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
+from tt_hooks.doctor.analysis.commands.places import personal_home, pinned_folder, with_slashes
+from tt_hooks.doctor.analysis.commands.repairs import best_fix
+from tt_hooks.doctor.analysis.commands.variables import is_expected_from_host, unset_variable
+from tt_hooks.doctor.analysis.commands.windows import windows_problems
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.manifests.labels import Origin
@@ -19,13 +19,13 @@ _ABSENCES = ("script-missing", "program-missing")
 _WRONG_PLACES = ("variable-unset", "path-relative")
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    analyst = analyst_of(subject)
+def check(subject: HostContext) -> Iterator[Finding]:
+    analyser = analyser_of(subject)
     for hook in loaded_commands(subject):
         yield from _absent_from_plugin(subject, hook)
         if _stopped_by_windows(subject, hook):
             continue
-        analysis = analyst.analyse(hook)
+        analysis = analyser.analyse(hook)
         trace = analysis.trace
         verdicts = list(_verdicts(subject, hook, trace))
         if len(verdicts) > _MOST_FINDINGS:
@@ -35,42 +35,42 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield from _pinned(subject, hook, trace)
         yield from _personal(subject, hook, trace)
         is_judged = not analysis.launch.shell.dialect.is_posix and _is_declared(hook)
-        if trace.doubts and not is_judged and not any(status is Status.FAIL for _, status, _ in verdicts):
-            message = f"This {hook.event} hook's command was not analysed in full: {trace.doubts[0]}."
+        if trace.unknowns and not is_judged and not any(status is Status.FAIL for _, status, _ in verdicts):
+            message = f"This {hook.event} hook's command was not analysed in full: {trace.unknowns[0]}."
             fix = Fix("Try it with a harmless event.", "tt doctor --run")
             yield hook.finding("command-not-analysed", Status.SKIP, message, fix)
 
 
-def can_start(subject: Subject, hook: RegisteredHook) -> bool | None:
+def can_start(subject: HostContext, hook: RegisteredHook) -> bool | None:
     """None when the command was not analysed. A hook that only skips its missing script does start."""
     if not hook.command:
         return None
-    trace = analyst_of(subject).analyse(hook).trace
+    trace = analyser_of(subject).analyse(hook).trace
     has_failure = any(status is Status.FAIL for _, status, _ in _verdicts(subject, hook, trace))
     if has_failure or _stopped_by_windows(subject, hook):
         return False
-    return None if trace.doubts else True
+    return None if trace.unknowns else True
 
 
-def _stopped_by_windows(subject: Subject, hook: RegisteredHook) -> bool:
+def _stopped_by_windows(subject: HostContext, hook: RegisteredHook) -> bool:
     """The Windows check names these causes; what follows from them is not worth a second finding."""
     return not subject.environment.platform.is_posix and any(each.stops for each in windows_problems(subject, hook))
 
 
-def _absent_from_plugin(subject: Subject, hook: RegisteredHook) -> Iterator[Finding]:
+def _absent_from_plugin(subject: HostContext, hook: RegisteredHook) -> Iterator[Finding]:
     """On Windows little of a command is followed, but its POSIX form still shows which scripts a plugin must carry."""
-    analyst, plugin = analyst_of(subject), hook.source.plugin
-    here = analyst.analyse(hook)
-    if not plugin or analyst.system.is_posix or here.launch.args is not None or here.launch.shell.dialect.is_posix:
+    analyser, plugin = analyser_of(subject), hook.source.plugin
+    here = analyser.analyse(hook)
+    if not plugin or analyser.system.is_posix or here.launch.args is not None or here.launch.shell.dialect.is_posix:
         return
     known = set() if _stopped_by_windows(subject, hook) else {problem.path for problem in here.trace.problems}
-    for problem, status, effect in _verdicts(subject, hook, analyst.follow_in_bash(hook)):
+    for problem, status, effect in _verdicts(subject, hook, analyser.follow_in_bash(hook)):
         path = problem.path if problem.id == "script-missing" else None
         if path and path not in known and Path(path).is_relative_to(plugin.root):
             yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", problem.fix)
 
 
-def _verdicts(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[tuple[Problem, Status, str]]:
+def _verdicts(subject: HostContext, hook: RegisteredHook, trace: Trace) -> Iterator[tuple[Problem, Status, str]]:
     named: set[object] = set()
     problems = [*trace.problems, *_empty_variable(trace)]
     for problem in sorted(problems, key=lambda problem: (problem.reach, not problem.stops)):
@@ -82,7 +82,7 @@ def _verdicts(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[
             yield problem, *verdict
 
 
-def _verdict(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
+def _verdict(subject: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
     this = f"This {hook.event} hook"
     if problem.reach is Reach.GUARDED:
         return _behind_a_guard(hook, trace, problem)
@@ -120,7 +120,7 @@ def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tup
     return Status.INFO if is_own_switch else Status.WARN, effect
 
 
-def _blocking(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:
+def _blocking(subject: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:
     rules = subject.host.events.get(hook.event)
     if problem.tolerated or hook.handler.get("async") or not (rules and rules.exit_2):
         return None
@@ -128,7 +128,7 @@ def _blocking(subject: Subject, hook: RegisteredHook, trace: Trace, problem: Pro
         return f"fails {blocked}"
     if trace.status != 2 or rules.needs_json:
         return None
-    if problem.muted and not subject.host.wire.blocks_without_reason:
+    if problem.muted and not subject.host.io.blocks_without_reason:
         return None
     return f"exits 2, so {rules.exit_2}{'' if problem.reach is Reach.CERTAIN else ' once it gets that far'}"
 
@@ -142,8 +142,8 @@ def _empty_variable(trace: Trace) -> list[Problem]:
     return [unset_variable(name, stops=False) for name in names[:1]]
 
 
-def _pinned(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
-    written, real_path = _as_written(hook), analyst_of(subject).system.real_path
+def _pinned(subject: HostContext, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
+    written, real_path = _as_written(hook), analyser_of(subject).system.real_path
     folders = [folder for folder in map(pinned_folder, trace.paths) if folder and folder in written]
     # An installed program's first line is rewritten by the upgrade that moves its interpreter.
     own = (script for script in trace.scripts if script in trace.shebangs and not pinned_folder(real_path(script)))
@@ -154,12 +154,12 @@ def _pinned(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[Fi
         yield hook.finding("path-version-pinned", Status.WARN, message, fix)
 
 
-def _personal(subject: Subject, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
+def _personal(subject: HostContext, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
     if not hook.source.from_project:
         return
     written = _as_written(hook)
     homes = (personal_home(path, subject.environment.home) for path in trace.paths)
-    if any(home and home in written for home in homes) and analyst_of(subject).system.tracks(hook.source.path):
+    if any(home and home in written for home in homes) and analyser_of(subject).system.tracks(hook.source.path):
         message = f"Git tracks this file, but its {hook.event} hook names one person's home, so it fails for the rest."
         fix = Fix('Start the path from the project or from "$HOME", or move the hook to a file that is not committed.')
         yield hook.finding("path-not-portable", Status.WARN, message, fix)

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Machine
+from tt_hooks.doctor.context import MachineContext
 from tt_hooks.findings import Finding, Status
 
 
-def check(machine: Machine) -> Iterator[Finding]:
+def check(machine: MachineContext) -> Iterator[Finding]:
     encoding = sys.stdout.encoding or "ascii"
     if "✓".encode(encoding, "ignore"):
         yield Finding("console", Status.OK, f"The console takes {encoding}.")

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from tt_hooks.config import load_config
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.manifests.labels import Origin
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     environment, hooks = subject.environment, subject.foreign_hooks
     if find_project_file(environment) or any(map(Origin.PROJECT.claims, hooks)):
         from tt_hooks.doctor.declarations import project_findings

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tt_hooks.doctor.commands.analysis import analyst_of, loaded_commands
-from tt_hooks.doctor.commands.model import Problem, Reach, Trace
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of, loaded_commands
+from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Status
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     path = subject.host.distribution.desktop_path(subject.environment)
-    if path is None or "PATH" in subject.survey.variables:
+    if path is None or "PATH" in subject.loaded.variables:
         return
-    analyst = analyst_of(subject)
+    analyser = analyser_of(subject)
     for hook in loaded_commands(subject):
-        here = analyst.analyse(hook)
-        there = analyst.follow(hook, replace(here.launch, variables={**here.launch.variables, "PATH": path}))
+        here = analyser.analyse(hook)
+        there = analyser.follow(hook, replace(here.launch, variables={**here.launch.variables, "PATH": path}))
         known = {problem.cause for problem in _absences(here.trace)}
         if problem := next((problem for problem in _absences(there) if problem.cause not in known), None):
             message = f"The desktop app may start this {hook.event} hook with only {path} as its PATH. {problem.cause}."

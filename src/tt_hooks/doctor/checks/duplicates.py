@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from tt_hooks.doctor.commands.analysis import analyst_of
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline
@@ -19,12 +19,12 @@ _STRENGTH_FIELDS = ("async", "asyncRewake", "onFailure", "timeout")
 _WORK_FIELDS = ("type", "url", "headers", "prompt", "server", "tool", "input")
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     alike: dict[Hashable, list[RegisteredHook]] = defaultdict(list)
     for hook in subject.foreign_hooks:
         if not hook.dropped_by and hook.event in subject.host.events:
             alike[hook.event, hook.source.within, str(hook.handler.get("if")), _work(subject, hook)].append(hook)
-    deadline = analyst_of(subject).deadline
+    deadline = analyser_of(subject).deadline
     for hooks in alike.values():
         if len(hooks) > 1:
             yield from (_twice(hook, first) for hook, first in _overlaps(subject.host, hooks, deadline))
@@ -33,12 +33,12 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield subject.finding("not-analysed", Status.WARN, message, SIMPLIFY)
 
 
-def _work(subject: Subject, hook: RegisteredHook) -> Hashable:
+def _work(subject: HostContext, hook: RegisteredHook) -> Hashable:
     if hook.command is None:
         return json.dumps([hook.handler.get(name) for name in _WORK_FIELDS], sort_keys=True, default=str)
-    analysis = analyst_of(subject).analyse(hook)
+    analysis = analyser_of(subject).analyse(hook)
     trace, launch = analysis.trace, analysis.launch
-    if trace.calls and not (trace.doubts or trace.branches or any(problem.stops for problem in trace.problems)):
+    if trace.calls and not (trace.unknowns or trace.branches or any(problem.stops for problem in trace.problems)):
         return tuple(trace.calls), tuple(trace.settings)
     plugin = hook.source.plugin
     return launch.command.strip(), launch.args, plugin.root if plugin and "PLUGIN_" in launch.command else None
@@ -48,7 +48,7 @@ def _overlaps(
     host: Host, hooks: Sequence[RegisteredHook], deadline: Deadline
 ) -> Iterator[tuple[RegisteredHook, RegisteredHook]]:
     """Each hook that fires together with an earlier one. Filing them by name avoids comparing every pair."""
-    fires_on = _occasions(host, hooks, deadline)
+    fires_on = _matcher_values(host, hooks, deadline)
     first_on: dict[str, RegisteredHook] = {}
     reported = set()
     for hook in hooks:
@@ -59,7 +59,7 @@ def _overlaps(
             yield hook, other
 
 
-def _occasions(host: Host, hooks: Sequence[RegisteredHook], deadline: Deadline) -> dict[str | None, list[str]]:
+def _matcher_values(host: Host, hooks: Sequence[RegisteredHook], deadline: Deadline) -> dict[str | None, list[str]]:
     """The names that each matcher fires on. Where any name may come, a regex's own text stands for the unknown ones."""
     rules, matchers = host.events[hooks[0].event], host.matchers
     written = dict.fromkeys(hook.matcher for hook in hooks)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime, timezone
 
 from tt_hooks.activity.journals import last_fired
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Status
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     host, times = subject.host, last_fired(subject.environment.data_folder)
     if own := {label: times[label] for label in host.labels if label in times}:
         message = "Last recorded: " + ", ".join(f"{label} {ago(time)}" for label, time in own.items()) + "."

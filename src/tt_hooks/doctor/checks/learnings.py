@@ -3,29 +3,29 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tt_hooks.doctor.subject import Machine
+from tt_hooks.doctor.context import MachineContext
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.learnings.instructions import READ_BYTES, leading_out, needing_the_part
 from tt_hooks.learnings.secrecy import line_of_secret
 from tt_hooks.learnings.store import library_of, problems_in, ran_init
-from tt_hooks.platform import Environment
-from tt_hooks.runtime import shelves
-from tt_hooks.runtime.notes.library import Library
+from tt_hooks.runtime import note_folders
+from tt_hooks.runtime.learnings.library import Library
 
 _INIT = Fix("Bring the Learnings part up to date.", "tt init")
 
 
-def check(machine: Machine) -> Iterator[Finding]:
+def check(machine: MachineContext) -> Iterator[Finding]:
     environment = machine.environment
-    library, team = library_of(environment), shelves.of_team(environment.project.root)
+    library, team = library_of(environment), note_folders.of_team(environment.project.root)
     yield from _faults(environment, library)
     if team:
         yield from _delivery(machine, len(library.active))
-    if f"{environment.project.root}/{shelves.TEAM}" in team:
+    if f"{environment.project.root}/{note_folders.TEAM}" in team:
         yield from _instructions(environment)
     elif ran_init(environment):
-        message = f"You set this repository up, but this checkout has no {shelves.TEAM}."
+        message = f"You set this repository up, but this checkout has no {note_folders.TEAM}."
         yield Finding("learnings-instructions", Status.INFO, message, Fix("Set it up here too.", "tt init"))
 
 
@@ -41,10 +41,10 @@ def _faults(environment: Environment, library: Library) -> Iterator[Finding]:
             )
 
 
-def _delivery(machine: Machine, notes: int) -> Iterator[Finding]:
+def _delivery(machine: MachineContext, notes: int) -> Iterator[Finding]:
     is_set_up = ran_init(machine.environment)
     for subject in (subject for subject in machine.subjects if subject.has_tt):
-        if is_set_up or subject.survey.project_trusted:
+        if is_set_up or subject.loaded.project_trusted:
             reason = "you ran `tt init` here" if is_set_up else f"{subject.host.title} trusts this folder"
             yield subject.finding("learnings", Status.OK, f"tt's hooks may deliver notes ({notes:,}), since {reason}.")
         else:

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Status
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    host, hooks = subject.host, subject.survey.hooks
+def check(subject: HostContext) -> Iterator[Finding]:
+    host, hooks = subject.host, subject.loaded.hooks
     # The trust check speaks for tt's own hooks.
     own = {(hook.source.path, hook.keys, hook.distrusted_by) for hook in subject.own_hooks}
-    yield from (found for found in subject.survey.findings if (found.file, found.keys, found.id) not in own)
+    yield from (found for found in subject.loaded.findings if (found.file, found.keys, found.id) not in own)
     if fault := host.installation.fault(host.name, always_start=False):
         yield fault
     if host.version is None and hooks:

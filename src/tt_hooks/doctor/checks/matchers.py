@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
-from tt_hooks.doctor.commands.analysis import analyst_of
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.entries import intended_name
@@ -35,10 +35,10 @@ class _Miss:
     """False for a name that is right on another host or version, which a shared file lists on purpose."""
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     host = subject.host
     judge = _Judge(
-        host, {name for known in subject.hosts for name in known.matchers.tools}, analyst_of(subject).deadline
+        host, {name for known in subject.hosts for name in known.matchers.tools}, analyser_of(subject).deadline
     )
     verdict = cache(judge.verdict)
     groups = set()

@@ -5,12 +5,12 @@ import platform
 import sys
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Machine
+from tt_hooks.doctor.context import MachineContext
 from tt_hooks.findings import REINSTALL, Finding, Status
 from tt_hooks.installer.runtime_copy import installed_interpreters
 
 
-def check(machine: Machine) -> Iterator[Finding]:
+def check(machine: MachineContext) -> Iterator[Finding]:
     evidence: tuple[str, ...] = (f"tt itself runs on Python {platform.python_version()} at {sys.executable}",)
     installed = [subject for subject in machine.subjects if subject.has_tt and not subject.other_data_folder]
     if not installed:

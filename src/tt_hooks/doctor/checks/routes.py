@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
 from tt_hooks.findings import REINSTALL, Finding, Fix, Status
 from tt_hooks.hosts.matching import MatcherError
-from tt_hooks.hosts.model import RegisteredHook, Route
-from tt_hooks.installer import footprint
+from tt_hooks.hosts.model import RecordedEvent, RegisteredHook
+from tt_hooks.installer import ownership
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     host, own = subject.host, subject.own_hooks
     routes = [route for route in host.routes if route.event in host.events]
     loaded = [hook for hook in own if not hook.dropped_by]
@@ -33,7 +33,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     yield from (replace(finding, file=file, line=line) for finding in findings)
 
 
-def _dropped(subject: Subject) -> Iterator[Finding]:
+def _dropped(subject: HostContext) -> Iterator[Finding]:
     for reason in dict.fromkeys(hook.dropped_by for hook in subject.own_hooks if hook.dropped_by):
         events = ", ".join(hook.event for hook in subject.own_hooks if hook.dropped_by == reason)
         is_own_file = all(hook.source.plugin for hook in subject.own_hooks)
@@ -43,7 +43,7 @@ def _dropped(subject: Subject) -> Iterator[Finding]:
         yield subject.finding("routes", status, f"{subject.host.title} does not load tt's hooks for {events}.", fix)
 
 
-def _gap(subject: Subject, route: Route, own: list[RegisteredHook]) -> str | None:
+def _gap(subject: HostContext, route: RecordedEvent, own: list[RegisteredHook]) -> str | None:
     hooks = [hook for hook in own if hook.event == route.event]
     if not hooks:
         return route.event
@@ -53,14 +53,14 @@ def _gap(subject: Subject, route: Route, own: list[RegisteredHook]) -> str | Non
     return f"{route.event} ({', '.join(missed)})" if missed else None
 
 
-def _hears(subject: Subject, hook: RegisteredHook, name: str) -> bool:
+def _hears(subject: HostContext, hook: RegisteredHook, name: str) -> bool:
     try:
         return "if" not in hook.handler and subject.host.matchers.matches(hook.matcher, name)
     except MatcherError:
         return False
 
 
-def _expected_file(subject: Subject) -> Path:
+def _expected_file(subject: HostContext) -> Path:
     with suppress(TtError):
-        return subject.host.choose_placement(footprint.NAMES[0]).hooks_file
+        return subject.host.choose_target(ownership.NAMES[0]).hooks_file
     return subject.host.folder

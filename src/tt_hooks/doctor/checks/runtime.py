@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import REINSTALL, Finding, Fix, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer import runtime_copy
-from tt_hooks.manifests.recorder import owner_of
+from tt_hooks.manifests.own_hook import owner_of
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     if not subject.own_hooks:
         yield subject.finding("runtime", Status.SKIP, "No tt hook is registered, so none was started.")
     for hook in {subject.answer(hook): hook for hook in reversed(subject.own_hooks)}.values():
@@ -20,7 +20,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             yield hook.finding("runtime", Status.WARN, message, Fix("Read it, and remove it unless you know it."))
 
 
-def _verdict(subject: Subject, hook: RegisteredHook) -> Finding:
+def _verdict(subject: HostContext, hook: RegisteredHook) -> Finding:
     answer = subject.answer(hook)
     if answer is None:
         message = "This looks like tt's hook, but is not the command that tt writes here. It was not started."

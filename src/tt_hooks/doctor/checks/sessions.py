@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from tt_hooks.activity.journals import session_recorded
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Status
 from tt_hooks.hosts.model import RunningSession
 
 _ID = "session-live"
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     if current := subject.host.current_session():
         yield _this_session(subject, current)
-    elif any(host.confines_us() for host in subject.hosts):
+    elif any(host.in_sandbox() for host in subject.hosts):
         yield subject.finding(_ID, Status.SKIP, "The sandbox hides other processes, so sessions were not looked for.")
     elif running := subject.host.running_sessions():
         yield from (_other_session(subject, session) for session in running)
@@ -21,7 +21,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(_ID, Status.SKIP, "No session is running, so none was checked.")
 
 
-def _this_session(subject: Subject, session: str) -> Finding:
+def _this_session(subject: HostContext, session: str) -> Finding:
     if _is_recorded(subject, session):
         return subject.finding(_ID, Status.OK, "This session is being recorded.", None, f"session {session}")
     message = f"This {subject.host.title} session is not being recorded: no hook of tt's has fired in it."
@@ -29,7 +29,7 @@ def _this_session(subject: Subject, session: str) -> Finding:
     return subject.finding(_ID, Status.FAIL, message, fix, f"session {session}")
 
 
-def _other_session(subject: Subject, session: RunningSession) -> Finding:
+def _other_session(subject: HostContext, session: RunningSession) -> Finding:
     process = f"pid {session.pid}, " if session.pid else ""
     name = f"Session {session.id[:13]} ({process}since {session.started.astimezone():%H:%M})"
     if _is_recorded(subject, session.id):
@@ -40,5 +40,5 @@ def _other_session(subject: Subject, session: RunningSession) -> Finding:
     return subject.finding(_ID, Status.WARN, message, Fix(subject.host.reload_advice))
 
 
-def _is_recorded(subject: Subject, session: str) -> bool:
+def _is_recorded(subject: HostContext, session: str) -> bool:
     return session_recorded(subject.environment.data_folder, subject.host.name, session)

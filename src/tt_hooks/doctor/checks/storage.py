@@ -9,21 +9,21 @@ from pathlib import Path
 
 from tt_hooks.activity.adoption import likely_ours
 from tt_hooks.activity.journals import Integrity, inspect, recent_failures
-from tt_hooks.doctor.subject import Machine
+from tt_hooks.doctor.context import MachineContext
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Status
-from tt_hooks.platform import Environment
 
 _ID = "storage"
 _ALL_CLEAR = "The history is writable, and no hook reported a lost event."
 _RECENT = timedelta(days=7)
 
 
-def check(machine: Machine) -> Iterator[Finding]:
+def check(machine: MachineContext) -> Iterator[Finding]:
     if not machine.has_tt:
         return
     data = machine.environment.data_folder
     integrity = inspect(data, machine.environment.project)
-    is_confined = any(host.confines_us() for subject in machine.subjects for host in subject.hosts)
+    is_confined = any(host.in_sandbox() for subject in machine.subjects for host in subject.hosts)
     findings = [*_access(machine.environment, integrity, is_confined), *_losses(data, integrity)]
     evidence = (f"{data}: {integrity.journals} journals for this project, {integrity.lines} recent lines read",)
     yield from findings or [Finding(_ID, Status.OK, _ALL_CLEAR, evidence=evidence)]

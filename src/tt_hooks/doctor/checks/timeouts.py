@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.commands.analysis import is_guard
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.analysis.commands.analyser import is_guard
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, SetValue, Status
 from tt_hooks.hosts.model import RegisteredHook
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     title = subject.host.title
     for hook in subject.foreign_hooks:
         given = hook.handler.get("timeout")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Status
 
 _CAUSES = {
@@ -11,7 +11,7 @@ _CAUSES = {
 }
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     host, store = subject.host, subject.host.trust
     if store is None:
         return

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tt_hooks.doctor.commands.analysis import analyst_of, blocked_by_failure, loaded_commands
-from tt_hooks.doctor.commands.windows import windows_command, windows_problems
-from tt_hooks.doctor.subject import Subject
+from tt_hooks.doctor.analysis.commands.analyser import analyser_of, blocked_by_failure, loaded_commands
+from tt_hooks.doctor.analysis.commands.windows import windows_command, windows_problems
+from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Status
 from tt_hooks.hosts.limits import SIMPLIFY
 from tt_hooks.hosts.model import RegisteredHook
@@ -14,7 +14,7 @@ from tt_hooks.platform.quoting import is_hidden_from_powershell
 _DEPEND_ON_THE_MACHINE = ("windows-store-python", "windows-wsl-bash")
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def check(subject: HostContext) -> Iterator[Finding]:
     if not subject.environment.platform.is_posix:
         for hook in loaded_commands(subject):
             yield from findings_on_windows(subject, hook)
@@ -23,13 +23,13 @@ def check(subject: Subject) -> Iterator[Finding]:
         # The teammate may trust a project that this user, or a CI job, does not.
         if hook.command and hook.source.from_project and hook.dropped_by in (None, "project-untrusted"):
             findings = findings_on_windows(subject, hook, Status.INFO)
-            if findings and analyst_of(subject).system.tracks(hook.source.path):
+            if findings and analyser_of(subject).system.tracks(hook.source.path):
                 yield from findings
 
 
-def findings_on_windows(subject: Subject, hook: RegisteredHook, status: Status | None = None) -> list[Finding]:
+def findings_on_windows(subject: HostContext, hook: RegisteredHook, status: Status | None = None) -> list[Finding]:
     """How one command hook would fare on Windows. Without `status`, each is as grave as it is there."""
-    deadline = analyst_of(subject).deadline
+    deadline = analyser_of(subject).deadline
     if deadline.has_passed:
         message = f"This {hook.event} hook was not checked for Windows: {deadline.reason}."
         return [hook.finding("not-analysed", Status.SKIP, message, SIMPLIFY)]
@@ -46,7 +46,7 @@ def findings_on_windows(subject: Subject, hook: RegisteredHook, status: Status |
     return findings
 
 
-def _blocked_here(subject: Subject, hook: RegisteredHook) -> str | None:
+def _blocked_here(subject: HostContext, hook: RegisteredHook) -> str | None:
     if subject.environment.platform.is_posix or is_hidden_from_powershell(hook.command or ""):
         return None
     return blocked_by_failure(subject, hook)

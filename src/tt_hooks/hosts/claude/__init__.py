@@ -7,35 +7,35 @@ from typing import TYPE_CHECKING
 
 from packaging.version import Version
 
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.claude import plugins, rules
-from tt_hooks.hosts.claude.distribution import DISTRIBUTION
-from tt_hooks.hosts.claude.front_matter import SKILL_FILE
+from tt_hooks.hosts.claude.formats import LAYOUT
 from tt_hooks.hosts.claude.git_bash import chosen_git_bash, through_powershell
+from tt_hooks.hosts.claude.io import ClaudeIO
 from tt_hooks.hosts.claude.layers import policy_files
-from tt_hooks.hosts.claude.layout import LAYOUT
+from tt_hooks.hosts.claude.loading import ClaudeLoader
+from tt_hooks.hosts.claude.rules import DISTRIBUTION
 from tt_hooks.hosts.claude.sessions import running_sessions
-from tt_hooks.hosts.claude.survey import ClaudeLoader
+from tt_hooks.hosts.claude.skills import SKILL_FILE
 from tt_hooks.hosts.claude.switches import forbids_folder_plugins
-from tt_hooks.hosts.claude.wire import ClaudeWire
 from tt_hooks.hosts.discovery import Installation
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
     EventRules,
+    InstallTarget,
     Launch,
-    Placement,
+    LoadedHooks,
     Plugin,
+    RecordedEvent,
     RegisteredHook,
-    Route,
     RunningSession,
     Scope,
-    Survey,
 )
-from tt_hooks.platform import Environment
 from tt_hooks.platform.shells import Dialect, Shell
 
 if TYPE_CHECKING:
-    from tt_hooks.hosts.rehearsal import Rehearsal
+    from tt_hooks.hosts.smoke import SmokeDriver
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "TT_SESSION_ID")
 
@@ -46,12 +46,12 @@ class ClaudeCode:
     program = DISTRIBUTION.program
     labels: tuple[str, ...] = ("claude-code", "claude-desktop")
     newest_tested = rules.NEWEST_TESTED
-    routes: tuple[Route, ...] = rules.ROUTES
+    routes: tuple[RecordedEvent, ...] = rules.ROUTES
     folder_variable = "CLAUDE_CONFIG_DIR"
     skill_prefix = "/"
     reload_advice = "Quit and restart it; /clear is not enough."
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
-    wire = ClaudeWire()
+    io = ClaudeIO()
     layout = LAYOUT
     distribution = DISTRIBUTION
     has_exec_form = True
@@ -94,16 +94,16 @@ class ClaudeCode:
     def matchers(self) -> MatcherRules:
         return rules.matchers(self._assumed_version)
 
-    def survey(self) -> Survey:
+    def load(self) -> LoadedHooks:
         return self._loader().load()
 
-    def survey_plugin(self, plugin: Plugin) -> Survey:
+    def load_plugin(self, plugin: Plugin) -> LoadedHooks:
         loader = self._loader()
         for hook in loader.load_plugin(plugin):
             hook.timeout = min(hook.timeout, LAYOUT.plugin_timeout_caps.get(hook.event, hook.timeout))
-        return loader.survey
+        return loader.loaded
 
-    def launch(self, hook: RegisteredHook, survey: Survey) -> Launch:
+    def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch:
         environment, plugin = self._environment, hook.source.plugin
         given = {"CLAUDE_PROJECT_DIR": str(environment.cwd)}
         if plugin:
@@ -111,7 +111,7 @@ class ClaudeCode:
         elif hook.source.path.name == SKILL_FILE:
             given["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
         inherited = {name: value for name, value in environment.variables.items() if "CLAUDE_PLUGIN_" not in name}
-        variables = inherited | survey.variables | given | {"CLAUDECODE": "1"}
+        variables = inherited | loaded.variables | given | {"CLAUDECODE": "1"}
 
         def fill(text: str) -> str:
             for name, value in given.items():
@@ -126,26 +126,26 @@ class ClaudeCode:
             return launch
         return Launch(fill(command), tuple(map(fill, hook.args)), shell, variables, environment.cwd)
 
-    def placements(self, name: str) -> list[Placement]:
+    def install_targets(self, name: str) -> list[InstallTarget]:
         own = self.folder / "skills" / name
         return [
-            Placement(own, own / plugins.DEFAULT_HOOKS, own / "skills" / name / SKILL_FILE, own / plugins.MANIFEST),
-            Placement(own, self.folder / "settings.json", own / SKILL_FILE),
+            InstallTarget(own, own / plugins.DEFAULT_HOOKS, own / "skills" / name / SKILL_FILE, own / plugins.MANIFEST),
+            InstallTarget(own, self.folder / "settings.json", own / SKILL_FILE),
         ]
 
-    def choose_placement(self, name: str) -> Placement:
+    def choose_target(self, name: str) -> InstallTarget:
         if self._assumed_version < rules.EXEC_FORM_SINCE:
             reason = f"Claude Code {self.version} cannot start a hook without a shell (exec form)."
             raise TtError(reason, hint=f"Update it to {rules.EXEC_FORM_SINCE} or later with `claude update`.")
         policy = self._loader().load_settings(dict.fromkeys(policy_files(self._environment), Scope.MANAGED))
-        as_plugin, in_settings = self.placements(name)
+        as_plugin, in_settings = self.install_targets(name)
         takes_plugin = self._assumed_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
         return as_plugin if takes_plugin else in_settings
 
-    def rehearsal(self) -> "Rehearsal":
-        from tt_hooks.hosts.claude.rehearsal import ClaudeRehearsal
+    def smoke_driver(self) -> "SmokeDriver":
+        from tt_hooks.hosts.claude.smoke import ClaudeSmokeDriver
 
-        return ClaudeRehearsal(self._environment, self.folder)
+        return ClaudeSmokeDriver(self._environment, self.folder)
 
     def current_session(self) -> str | None:
         return next(filter(None, map(self._environment.variables.get, _SESSION_VARIABLES)), None)
@@ -153,7 +153,7 @@ class ClaudeCode:
     def running_sessions(self) -> list[RunningSession]:
         return running_sessions(self.folder)
 
-    def confines_us(self) -> bool:
+    def in_sandbox(self) -> bool:
         return "SANDBOX_RUNTIME" in self._environment.variables
 
     def _shell(self, hook: RegisteredHook, variables: Mapping[str, str]) -> Shell:

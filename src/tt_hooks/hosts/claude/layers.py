@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from packaging.version import Version
 
 from tt_hooks.documents import dig
+from tt_hooks.environment import Environment
 from tt_hooks.hosts.claude.rules import ROOT_LOCAL_SETTINGS_SINCE
 from tt_hooks.hosts.model import Scope, Source
-from tt_hooks.platform import Environment
 
 
 def policy_files(environment: Environment) -> list[Path]:

@@ -1,131 +1,151 @@
-"""How Claude Code loads the hooks of one file, one skill or one plugin."""
+"""Which hooks Claude Code would load if it started here."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tt_hooks.documents import Document, DocumentError, dig, table_at
-from tt_hooks.documents.front_matter import read_key
-from tt_hooks.findings import Finding, Fix, Mend, Status
-from tt_hooks.hosts.claude import front_matter, plugins, rules
-from tt_hooks.hosts.claude.catalogue import Listing
-from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, NAME, TITLE
-from tt_hooks.hosts.claude.schema import SchemaCheck
-from tt_hooks.hosts.entries import hooks_of
-from tt_hooks.hosts.loading import Loader
-from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope, Source
+from tt_hooks.documents import DocumentError, read_json, table_at
+from tt_hooks.findings import Fix, Status
+from tt_hooks.hosts.claude import plugins, rules, skills
+from tt_hooks.hosts.claude.layers import Layers, settings_files
+from tt_hooks.hosts.claude.rules import FOLDER_PLUGINS_SINCE, NAME
+from tt_hooks.hosts.claude.sources import SourceLoader
+from tt_hooks.hosts.claude.switches import switches
+from tt_hooks.hosts.model import LoadedHooks, Plugin, RegisteredHook, Scope, Source
+from tt_hooks.runtime import paths
+from tt_hooks.runtime.hosts import claude_projects, claude_state
+from tt_hooks.runtime.project import full_path
 
-_BEARS_ON_HOOKS = {"hooks", "enabledPlugins"}
+_LOOK_ALIKES = ("hooks.json", "hooks/hooks.json", "config.json", "setting.json")
+STATE_SIZE_LIMIT = claude_projects.MAX_BYTES
 
 
-class SourceLoader(Loader):
-    host, title = NAME, TITLE
+class ClaudeLoader(SourceLoader):
+    def load(self) -> LoadedHooks:
+        layers = self.load_settings(settings_files(self._environment, self._folder, self._version))
+        for source in layers.sources:
+            variables = {name: str(value) for name, value in table_at(source.document.data, "env").items()}
+            self.loaded.variables |= variables
+            self.loaded.own_variables |= {} if source.from_project else variables
+        self._load_plugins(layers)
+        folders = {self._environment.cwd / ".claude": Scope.PROJECT, self._folder: Scope.USER}
+        for folder, scope in folders.items():
+            for file, name in (*skills.skills_in(folder), *skills.commands_and_agents_in(folder)):
+                self._load_front_matter(file, name, scope)
+        for costs, finding in switches(layers, self._environment.variables, self._version):
+            self.switch_off(filter(costs, self.loaded.hooks), finding)
+        self._cap_session_end()
+        self._merge_equal_hooks()
+        self._apply_project_trust()
+        self._check_unread_files()
+        return self.loaded
 
-    def load_plugin(self, plugin: Plugin) -> list[RegisteredHook]:
-        first_hook, first_finding = len(self.survey.hooks), len(self.survey.findings)
-        for table in plugins.hook_tables(self, plugin, self._version):
-            if not isinstance(table, Path):
-                self._load_table(Source(NAME, Scope.PLUGIN, *table, plugin))
-            elif document := self.read(table):
-                self._load_file(Source(NAME, Scope.PLUGIN, document, plugin=plugin))
-        hooks = self.survey.hooks[first_hook:]
-        rejected = {found.file for found in self.survey.findings[first_finding:] if found.id == "config-rejected"}
-        # A rejected manifest costs the whole plugin; so does a malformed guard in any of its files.
-        if plugin.root / plugins.MANIFEST in rejected or (rejected and self._version >= rules.SALVAGES_ENTRIES_SINCE):
-            self.drop(hooks, "config-rejected")
-        if not self.has_time_for(plugin.root):
-            return hooks
-        for file, name in front_matter.skills_in(plugin.root):
-            self._load_front_matter(file, name, Scope.PLUGIN, plugin)
-        for file, name in front_matter.commands_and_agents_in(plugin.root):
-            if unread := self._load_front_matter(file, name, Scope.PLUGIN, plugin):
-                message = f"Claude Code silently ignores hooks in the front matter of a plugin's {name}."
-                fix = Fix(f"Move them to a skill, or to {plugins.DEFAULT_HOOKS}.")
-                self.switch_off(
-                    unread, unread[0].source.finding("file-not-read", Status.WARN, ("hooks",), message, fix)
+    def load_settings(self, files: Mapping[Path, Scope]) -> Layers:
+        sources = []
+        for path, scope in files.items():
+            stops = scope is Scope.MANAGED and self._version >= rules.BAD_POLICY_STOPS_SINCE
+            document = self.read(path, "Claude Code refuses to start" if stops else None)
+            if document and self._load_file(source := Source(NAME, scope, document)):
+                sources.append(source)
+        return Layers(sources)
+
+    def _load_plugins(self, layers: Layers) -> None:
+        winners: dict[str, Plugin] = {}
+        for plugin, listing in list(plugins.marketplace_plugins(self, self._folder, layers, self._environment)):
+            winners[plugin.id.partition("@")[0]] = plugin
+            if listing:
+                self._load_listed_plugin(plugin, listing)
+            else:
+                self.load_plugin(plugin)
+        for plugin in (
+            *plugins.folder_plugins(self._folder, self._folder / "skills", from_project=False),
+            *plugins.folder_plugins(self._folder, self._environment.cwd / ".claude" / "skills", from_project=True),
+        ):
+            if winners.setdefault(plugin.id.partition("@")[0], plugin) is plugin:
+                self._load_folder_plugin(plugin, layers)
+
+    def _load_folder_plugin(self, plugin: Plugin, layers: Layers) -> None:
+        hooks = self.load_plugin(plugin)
+        source = layers.decider("enabledPlugins", plugin.id)
+        if hooks and self._version < FOLDER_PLUGINS_SINCE:
+            message = f"Claude Code {self._version} silently skips plugins in the skills folder."
+            fix = Fix(f"Update it to {FOLDER_PLUGINS_SINCE} or later.")
+            self.switch_off(hooks, replace(hooks[0].finding("file-not-read", Status.FAIL, message, fix), keys=()))
+        elif source and layers.value("enabledPlugins", plugin.id) is False:
+            message, fix = f"Plugin {plugin.id} is disabled, so its hooks are silent.", Fix("Enable it under /plugin.")
+            self.switch_off(
+                hooks, source.finding("hooks-disabled", Status.WARN, ("enabledPlugins", plugin.id), message, fix)
+            )
+
+    def _cap_session_end(self) -> None:
+        raised = {**self._environment.variables, **self.loaded.variables}.get(
+            "CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", ""
+        )
+        ending = [hook for hook in self.loaded.hooks if hook.event == "SessionEnd" and not hook.dropped_by]
+        # They share one budget, which only a hook in settings can raise.
+        asked = (min(hook.timeout, rules.SESSION_END_CAP) for hook in ending if not hook.source.plugin)
+        budget = (raised.isdecimal() and int(raised) / 1000) or max([rules.SESSION_END_SECONDS, *asked])
+        for hook in ending:
+            if not hook.handler.get("async"):
+                hook.timeout = min(hook.handler.get("timeout", budget), budget)
+
+    def _merge_equal_hooks(self) -> None:
+        """Equal handlers run once across all settings files, and once within each plugin."""
+        first: dict[object, RegisteredHook] = {}
+        for hook in self.loaded.hooks:
+            if not (hook.dropped_by or hook.source.within):
+                identity = (
+                    hook.source.plugin,
+                    hook.event,
+                    hook.text,
+                    hook.handler.get("if"),
+                    hook.handler.get("shell"),
                 )
-        return self.survey.hooks[first_hook:]
+                if first.setdefault(identity, hook) is not hook:
+                    hook.merged_into = first[identity]
 
-    def _load_front_matter(
-        self, file: Path, name: str, scope: Scope, plugin: Plugin | None = None
-    ) -> list[RegisteredHook]:
-        first = len(self.survey.hooks)
-        if not self.has_time_for(file):
-            return []
-        if name == front_matter.TOO_MANY_FOLDERS:
-            self.not_analysed(file, name)
-            return []
+    def _apply_project_trust(self) -> None:
+        environment = self._environment
         try:
-            document = read_key(file, "hooks")
-        except DocumentError as error:
-            self.unparseable(error)
-        else:
-            if document and dig(document.data, "hooks") and self.admits(file, document.data):
-                self._load_table(Source(NAME, scope, document, plugin=plugin, within=name))
-        return self.survey.hooks[first:]
+            state = read_json(self._state_file, STATE_SIZE_LIMIT)
+        except DocumentError:
+            state = None
+        here = paths.real(full_path(str(environment.cwd)))
+        self.loaded.project_trusted = claude_state.trusts_folder(str(self._state_file), here, environment.project)
+        waiting = [hook for hook in self.loaded.hooks if hook.source.from_project and not hook.dropped_by]
+        if waiting and not self.loaded.project_trusted:
+            for hook in waiting:
+                hook.distrusted_by = "project-untrusted"
+            message = "Claude Code runs no hook here until you trust the folder; `claude -p` runs them unasked."
+            fix = Fix("Read this project's hooks, then start Claude Code here and accept its trust dialog.")
+            self.loaded.findings.append(waiting[0].finding("project-untrusted", Status.WARN, message, fix))
+        if state and table_at(state.data, "hooks"):
+            self.check_unread(state.path, "this file holds its state, not settings", self._move_to(self._folder))
 
-    def _load_listed_plugin(self, plugin: Plugin, listing: Listing) -> None:
-        own, table = self.load_plugin(plugin), listing.entry.get("hooks")
-        source = Source(NAME, Scope.PLUGIN, listing.catalogue, (*listing.keys, "hooks"), plugin)
-        if table and not self.admits(source.path, table):
-            return
-        has_manifest = os.path.exists(plugin.root / plugins.MANIFEST)
-        if isinstance(table, str | list):
-            message = f"Claude Code silently ignores `hooks` in the catalogue's entry for {plugin.id}: it is no table."
-            fix = Fix("Write the table of events there, or name the file in the plugin's own manifest.")
-            self.report_at("field-ignored", Status.WARN, source.document, source.keys, message, fix)
-        elif "hooks" in listing.entry and (mistake := self._mistake_in_listing(source)):
-            self.add(hooks_of(source), [mistake])
-            self.drop(own if listing.runs_in_place else (), mistake.id)
-            return
-        elif table:
-            self._load_table(source)
-            replaced = (hook for hook in own if (hook.event in table or not has_manifest) and not hook.source.within)
-            message = f"These hooks in the catalogue silently replace those that plugin {plugin.id} has itself."
-            fix = Fix("Keep its hooks in one place.")
-            self.switch_off(replaced, source.finding("entry-ignored", Status.WARN, source.keys, message, fix))
-        if listing.takes_the_manifests_place and has_manifest:
-            message = f"Claude Code does not load plugin {plugin.id}: it has a manifest, and `strict` is false."
-            keys, fix = (*listing.keys, "strict"), Fix("Remove `strict`, or the manifest.")
-            lost = (hook for hook in self.survey.hooks if hook.source.plugin == plugin)
-            self.switch_off(lost, source.finding("plugin-manifest-invalid", Status.FAIL, keys, message, fix))
+    @property
+    def _state_file(self) -> Path:
+        is_moved = self._environment.variables.get("CLAUDE_CONFIG_DIR")
+        return (self._folder if is_moved else self._environment.home) / ".claude.json"
 
-    def _mistake_in_listing(self, source: Source) -> Finding | None:
-        """No version salvages anything here."""
-        findings = SchemaCheck(source, self.events, self._version, forgives=False).findings()
-        return next((found for found in findings if found.id == "config-rejected"), None)
+    def _check_unread_files(self) -> None:
+        environment, usual = self._environment, self._environment.home / ".claude"
+        if os.path.realpath(usual) != os.path.realpath(self._folder):
+            why = f"CLAUDE_CONFIG_DIR points to {self._folder}"
+            self.check_unread(usual / "settings.json", why, self._move_to(self._folder), Status.WARN)
+        why = "local settings count only in a project"
+        self.check_unread(self._folder / "settings.local.json", why, self._move_to(self._folder))
+        for above in environment.folders_from_root[:-1]:
+            why = "it takes project settings only from the folder where it starts"
+            self.check_unread(
+                above / ".claude" / "settings.json", why, Fix(f"Start Claude Code in {above}."), Status.WARN
+            )
+        for folder in (self._folder, environment.cwd / ".claude"):
+            for name in _LOOK_ALIKES:
+                self.check_unread(
+                    folder / name, "outside a plugin it looks only in settings files", self._move_to(folder)
+                )
 
-    def _load_file(self, source: Source) -> bool:
-        """Whether Claude Code accepts the file."""
-        refusal = self._unreadable(source.document, takes_bom=source.plugin is None)
-        if refusal is None:
-            return self._load_table(source)
-        self.unparseable(DocumentError(refusal[0], file=source.path), fix=refusal[1])
-        self.survey.hooks += (replace(hook, dropped_by="config-unparseable") for hook in hooks_of(source))
-        return False
-
-    def _unreadable(self, document: Document, takes_bom: bool) -> tuple[str, Fix] | None:
-        readable = [("utf-8", False), *([("utf-8", True), ("utf-16-le", True)] if takes_bom else [])]
-        if (document.encoding, document.has_bom) not in readable:
-            is_utf8 = document.encoding == "utf-8"
-            saved_as = "starts with a byte order mark" if is_utf8 else f"is saved as {document.encoding.upper()}"
-            return f"it {saved_as}", Fix("Save it as UTF-8 without a BOM.", repair=Mend.SAVE_AS_UTF8)
-        is_limited = takes_bom and self._version >= rules.SETTINGS_SIZE_LIMIT_SINCE
-        if is_limited and len(document.text) > rules.SETTINGS_SIZE_LIMIT:
-            return f"it is larger than {rules.SETTINGS_SIZE_LIMIT >> 20} MiB", Fix("Make it smaller.")
-        return None
-
-    def _load_table(self, source: Source) -> bool:
-        """Whether Claude Code accepts the file."""
-        hooks, findings = hooks_of(source), list(SchemaCheck(source, self.events, self._version).findings())
-        if not hooks and source.plugin is None and not table_at(source.document.data).keys() & _BEARS_ON_HOOKS:
-            findings = [
-                replace(found, status=Status.WARN) if found.id == "config-rejected" else found for found in findings
-            ]
-        self.add(hooks, findings)
-        for hook in hooks:
-            if not hook.dropped_by:
-                hook.timeout = hook.handler.get("timeout", self.events[hook.event].default_timeout)
-                if hook.command is not None and "args" in hook.handler and self._version >= EXEC_FORM_SINCE:
-                    hook.args = tuple(hook.handler["args"])
-        return all(finding.id != "config-rejected" for finding in findings)
+    @staticmethod
+    def _move_to(folder: Path) -> Fix:
+        return Fix(f"Move them to {folder / 'settings.json'}.")

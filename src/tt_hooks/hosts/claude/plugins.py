@@ -10,8 +10,9 @@ from typing import Any
 from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json, table_at
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Fix, Status
-from tt_hooks.hosts.claude import catalogue
+from tt_hooks.hosts.claude import marketplaces
 from tt_hooks.hosts.claude.layers import Layers
 from tt_hooks.hosts.claude.rules import MANIFEST_BOM_SINCE
 from tt_hooks.hosts.claude.settings_schema import manifest_shape
@@ -19,7 +20,6 @@ from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE
 from tt_hooks.hosts.limits import Deadline
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import Plugin, Source
-from tt_hooks.platform import Environment
 
 MANIFEST = ".claude-plugin/plugin.json"
 DEFAULT_HOOKS = "hooks/hooks.json"
@@ -28,8 +28,8 @@ _LONGEST_NAME = 255
 
 def marketplace_plugins(
     loader: Loader, folder: Path, layers: Layers, environment: Environment
-) -> Iterator[tuple[Plugin, catalogue.Listing | None]]:
-    listings_in = lru_cache(8)(catalogue.listings)
+) -> Iterator[tuple[Plugin, marketplaces.Listing | None]]:
+    listings_in = lru_cache(8)(marketplaces.listings)
     installed = table_at(_data(folder / "plugins" / "installed_plugins.json"), "plugins")
     known = _data(folder / "plugins" / "known_marketplaces.json")
     for id in dict.fromkeys(id for source in layers.sources for id in table_at(source.document.data, "enabledPlugins")):
@@ -110,10 +110,10 @@ def _declared(loader: Loader, manifest: Document, plugin: Plugin) -> Iterator[Pa
             loader.report_at("plugin-manifest-invalid", Status.FAIL, manifest, keys, message, Fix("Correct the path."))
 
 
-def _in_place(marketplace: Path, listing: catalogue.Listing | None) -> Path | None:
+def _in_place(marketplace: Path, listing: marketplaces.Listing | None) -> Path | None:
     """A plugin from a local marketplace runs from its source, although it is also cached."""
-    if not os.path.exists(marketplace / catalogue.FILE):
-        return marketplace / catalogue.FILE
+    if not os.path.exists(marketplace / marketplaces.FILE):
+        return marketplace / marketplaces.FILE
     source = listing and listing.entry.get("source")
     return marketplace / source if isinstance(source, str) else None
 

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from packaging.version import Version
 
+from tt_hooks.hosts.discovery import Distribution
 from tt_hooks.hosts.matching import InvalidMatcherError, MatcherRules, Search
-from tt_hooks.hosts.model import EventRules, Route
+from tt_hooks.hosts.model import EventRules, RecordedEvent
 
 NAME = "claude-code"
 TITLE = "Claude Code"
@@ -99,14 +100,16 @@ IGNORED_FIELDS = {
 
 _RECORDED_TOOLS = ("Read", "Grep", "Glob", "Edit", "Write", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "Skill")
 ROUTES = (
-    Route("SessionStart", 10),
-    Route("UserPromptSubmit", 10),
-    Route("UserPromptExpansion", 10),
-    Route("PostToolUse", 10, f"^({'|'.join(_RECORDED_TOOLS)}|mcp__.*)$", (*_RECORDED_TOOLS, "mcp__server__tool")),
-    Route("PostToolUseFailure", 10, "Bash|PowerShell", ("Bash", "PowerShell")),
-    Route("SubagentStart", 10),
-    Route("Stop", 10),
-    Route("SessionEnd", 1),
+    RecordedEvent("SessionStart", 10),
+    RecordedEvent("UserPromptSubmit", 10),
+    RecordedEvent("UserPromptExpansion", 10),
+    RecordedEvent(
+        "PostToolUse", 10, f"^({'|'.join(_RECORDED_TOOLS)}|mcp__.*)$", (*_RECORDED_TOOLS, "mcp__server__tool")
+    ),
+    RecordedEvent("PostToolUseFailure", 10, "Bash|PowerShell", ("Bash", "PowerShell")),
+    RecordedEvent("SubagentStart", 10),
+    RecordedEvent("Stop", 10),
+    RecordedEvent("SessionEnd", 1),
 )
 
 _TOOLS = (
@@ -139,3 +142,18 @@ def matchers(version: Version) -> MatcherRules:
         replaced={"MultiEdit": "Edit", "NotebookRead": "Read", "apply_patch": "Edit", "exec_command": "Bash"},
         condition_field="if",
     )
+
+
+DISTRIBUTION = Distribution(
+    program="claude",
+    npm_package="@anthropic-ai/claude-code",
+    npm_binary="@anthropic-ai/claude-code-*/claude",
+    own_folders=("~/.claude/local",),
+    desktop_folders=(
+        "~/Library/Application Support/Claude/claude-code/*/claude.app/Contents/MacOS",
+        "~/Library/Application Support/Claude/claude-code/*",
+        "$APPDATA/Claude/claude-code/*",
+        "$LOCALAPPDATA/Packages/Claude_*/LocalCache/Roaming/Claude/claude-code/*",
+    ),
+    desktop_lacks_users_path=True,
+)

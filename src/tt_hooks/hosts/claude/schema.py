@@ -12,6 +12,7 @@ from tt_hooks.hosts.claude import rules
 from tt_hooks.hosts.claude.settings_schema import settings_shape
 from tt_hooks.hosts.entries import is_bare_handler
 from tt_hooks.hosts.model import EventRules, Scope, Source
+from tt_hooks.hosts.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.shapes import (
     LIST,
     NUMBER,
@@ -25,7 +26,6 @@ from tt_hooks.hosts.shapes import (
     object_with,
     one_of,
 )
-from tt_hooks.hosts.tables import TableCheck, outside_group
 
 _SECONDS = Shape("a number of seconds above 0", lambda value: NUMBER.fits(value) and value > 0)
 _URL = Shape("a URL", lambda value: TEXT.fits(value) and bool(re.match(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:", value)))
@@ -46,7 +46,7 @@ def _handlers(version: Version) -> dict[str, Shape]:
     }
 
 
-class SchemaCheck(TableCheck):
+class ClaudeSchemaCheck(SchemaCheck):
     title = rules.TITLE
 
     def __init__(

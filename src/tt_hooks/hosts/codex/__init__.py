@@ -7,21 +7,30 @@ from typing import TYPE_CHECKING
 
 from packaging.version import Version
 
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.codex import rules
-from tt_hooks.hosts.codex.distribution import DISTRIBUTION
-from tt_hooks.hosts.codex.layout import LAYOUT
+from tt_hooks.hosts.codex.formats import LAYOUT
+from tt_hooks.hosts.codex.io import CodexIO
+from tt_hooks.hosts.codex.loading import CodexLoader, policy_folder
+from tt_hooks.hosts.codex.rules import DISTRIBUTION
 from tt_hooks.hosts.codex.sessions import running_sessions
-from tt_hooks.hosts.codex.survey import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.trust import CodexTrust
-from tt_hooks.hosts.codex.wire import CodexWire
 from tt_hooks.hosts.discovery import Installation
 from tt_hooks.hosts.matching import MatcherRules
-from tt_hooks.hosts.model import EventRules, Launch, Placement, Plugin, RegisteredHook, Route, RunningSession, Survey
-from tt_hooks.platform import Environment
+from tt_hooks.hosts.model import (
+    EventRules,
+    InstallTarget,
+    Launch,
+    LoadedHooks,
+    Plugin,
+    RecordedEvent,
+    RegisteredHook,
+    RunningSession,
+)
 
 if TYPE_CHECKING:
-    from tt_hooks.hosts.rehearsal import Rehearsal
+    from tt_hooks.hosts.smoke import SmokeDriver
 
 
 class Codex:
@@ -30,12 +39,12 @@ class Codex:
     program = DISTRIBUTION.program
     labels: tuple[str, ...] = ("codex",)
     newest_tested = rules.NEWEST_TESTED
-    routes: tuple[Route, ...] = rules.ROUTES
+    routes: tuple[RecordedEvent, ...] = rules.ROUTES
     folder_variable = "CODEX_HOME"
     skill_prefix = "$"
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "hosted tools such as web search, and failed patches"
-    wire = CodexWire()
+    io = CodexIO()
     status_line_file = None
     layout = LAYOUT
     distribution = DISTRIBUTION
@@ -79,15 +88,15 @@ class Codex:
     def trust(self) -> CodexTrust:
         return CodexTrust(self._environment, self.folder, self.binary, self._assumed_version)
 
-    def survey(self) -> Survey:
+    def load(self) -> LoadedHooks:
         return self._loader().load(self.trust)
 
-    def survey_plugin(self, plugin: Plugin) -> Survey:
+    def load_plugin(self, plugin: Plugin) -> LoadedHooks:
         loader = self._loader()
         loader.load_plugin(plugin)
-        return loader.survey
+        return loader.loaded
 
-    def launch(self, hook: RegisteredHook, survey: Survey) -> Launch:
+    def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch:
         environment, command = self._environment, hook.command or ""
         variables = {name: value for name, value in environment.variables.items() if name not in _ONLY_FOR_COMMANDS}
         if plugin := hook.source.plugin:
@@ -97,20 +106,20 @@ class Codex:
                     command = command.replace(f"${{{name}}}", str(path))
         return Launch(command, None, environment.platform.user_shell(variables), variables, environment.cwd)
 
-    def placements(self, name: str) -> list[Placement]:
+    def install_targets(self, name: str) -> list[InstallTarget]:
         own = self.folder / "skills" / name
-        return [Placement(own, self.folder / "hooks.json", own / "SKILL.md")]
+        return [InstallTarget(own, self.folder / "hooks.json", own / "SKILL.md")]
 
-    def choose_placement(self, name: str) -> Placement:
+    def choose_target(self, name: str) -> InstallTarget:
         if self._assumed_version < rules.OLDEST_TESTED:
             reason = f"Codex {self.version} is older than {rules.OLDEST_TESTED}, the first whose hook rules tt knows."
             raise TtError(reason, hint="Update Codex.")
-        return self.placements(name)[0]
+        return self.install_targets(name)[0]
 
-    def rehearsal(self) -> "Rehearsal":
-        from tt_hooks.hosts.codex.rehearsal import CodexRehearsal
+    def smoke_driver(self) -> "SmokeDriver":
+        from tt_hooks.hosts.codex.smoke import CodexSmokeDriver
 
-        return CodexRehearsal(self._environment, self.folder)
+        return CodexSmokeDriver(self._environment, self.folder)
 
     def current_session(self) -> str | None:
         return self._environment.variables.get("CODEX_SESSION_ID") or None
@@ -118,7 +127,7 @@ class Codex:
     def running_sessions(self) -> list[RunningSession]:
         return running_sessions(self.folder)
 
-    def confines_us(self) -> bool:
+    def in_sandbox(self) -> bool:
         variables = self._environment.variables
         if "CODEX_SANDBOX" in variables or "CODEX_SANDBOX_NETWORK_DISABLED" in variables:
             return True

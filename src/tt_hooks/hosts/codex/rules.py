@@ -1,12 +1,14 @@
 """Codex's rules for hooks, as data. The real-host tests hold them against the binaries."""
 
+import os
 import re
 from functools import lru_cache
 
 from packaging.version import Version
 
+from tt_hooks.hosts.discovery import Distribution
 from tt_hooks.hosts.matching import InvalidMatcherError, MatcherRules, Search
-from tt_hooks.hosts.model import EventRules, Route
+from tt_hooks.hosts.model import EventRules, RecordedEvent
 
 NAME = "codex"
 TITLE = "Codex"
@@ -59,12 +61,12 @@ IGNORED_FIELDS = {
 
 # Any change here costs every user a new review. PostToolUse has no matcher, so that new tools need none.
 ROUTES = (
-    Route("SessionStart", 10),
-    Route("UserPromptSubmit", 10),
-    Route("PostToolUse", 10, tools=("Bash", "apply_patch", "mcp__server__tool")),
-    Route("SubagentStart", 10),
-    Route("Stop", 10),
-    Route("SessionEnd", 3),
+    RecordedEvent("SessionStart", 10),
+    RecordedEvent("UserPromptSubmit", 10),
+    RecordedEvent("PostToolUse", 10, tools=("Bash", "apply_patch", "mcp__server__tool")),
+    RecordedEvent("SubagentStart", 10),
+    RecordedEvent("Stop", 10),
+    RecordedEvent("SessionEnd", 3),
 )
 
 
@@ -93,4 +95,26 @@ MATCHERS = MatcherRules(
         "TodoWrite": "update_plan",
     },
     aliases={"apply_patch": ("Edit", "Write"), "spawn_agent": ("Agent",)},
+)
+
+
+_IN_APPS = (
+    "ChatGPT.app/Contents/Resources/codex-cli/bin",
+    "ChatGPT.app/Contents/Resources/codex-cli/CodexCLI.app/Contents/MacOS",
+    "ChatGPT.app/Contents/Resources",
+    "Codex.app/Contents/Resources",
+)
+
+DISTRIBUTION = Distribution(
+    program="codex",
+    npm_package="@openai/codex",
+    npm_binary="@openai/codex-*/vendor/*/bin/codex",
+    own_folders=("$LOCALAPPDATA/Programs/OpenAI/Codex/bin",),
+    desktop_folders=(
+        *(f"{applications}/{folder}" for folder in _IN_APPS for applications in ("/Applications", "~/Applications")),
+        # The copy inside the Store's package cannot be started from outside it, so the app unpacks one here.
+        "$LOCALAPPDATA/OpenAI/Codex/bin/*",
+    ),
+    # Even --version writes into Codex's folder, if it has one.
+    version_variables={"CODEX_HOME": os.devnull},
 )

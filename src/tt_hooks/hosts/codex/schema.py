@@ -9,6 +9,7 @@ from tt_hooks.documents import KeyPath, dig, table_at
 from tt_hooks.findings import Finding
 from tt_hooks.hosts.codex import rules
 from tt_hooks.hosts.model import EventRules, Source
+from tt_hooks.hosts.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.shapes import (
     LIST,
     NULL,
@@ -22,7 +23,6 @@ from tt_hooks.hosts.shapes import (
     object_with,
     one_of,
 )
-from tt_hooks.hosts.tables import TableCheck, outside_group
 
 _NOT_EVENTS = ("state", "managed_dir", "windows_managed_dir")
 _WHOLE = Shape("a whole number", lambda value: value is None or (type(value) is int and 0 <= value < 2**64))
@@ -59,7 +59,7 @@ def _handlers(version: Version) -> dict[str, Shape]:
     }
 
 
-class SchemaCheck(TableCheck):
+class CodexSchemaCheck(SchemaCheck):
     title = rules.TITLE
     ignored_fields = rules.IGNORED_FIELDS
 

@@ -9,7 +9,8 @@ from typing import Any
 import tomlkit
 
 from tt_hooks.documents import dig
-from tt_hooks.platform import Environment, search_path
+from tt_hooks.environment import Environment
+from tt_hooks.platform import search_path
 from tt_hooks.platform.processes import started
 
 _SECONDS = 10

@@ -12,7 +12,7 @@ def running_sessions(folder: Path) -> list[RunningSession]:
     """A loaded thread's process, usually the shared daemon, holds a lock file that is named after it."""
     locks = sorted((folder / "thread-writer-locks").glob("[!.]*.lock"))
     sessions = []
-    for lock, pid in (current_platform().holders(locks, "codex") if locks else {}).items():
+    for lock, pid in (current_platform().processes_with_open(locks, "codex") if locks else {}).items():
         with suppress(OSError):
             if session := _session(folder, lock, pid):
                 sessions.append(session)

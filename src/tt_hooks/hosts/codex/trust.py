@@ -12,10 +12,10 @@ from typing import Any
 from packaging.version import Version
 
 from tt_hooks.documents import KeyPath, read_toml, table_at
+from tt_hooks.environment import Environment
 from tt_hooks.hosts.base import Position
 from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS, MCP_CONTEXT_LIMIT_SINCE, ON_FAILURE_SINCE
 from tt_hooks.hosts.limits import Deadline
-from tt_hooks.platform import Environment
 
 STATE_KEYS = ("hooks", "state")
 _BLOCK = 1 << 20

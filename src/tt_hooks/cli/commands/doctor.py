@@ -1,0 +1,94 @@
+"""tt doctor"""
+
+import difflib
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tt_hooks.cli.console import Console
+from tt_hooks.cli.findings import finding_as_json, show_findings, show_verdict
+from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
+from tt_hooks.doctor.runner import run_checks
+from tt_hooks.environment import Environment
+from tt_hooks.findings import IDS, Status
+
+
+def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> set[str]:
+    ids = {id.strip() for value in given for id in value.split(",")}
+    for id in ids.difference(IDS):
+        nearest = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(id, IDS, n=1))
+        raise click.BadParameter(f"{id!r} is not a finding id.{nearest}")
+    return ids
+
+
+@tt_command("doctor")
+@host_option
+@click.option("--run", is_flag=True, help="Also start other tools' trusted hooks on harmless events. Asks first.")
+@click.option("--fix", is_flag=True, help="Repair what has one safe answer. Shows a diff and asks first.")
+@click.option("--plugin", type=click.Path(path_type=Path), help="Instead, check this plugin folder or archive.")
+@click.option("--sarif", is_flag=True, help="Print SARIF, and nothing else, for code scanning.")
+@click.option("--only", multiple=True, metavar="ID", callback=_known_ids, help="Only this finding. May be repeated.")
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@click.option("--verbose", "-v", is_flag=True, help="Show the evidence behind each line.")
+@dry_run_option
+@yes_option
+@json_option
+def command(
+    environment: Environment,
+    console: Console,
+    host_names: set[str],
+    run: bool,
+    fix: bool,
+    plugin: Path | None,
+    sarif: bool,
+    only: set[str],
+    strict: bool,
+    verbose: bool,
+    dry_run: bool,
+    yes: bool,
+) -> bool:
+    """Tell whether each hook on this machine works here, and if not, why.
+
+    Without --run or --fix it writes nothing and starts no hook but tt's own.
+
+    \b
+    Example:
+      tt doctor
+      tt doctor --run --fix
+      tt doctor --plugin dist/team-hooks --sarif
+    """
+    if ((plugin or sarif) and (run or fix)) or (sarif and console.as_json):
+        raise click.UsageError("--plugin and --sarif take neither --run nor --fix, and --sarif is instead of --json.")
+    extra: dict[str, Any] = {}
+    if plugin:
+        from tt_hooks.doctor.plugin import check_plugin
+
+        report = check_plugin(environment, plugin, host_names)
+    elif fix:
+        from tt_hooks.cli.repairs import repair
+
+        report, extra = repair(
+            environment, console, lambda: run_checks(environment, host_names), only, dry_run=dry_run, yes=yes
+        )
+    else:
+        report = run_checks(environment, host_names)
+    if run:
+        from tt_hooks.cli.run_hooks import try_hooks
+
+        report = report.including(try_hooks(console, report, dry_run=dry_run, yes=yes))
+    findings, ignored = report.including(report.unanswered(only, has_run=run)).filtered(only)
+    failing = (Status.ERROR, Status.FAIL, Status.WARN) if strict else (Status.ERROR, Status.FAIL)
+    is_well = not any(found.status in failing for found in findings)
+    hosts = (subject.host for subject in report.subjects)
+    headings: dict[str | None, str] = {host.name: f"{host.title} {host.version or ''}".rstrip() for host in hosts}
+    if sarif:
+        from tt_hooks.cli.sarif import show_sarif
+
+        show_sarif(console, findings, environment.root, plugin.resolve() if plugin else environment.cwd)
+    elif console.as_json:
+        console.json(ok=is_well, findings=[finding_as_json(found) for found in findings], ignored=ignored, **extra)
+    else:
+        show_findings(console, findings, headings | {None: "The plugin" if plugin else "This machine"}, verbose)
+        show_verdict(console, findings, ignored, is_well)
+    return is_well

@@ -1,0 +1,1 @@
+"""Reads hooks' commands and scripts, and runs none of them."""

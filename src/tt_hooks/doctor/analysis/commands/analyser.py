@@ -1,0 +1,174 @@
+"""Follows each hook once in a run, for every check that asks about it."""
+
+import re
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tt_hooks.doctor.analysis.commands.budget import LENGTH_LIMIT, Budget, OverBudgetError
+from tt_hooks.doctor.analysis.commands.files import Files, HookPaths
+from tt_hooks.doctor.analysis.commands.model import Problem, State, Trace, Word
+from tt_hooks.doctor.analysis.commands.programs import usage_of
+from tt_hooks.doctor.analysis.commands.system import System
+from tt_hooks.doctor.analysis.commands.walker import run_shell, starter_for
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.findings import Fix
+from tt_hooks.hosts.limits import Deadline
+from tt_hooks.hosts.model import Launch, RegisteredHook, Source
+from tt_hooks.platform.shells import Dialect, Shell
+
+_VARIABLE = r"\$(?i:env):\w+\b|\$\{(?i:env):\w+\}"
+_PLAIN_WORD = rf"""(?:"(?:{_VARIABLE}|[^"$%`])*"|'[^']*'|(?:{_VARIABLE}|[^\s"'$%`&|<>;(){{}}@^~])+)"""
+_PLAIN_COMMAND = re.compile(rf"(?:& +|(?!\$)){_PLAIN_WORD}(?: +{_PLAIN_WORD})*")
+_MAY_BE_BUILT_IN = re.compile(r"[A-Za-z]+(-[A-Za-z]+)?")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    launch: Launch
+    trace: Trace
+
+
+class CommandAnalyser:
+    def __init__(self, subject: HostContext) -> None:
+        self.system = System(subject.environment)
+        self._host, self._survey = subject.host, subject.loaded
+        self._done: dict[RegisteredHook, Analysis] = {}
+        self._around: dict[Path, HookPaths] = {}
+        self._variables: Mapping[str, str] = {}
+        self.deadline = Deadline()
+        self._budget = Budget(self.deadline)
+
+    def analyse(self, hook: RegisteredHook) -> Analysis:
+        if hook not in self._done:
+            launch = self._host.launch(hook, self._survey)
+            # Hooks that follow each other share one copy, since settings can make it large.
+            if launch.variables == self._variables:
+                launch = replace(launch, variables=self._variables)
+            self._variables = launch.variables
+            self._done[hook] = Analysis(launch, self.follow(hook, launch))
+        return self._done[hook]
+
+    def follow_instead(self, hook: RegisteredHook, command: str) -> Trace:
+        """What would happen if the hook had this command."""
+        return self.follow(hook, self._host.launch(replace(hook, command=command), self._survey))
+
+    def follow_in_bash(self, hook: RegisteredHook) -> Trace:
+        """What the command that is not meant for Windows would do, as far as this machine shows."""
+        command, bash = str(hook.handler.get("command", "")), Shell(Path("/bin/bash"), Dialect.BASH)
+        return self.follow(hook, replace(self.analyse(hook).launch, command=command, shell=bash))
+
+    def follow(self, hook: RegisteredHook, launch: Launch) -> Trace:
+        if len(" ".join([launch.command, *(launch.args or ())])) > LENGTH_LIMIT:
+            return Trace(unknowns=[f"it is longer than {LENGTH_LIMIT:,} characters"])
+        if refusal := self._refused_placeholder(hook):
+            return Trace([refusal], status=1)
+        files = Files(self.system, Trace(), self._surroundings(hook.source, launch), self._budget)
+        state = State(None, launch.variables, Word(str(launch.cwd), cwd_dependent=True))
+        try:
+            self._budget.start_command()
+            files.trace.status = _start(files, launch, state)
+        except OverBudgetError as error:
+            return Trace(unknowns=[str(error)])
+        except RecursionError:
+            return Trace(unknowns=["it is nested too deeply"])
+        return files.trace
+
+    def _refused_placeholder(self, hook: RegisteredHook) -> Problem | None:
+        """A host that fills placeholders into `args` will not start a hook that has a plugin's, outside a plugin."""
+        if hook.source.plugin or not self._host.has_exec_form:
+            return None
+        found = re.search(rf"\$\{{({self._host.program.upper()}_PLUGIN_(?:ROOT|DATA))\}}", hook.text)
+        if not found:
+            return None
+        fix = Fix("Write the path out, or install the plugin that this hook was copied from.")
+        return Problem("variable-unset", f"{found[0]} exists only for a plugin's hooks", fix, path=found[1])
+
+    def _surroundings(self, source: Source, launch: Launch) -> HookPaths:
+        """The same for every hook in a file."""
+        if source.path not in self._around:
+            plugin, folder = source.plugin, source.path.parent
+            bases = (self.system.root, str(plugin.root if plugin else folder.parent), str(folder))
+            self._around[source.path] = HookPaths(
+                bases, _anchor(source, launch), plugin.data_folder if plugin else None
+            )
+        return self._around[source.path]
+
+
+_ANALYSTS: dict[int, CommandAnalyser] = {}
+
+
+def analyser_of(subject: HostContext) -> CommandAnalyser:
+    """What it has looked up lasts as long as the subject, so a check after a repair sees the files afresh."""
+    if id(subject) not in _ANALYSTS:
+        _ANALYSTS[id(subject)] = CommandAnalyser(subject)
+        weakref.finalize(subject, _ANALYSTS.pop, id(subject))
+    return _ANALYSTS[id(subject)]
+
+
+def loaded_commands(subject: HostContext) -> list[RegisteredHook]:
+    return [hook for hook in subject.foreign_hooks if hook.command and not hook.dropped_by]
+
+
+def is_guard(subject: HostContext, hook: RegisteredHook) -> bool:
+    """Whether a prompt or a tool call waits for this hook, which may refuse it."""
+    rules = subject.host.events.get(hook.event)
+    if hook.handler.get("async") or hook.handler.get("asyncRewake") or not (rules and rules.exit_2):
+        return False
+    return rules.on_tools or hook.event.startswith(("UserPrompt", "Pre"))
+
+
+def blocked_by_failure(subject: HostContext, hook: RegisteredHook) -> str | None:
+    """Why and what any failure of this hook blocks, where exit 2 is not the only one that does."""
+    rules = subject.host.events.get(hook.event)
+    if hook.handler.get("async") or not (rules and rules.exit_2):
+        return None
+    if hook.fails_closed:
+        return f"with `onFailure` set to `block`, so {rules.exit_2}"
+    if analyser_of(subject).analyse(hook).launch.fails_closed:
+        return f"on a machine without Git Bash, where any failure counts as a refusal, so {rules.exit_2}"
+    return None
+
+
+def _start(files: Files, launch: Launch, state: State) -> int | None:
+    if launch.args is not None:
+        return starter_for(files).start([Word(text) for text in (launch.command, *launch.args)], state)
+    if launch.shell.dialect.is_posix:
+        return run_shell(files, launch.command, launch.shell, state)
+    if words := _plain_words(launch, files.budget):
+        name = words[0].text
+        if usage_of(name) or files.find_program(name, state) or not _MAY_BE_BUILT_IN.fullmatch(name):
+            status = starter_for(files).start(words, state)
+            passes_on = launch.shell.dialect is Dialect.CMD or (status == 2 and launch.keeps_exit_2)
+            return status if passes_on else status and 1
+    files.trace.unknowns.append(f"tt follows only a plain program and its arguments in {launch.shell.dialect.value}")
+    return None
+
+
+def _plain_words(launch: Launch, budget: Budget) -> list[Word] | None:
+    """The words of a command for PowerShell or cmd that is only a program and its arguments."""
+    if not _PLAIN_COMMAND.fullmatch(launch.command.strip()):
+        return None
+    values = {name.upper(): value for name, value in launch.variables.items()}
+    words = []
+    for text in re.findall(_PLAIN_WORD, launch.command):
+        parts = [text] if text[0] == "'" else re.split(f"({_VARIABLE})", text)
+        for index in range(1, len(parts), 2):
+            name = parts[index].partition(":")[2].rstrip("}").upper()
+            if launch.shell.dialect is Dialect.CMD or name not in values:
+                return None
+            budget.spend(len(values[name]))
+            parts[index] = values[name]
+        word = "".join(parts)
+        words.append(Word(word[1:-1] if text[0] in "\"'" else word))
+    return words
+
+
+def _anchor(source: Source, launch: Launch) -> str:
+    wanted = "PLUGIN_ROOT" if source.plugin else "PROJECT_DIR"
+    folder = str(source.plugin.root if source.plugin else launch.cwd)
+    given = [name for name, value in launch.variables.items() if value == folder and name.endswith(wanted)]
+    if given:
+        return f'"${{{given[0]}}}"'
+    return '"$(git rev-parse --show-toplevel)"' if source.from_project else '"$HOME"'

@@ -1,0 +1,208 @@
+"""The commands whose result can be worked out: the shell's own, and a few that only compute a path."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from tt_hooks.doctor.analysis.commands import bash3, dash
+from tt_hooks.doctor.analysis.commands.conditions import evaluate
+from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Exit, State, Word, joined, record
+from tt_hooks.doctor.analysis.commands.resolver import NOT_FOUND, ProgramResolver
+from tt_hooks.doctor.analysis.commands.words import NAME
+from tt_hooks.platform.shells import Dialect
+from tt_hooks.runtime.shell.launchers import SHELL, Usage
+
+_UNMODELLED = re.compile(
+    "alias|bg|break|builtin|caller|compgen|continue|declare|disown|fg|getopts|jobs|kill|let|local|noglob|popd|print"
+    "|readonly|return|setopt|shift|shopt|times|trap|typeset|ulimit|umask|unalias|wait"
+)
+_NOTHING = Word("")
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Exit
+    output: Word = _NOTHING
+
+
+@dataclass
+class Builtins:
+    starter: ProgramResolver
+    state: State
+    previous: Exit
+
+    def run(self, words: Sequence[Word]) -> Result:
+        name, arguments = words[0].text, words[1:]
+        if name in self.state.functions:
+            self.state.opaque = True
+            return Result(None, UNKNOWN)
+        if self.state.dialect is Dialect.DASH and name in dash.MISSING_BUILTINS:
+            problem = dash.nonfatal_bashism(name, harmless=True) if name == "disown" else dash.bashism(name)
+            record(self.starter.files.trace, self.state, problem)
+            self.state.opaque = True
+            return Result(NOT_FOUND)
+        if self.state.bash3 and name in bash3.MISSING_BUILTINS:
+            record(self.starter.files.trace, self.state, bash3.lacks(name, self.state.bash3))
+            self.state.opaque = True
+            return Result(NOT_FOUND)
+        if _UNMODELLED.fullmatch(name):
+            return Result(None)
+        if (builtin := _BUILTINS.get(name)) and (result := builtin(self, arguments)):
+            return result
+        if [word.text for word in arguments] == ["--version"]:
+            return replace(self._find(words[:1]), output=UNKNOWN)
+        status = self.starter.start(words, self.state)
+        return Result(status, UNKNOWN)
+
+    def _cd(self, arguments: Sequence[Word]) -> Result:
+        files, state = self.starter.files, self.state
+        operands = [word for word in arguments if word.text not in ("-P", "-L", "--")]
+        target = operands[0] if operands else Word("", vanished=True)
+        if target.vanished:
+            operands, target = [], joined([target, state.lookup("HOME") or UNKNOWN])
+        if not target.known or target.text == "-":
+            state.cwd = UNKNOWN
+            return Result(None)
+        if not target.text:
+            state.cwd = state.cwd._replace(unset=target.unset)
+            return Result(0)
+        folder = files.require(operands or [target], state, "folder")
+        if folder is None:
+            state.cwd = UNKNOWN
+            return Result(2 if state.dialect is Dialect.DASH else 1)
+        state.cwd = folder._replace(text=os.path.normpath(folder.text), unset=target.unset)
+        return Result(0 if folder.known else None)
+
+    def _exit(self, arguments: Sequence[Word]) -> Result:
+        self.state.exited = True
+        code = arguments[0].text if arguments else "$?"
+        return Result(self.previous if code == "$?" else int(code) if re.fullmatch("[0-9]{1,3}", code) else None)
+
+    def _exec(self, arguments: Sequence[Word]) -> Result:
+        if not arguments:
+            return Result(0)
+        status = None if arguments[0].text.startswith("-") else self.starter.start(arguments, self.state)
+        self.state.exited = True
+        return Result(status, UNKNOWN)
+
+    def _source(self, arguments: Sequence[Word]) -> Result:
+        status = None
+        if arguments and (
+            "/" in arguments[0].text or not self.starter.files.find_program(arguments[0].text, self.state)
+        ):
+            is_dash = self.state.dialect is Dialect.DASH
+            is_fatal = is_dash or self.state.bash3 == bash3.SH
+            status = self.starter.run_script(arguments, self.state, Usage(SHELL, missing_status=1 + is_dash))
+            self.state.exited |= is_fatal and status is not None
+        self.state.opaque |= status is None
+        return Result(status, UNKNOWN)
+
+    def _eval(self, arguments: Sequence[Word]) -> Result:
+        self.starter.files.trace.unknowns.append("it builds code for `eval`")
+        self.state.opaque, self.state.files_changed = True, True
+        return Result(None, UNKNOWN)
+
+    def _read(self, arguments: Sequence[Word]) -> Result:
+        self.state.assigned |= {word.text: UNKNOWN for word in arguments if NAME.fullmatch(word.text)}
+        return Result(None)
+
+    def _set(self, arguments: Sequence[Word]) -> Result:
+        files, texts = self.starter.files, [word.text for word in arguments]
+        # Newer versions of dash have it.
+        is_doubtful = self.state.dialect is Dialect.DASH and "pipefail" in texts
+        if is_doubtful and files.system.complaint("/bin/dash", "-c", "set -o pipefail"):
+            record(files.trace, self.state, dash.bashism("set -o pipefail"))
+            self.state.exited = True
+            return Result(2)
+        for text in texts:
+            if re.fullmatch(r"[-+][a-z]*e[a-z]*", text):
+                self.state.errexit = text[0] == "-"
+        return Result(0)
+
+    def _command(self, arguments: Sequence[Word]) -> Result:
+        if arguments and arguments[0].text.startswith("-"):
+            return self._find(arguments)
+        return self.run(arguments) if arguments else Result(0)
+
+    def _find(self, arguments: Sequence[Word]) -> Result:
+        files, names = self.starter.files, [word for word in arguments if not word.text.startswith("-")]
+        if len(names) != 1 or not names[0].known or names[0].text in self.state.functions:
+            return Result(None, UNKNOWN)
+        if found := files.find_program(names[0].text, self.state):
+            return Result(0, Word(found))
+        files.trace.probe_failed = True
+        return Result(1, Word(""))
+
+    def _test(self, arguments: Sequence[Word]) -> Result:
+        return Result(evaluate(arguments, self.starter.files, self.state))
+
+    def _echo(self, arguments: Sequence[Word]) -> Result:
+        self.starter.note("echo", arguments, self.state)
+        return Result(0, UNKNOWN if arguments and arguments[0].text.startswith("-") else joined(arguments, " "))
+
+    def _printf(self, arguments: Sequence[Word]) -> Result:
+        self.starter.note("printf", arguments, self.state)
+        if arguments and arguments[0].text == "-v":
+            return self._read(arguments[1:2])
+        is_plain = len(arguments) == 2 and arguments[0].text in ("%s", "%s\\n")
+        return Result(0, arguments[1] if is_plain else UNKNOWN)
+
+    def _git(self, arguments: Sequence[Word]) -> Result | None:
+        files, folder = self.starter.files, self.state.cwd
+        if len(arguments) > 2 and arguments[0].text == "-C":
+            folder, arguments = files.locate(arguments[1], self.state) if arguments[1].text else folder, arguments[2:]
+        question = [word.text for word in arguments if word.text != "--path-format=absolute"]
+        if question[:1] != ["rev-parse"] or not folder.known or not files.find_program("git", self.state):
+            return None
+        checkout = files.system.checkout_of(folder.text)
+        if checkout is None:
+            files.trace.probe_failed = True
+            return Result(128, Word("", cwd_dependent=True))
+        if question[1:] == ["--show-toplevel"]:
+            return Result(0, Word(checkout))
+        is_plain = files.system.is_folder(own := os.path.join(checkout, ".git"))
+        if is_plain and question[1:] in (["--git-dir"], ["--git-common-dir"], ["--absolute-git-dir"]):
+            return Result(0, Word(own))
+        return Result(None, UNKNOWN)
+
+    def _dirname(self, arguments: Sequence[Word]) -> Result:
+        if len(arguments) != 1 or not arguments[0].known:
+            return Result(0, UNKNOWN)
+        return Result(0, arguments[0]._replace(text=os.path.dirname(arguments[0].text.rstrip("/")) or "."))
+
+    def _uname(self, arguments: Sequence[Word]) -> Result:
+        platform = self.starter.files.system.environment.platform
+        name = platform.pick(linux=Word("Linux"), macos=Word("Darwin"), windows=UNKNOWN)
+        return Result(0, name if all(word.text == "-s" for word in arguments) else UNKNOWN)
+
+
+_BUILTINS: dict[str, Callable[[Builtins, Sequence[Word]], Result | None]] = {
+    ":": lambda *_: Result(0),
+    "true": lambda *_: Result(0),
+    "false": lambda *_: Result(1),
+    "pwd": lambda builtins, _: Result(0, builtins.state.cwd),
+    "[": lambda builtins, arguments: builtins._test(arguments[:-1]),
+    "test": Builtins._test,
+    "cd": Builtins._cd,
+    "pushd": Builtins._cd,
+    "exit": Builtins._exit,
+    "exec": Builtins._exec,
+    ".": Builtins._source,
+    "source": Builtins._source,
+    "eval": Builtins._eval,
+    "read": Builtins._read,
+    "mapfile": Builtins._read,
+    "readarray": Builtins._read,
+    "set": Builtins._set,
+    "command": Builtins._command,
+    "time": Builtins._command,
+    "type": Builtins._find,
+    "hash": Builtins._find,
+    "which": Builtins._find,
+    "echo": Builtins._echo,
+    "printf": Builtins._printf,
+    "git": Builtins._git,
+    "dirname": Builtins._dirname,
+    "uname": Builtins._uname,
+}

@@ -1,0 +1,31 @@
+"""Variables that hooks expect and do not get."""
+
+import re
+
+from tt_hooks.doctor.analysis.commands.model import Problem
+from tt_hooks.findings import Fix
+from tt_hooks.hosts import HOST_TYPES
+
+HOST_PREFIXES = tuple(f"{host.program.upper()}_" for host in HOST_TYPES)
+_PREFIX = f"({'|'.join(HOST_PREFIXES)})"
+_EXPECTED_FROM_HOST = re.compile(
+    rf"{_PREFIX}?(PROJECT_(DIR|ROOT)|PLUGIN_(ROOT|DATA|DIR)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM)\w*"
+    rf"|FILE_PATHS?|SESSION_ID|THREAD_ID|USER_PROMPT|TRANSCRIPT_PATH)|{_PREFIX}(FILES?|PROMPT|NOTIFICATION|MESSAGE)"
+)
+
+
+def is_expected_from_host(name: str) -> bool:
+    """Whether this is a name that people take the host to set, rather than one of their own."""
+    return bool(_EXPECTED_FROM_HOST.fullmatch(name))
+
+
+def unset_variable(name: str, stops: bool) -> Problem:
+    if not is_expected_from_host(name):
+        advice = "Set it where the host is started, or write the path out."
+    elif "PROJECT_" in name:
+        advice = 'Use "$(git rev-parse --show-toplevel)" instead.'
+    elif "PLUGIN_" in name:
+        advice = "Write the path out, or use the variable that this host gives to its plugins."
+    else:
+        advice = "Read the value from the JSON on stdin, for instance with `jq -r .tool_input.file_path`."
+    return Problem("variable-unset", f"${name} is not set for this hook", Fix(advice), stops, name)

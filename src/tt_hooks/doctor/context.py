@@ -1,0 +1,85 @@
+"""What a check is given."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from tt_hooks.config import Config
+from tt_hooks.environment import Environment
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.model import LoadedHooks, RegisteredHook, Scope
+from tt_hooks.installer import ownership
+from tt_hooks.installer.probe import Answer, is_genuine, probe
+from tt_hooks.installer.receipt import FILE_NAME, Receipt
+
+
+@dataclass(eq=False)
+class HostContext:
+    """One host, as it would start in the current folder."""
+
+    environment: Environment
+    host: Host
+    loaded: LoadedHooks
+    hosts: Sequence[Host] = ()
+    """Every host that tt knows, present or not."""
+    receipt: Receipt = field(default_factory=Receipt)
+    _answers: dict[str, Answer | None] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def own_hooks(self) -> list[RegisteredHook]:
+        return [hook for hook in self.loaded.hooks if ownership.is_own(hook)]
+
+    @cached_property
+    def foreign_hooks(self) -> list[RegisteredHook]:
+        own = set(self.own_hooks)
+        return [hook for hook in self.loaded.hooks if hook not in own]
+
+    @cached_property
+    def has_tt(self) -> bool:
+        """Whether tt was installed here, however little of it is left."""
+        return bool(self.own_hooks) or ownership.has_traces(self.host, self.environment, self.receipt)
+
+    @cached_property
+    def other_data_folder(self) -> Path | None:
+        """Set where the hooks work from a data folder that this terminal's variables do not lead to."""
+        folders = (ownership.data_folder_of(hook) for hook in self.own_hooks)
+        others = (folder for folder in folders if folder and folder != self.environment.data_folder)
+        return next((folder for folder in others if os.path.isfile(folder / FILE_NAME)), None)
+
+    def is_off_limits(self, path: Path) -> bool:
+        """Policy and other tools' plugins are not tt's to repair, and it cannot edit front matter."""
+        return path.suffix == ".md" or any(map(path.resolve().is_relative_to, self._others_folders))
+
+    @cached_property
+    def _others_folders(self) -> list[Path]:
+        sources = {hook.source for hook in self.foreign_hooks}
+        folders = [source.plugin.root for source in sources if source.plugin]
+        folders += (source.path.parent for source in sources if source.scope in (Scope.MANAGED, Scope.PLUGIN))
+        return [folder.resolve() for folder in (*folders, self.host.policy_folder)]
+
+    def answer(self, hook: RegisteredHook) -> Answer | None:
+        """What one of tt's hooks says to the probe; None for a look-alike, which is never started."""
+        definition = repr({**hook.handler, "timeout": None})
+        if definition not in self._answers:
+            genuine = is_genuine(hook, self.host, self.environment, self.receipt)
+            self._answers[definition] = probe(hook, self.host, self.environment) if genuine else None
+        return self._answers[definition]
+
+    def finding(self, id: str, status: Status, message: str, fix: Fix | None = None, *evidence: str) -> Finding:
+        return Finding(id, status, message, fix, self.host.name, evidence=evidence)
+
+
+@dataclass(frozen=True)
+class MachineContext:
+    """Every host that is present, for the checks that belong to none."""
+
+    environment: Environment
+    subjects: Sequence[HostContext]
+    config: Config
+
+    @property
+    def has_tt(self) -> bool:
+        return any(subject.has_tt and not subject.other_data_folder for subject in self.subjects)

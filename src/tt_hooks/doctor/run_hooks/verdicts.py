@@ -1,0 +1,182 @@
+"""Tries each hook and says what the user would see."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.doctor.run_hooks.runner import ACCENTED_TEXT, LONGEST_SECONDS, PLAIN_TEXT, new_sample, run_once
+from tt_hooks.doctor.run_hooks.selection import RunnableHook, not_run
+from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.hosts.io import ParsedOutput
+from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.platform.processes import Finished
+from tt_hooks.redaction import mask_secrets
+
+SLOW_SECONDS = 1
+_HIDDEN_CRASH = re.compile(r"^Traceback \(most recent call last\)|: (command )?not found$", re.MULTILINE)
+
+
+@dataclass
+class HookResult:
+    candidate: RunnableHook
+    findings: list[Finding] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+    """Its quickest run on each occasion, so that a cold start is not held against it."""
+
+
+def try_hook(candidate: RunnableHook) -> HookResult:
+    outcome, hook = HookResult(candidate), candidate.hook
+    for matcher_value in candidate.matcher_values:
+        fault = _try_occasion(outcome, matcher_value, PLAIN_TEXT)
+        if not fault and (accented := _try_occasion(outcome, matcher_value, ACCENTED_TEXT)):
+            fault = _blame_encoding(hook, accented) if accented.id in ("run-crashes", "run-blocks") else accented
+        if fault:
+            outcome.findings.append(fault)
+            break
+    if not outcome.seconds:
+        outcome.findings.append(not_run(hook, "tt has no harmless sample of this event"))
+        return outcome
+    slowest = max(outcome.seconds.values())
+    if slowest > SLOW_SECONDS and _delays_work(candidate) and all(f.id != "run-times-out" for f in outcome.findings):
+        message = f"Every matching {hook.event} waits {slowest:.1f} s for this hook."
+        fix = Fix("Make it quicker, and redirect the output of anything that it leaves running.")
+        outcome.findings.append(hook.finding("run-slow", Status.WARN, message, fix))
+    evidence = tuple(
+        f"{matcher_value or hook.event}: {_duration(took)}" for matcher_value, took in outcome.seconds.items()
+    )
+    status = Status.INFO if outcome.findings else Status.OK
+    outcome.findings.append(hook.finding("run", status, f"{hook.event} ran in {_duration(slowest)}.", None, evidence))
+    return outcome
+
+
+def totals(subject: HostContext, outcomes: Sequence[HookResult]) -> Iterator[Finding]:
+    """The wait that hooks add to each tool call. Those of one event run side by side, so the slowest counts."""
+    slowest: dict[str, dict[str, float]] = {}
+    for outcome in outcomes:
+        hook = outcome.candidate.hook
+        if outcome.candidate.subject is subject and hook.event in ("PreToolUse", "PostToolUse") and _is_awaited(hook):
+            for tool, seconds in outcome.seconds.items():
+                events = slowest.setdefault(tool, {})
+                events[hook.event] = max(seconds, events.get(hook.event, 0))
+    if slowest:
+        waits = ", ".join(f"{tool} {_duration(sum(events.values()))}" for tool, events in slowest.items())
+        yield subject.finding("run-total", Status.INFO, f"Total wait for these hooks per tool call: {waits}.")
+
+
+def _try_occasion(outcome: HookResult, matcher_value: str, text: str) -> Finding | None:
+    candidate = outcome.candidate
+    hook, io = candidate.hook, candidate.subject.host.io
+    with new_sample(candidate, text) as sample:
+        payload = io.payload(hook.event, matcher_value, sample)
+        if payload is None:
+            return None
+        finished = run_once(candidate, payload, sample)
+        outcome.seconds[matcher_value] = min(finished.seconds, outcome.seconds.get(matcher_value, finished.seconds))
+        reading = _read(candidate, finished)
+        if reading.block_reason is None:
+            return _fault(
+                candidate, finished, reading, f"{hook.event} for {matcher_value}" if matcher_value else hook.event
+            )
+        if "stop_hook_active" not in payload:
+            return _blocks(candidate, reading.block_reason, matcher_value)
+        if _read(candidate, run_once(candidate, payload | {"stop_hook_active": True}, sample)).block_reason is None:
+            return None
+    message = f"This {hook.event} hook asks to continue even when `stop_hook_active` is true, so the agent loops."
+    return hook.finding(
+        "stop-loops", Status.FAIL, message, Fix("Exit 0 with no output when `stop_hook_active` is true.")
+    )
+
+
+def _read(candidate: RunnableHook, finished: Finished) -> ParsedOutput:
+    hook, host = candidate.hook, candidate.subject.host
+    io = host.io
+    is_heeded = not host.events[hook.event].needs_json and (io.blocks_without_reason or finished.stderr.strip())
+    if finished.status == 2 and is_heeded:
+        return ParsedOutput(block_reason=_last_line(finished.stderr) if _is_awaited(hook) else None)
+    if finished.status != 0 and hook.fails_closed:
+        return ParsedOutput(block_reason=f"it fails, and `onFailure` is `block`. {_last_line(finished.stderr)}")
+    if finished.status != 0 and _is_awaited(hook) and host.launch(hook, candidate.subject.loaded).fails_closed:
+        return ParsedOutput(
+            block_reason=f"it fails, which without Git Bash counts as a refusal. {_last_line(finished.stderr)}"
+        )
+    if finished.status is None or (finished.status and not io.reads_failed_hooks):
+        return ParsedOutput()
+    reading = io.read(hook, finished.stdout.decode(errors="replace"), host.version or host.newest_tested)
+    return reading if _is_awaited(hook) else ParsedOutput(over_limit=reading.over_limit)
+
+
+def _fault(candidate: RunnableHook, finished: Finished, reading: ParsedOutput, event: str) -> Finding | None:
+    hook, host = candidate.hook, candidate.subject.host.title
+    stderr = finished.stderr.decode(errors="replace")
+    evidence = tuple(map(_excerpt, stderr.splitlines()[-10:]))
+    if finished.status is None:
+        return _unfinished(candidate)
+    wakes_the_agent = finished.status == 2 and hook.handler.get("asyncRewake")
+    refuses = finished.status == 2 and candidate.subject.host.events[hook.event].exit_2
+    if refuses and hook.handler.get("async") and not wakes_the_agent:
+        message = f"This hook exits 2 on an ordinary {event}, but it is `async`, so it can block nothing."
+        fix = Fix("Correct what it refuses, and remove `async` if it is a guard.")
+        return hook.finding("run-crashes", Status.FAIL, message, fix, evidence)
+    if (finished.status and not wakes_the_agent) or _HIDDEN_CRASH.search(stderr):
+        message = f"This hook fails on an ordinary {event}, with exit status {finished.status}; {host} carries on."
+        fix = Fix(f"Mend the script. It said: {_last_line(finished.stderr) or 'nothing'}")
+        return hook.finding("run-crashes", Status.FAIL if finished.status else Status.WARN, message, fix, evidence)
+    if reading.invalid_because:
+        message = f"{host} does not act on what this {hook.event} hook prints: {reading.invalid_because}."
+        printed = (_excerpt(finished.stdout.decode(errors="replace")),)
+        return hook.finding("output-invalid", Status.WARN, message, Fix("Correct it; send notes to stderr."), printed)
+    if reading.over_limit:
+        message = f"The model gets only part of this {hook.event} hook's context: {reading.over_limit}."
+        return hook.finding("output-too-long", Status.WARN, message, Fix("Shorten it, or name a file to read."))
+    return None
+
+
+def _unfinished(candidate: RunnableHook) -> Finding:
+    hook = candidate.hook
+    if hook.timeout > LONGEST_SECONDS or not _is_awaited(hook):
+        message = f"This {hook.event} hook was still running when tt ended it, so its result was not checked."
+        return hook.finding("run", Status.SKIP, message)
+    message = f"This {hook.event} hook runs past its {hook.timeout:g} s, so it is ended and its work is lost."
+    return hook.finding("run-times-out", Status.FAIL, message, Fix("Make it quicker, or raise its `timeout`."))
+
+
+def _blocks(candidate: RunnableHook, reason: str, matcher_value: str) -> Finding:
+    hook = candidate.hook
+    effect = candidate.subject.host.events[hook.event].exit_2
+    message = f"This hook objects to a harmless {hook.event} {matcher_value}".rstrip() + (
+        f", so {effect}." if effect else "."
+    )
+    fix = Fix(f"If it should allow this, correct its test. It said: {_excerpt(reason) or 'nothing'}")
+    return hook.finding("run-blocks", Status.FAIL if effect else Status.WARN, message, fix)
+
+
+def _blame_encoding(hook: RegisteredHook, fault: Finding) -> Finding:
+    effect = "blocks" if fault.id == "run-blocks" else "fails on"
+    message = f"This {hook.event} hook {effect} events that hold non-ASCII text, which hosts send as raw UTF-8."
+    return hook.finding("run-encoding", Status.WARN, message, Fix("Read and write UTF-8 explicitly."), fault.evidence)
+
+
+def _delays_work(candidate: RunnableHook) -> bool:
+    hook = candidate.hook
+    return _is_awaited(hook) and (
+        hook.event == "UserPromptSubmit" or candidate.subject.host.events[hook.event].on_tools
+    )
+
+
+def _is_awaited(hook: RegisteredHook) -> bool:
+    return not (hook.handler.get("async") or hook.handler.get("asyncRewake"))
+
+
+def _last_line(stream: bytes) -> str:
+    lines = stream.decode(errors="replace").strip().splitlines() or [""]
+    return _excerpt(next((line for line in reversed(lines) if "Error" in line), lines[-1]))
+
+
+def _excerpt(text: str) -> str:
+    """Masked before it is cut, since half a secret is no longer recognised."""
+    return mask_secrets(text.strip())[:200]
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

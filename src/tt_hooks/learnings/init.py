@@ -1,0 +1,33 @@
+"""Plans `tt init`, and its undoing."""
+
+from tt_hooks.changes.plan import Owner, Plan
+from tt_hooks.environment import Environment
+from tt_hooks.learnings.instructions import all_instructions, needing_the_part
+from tt_hooks.learnings.store import init_record, is_set_up, ran_init, record_of, team_folder
+from tt_hooks.runtime.note_folders import GITKEEP
+
+
+def plan_init(environment: Environment) -> Plan:
+    plan, shelf = Plan(), team_folder(environment)
+    if not is_set_up(environment):
+        plan.put(shelf / GITKEEP, b"", Owner.TT)
+    for file in needing_the_part(environment.root):
+        plan.put(file.path, file.with_part(), Owner.USER)
+    path, record = init_record(environment), record_of(environment)
+    if not ran_init(environment) and plan.read(path) == record:
+        # Such a record counts by its age, so it must be written again, and a plan skips what would not change.
+        record += b"\n"
+    if not ran_init(environment) or environment.project.created():
+        plan.put(path, record, Owner.PRIVATE)
+    return plan
+
+
+def plan_undo(environment: Environment) -> Plan:
+    """Notes stay: they are the team's."""
+    plan, shelf, record = Plan(), team_folder(environment), init_record(environment)
+    for file in all_instructions(environment.root):
+        plan.put(file.path, file.without_part(), Owner.USER)
+    plan.put(shelf / GITKEEP, None, Owner.TT)
+    plan.put(record, None, Owner.PRIVATE)
+    plan.spare_folders |= {shelf, shelf.parent, record.parent, record.parent.parent}
+    return plan

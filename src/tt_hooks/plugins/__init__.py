@@ -1,0 +1,1 @@
+"""`tt build`: turns a project's declared hooks into a plugin."""

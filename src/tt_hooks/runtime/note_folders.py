@@ -1,0 +1,91 @@
+"""Where a checkout's notes lie. This is all that a hook loads of learnings in a repository that has none."""
+
+from . import jsontext, paths, system
+from .project import Project
+
+TEAM = ".tt/learnings"
+TRAIL = ".trail/learnings"
+DELIVERY = "delivery"
+REPOSITORIES = "repositories"
+"""Holds what is the user's own about each repository, and so outlives a purge."""
+PERSONAL = "learnings"
+OWNER = "owner.json"
+"""Beside personal notes: the record of the repository that they were saved in."""
+# git keeps no empty folder, and this one is how a teammate's tt knows that the repository is set up.
+GITKEEP = ".gitkeep"
+
+# git makes these with a repository, and seldom touches them all again.
+_OLDEST_IN_GIT = ("description", "hooks", "info", "objects/info", "refs/tags", "refs", "config", "HEAD")
+_MAX_RECORD_BYTES = 64 * 1024
+
+
+def personal(data: str, key: str) -> str:
+    return f"{data}/{REPOSITORIES}/{key}/{PERSONAL}"
+
+
+def is_personal(data: str, path: str) -> bool:
+    """Whether a note, or a folder of them, is the user's own."""
+    return path.startswith(f"{data}/{REPOSITORIES}/")
+
+
+def init_record(data: str, key: str) -> str:
+    return f"{data}/{REPOSITORIES}/{key}/init.json"
+
+
+def ran_init(data: str, root: str) -> bool:
+    """Whether the user ran `tt init` in this very repository, and not in another that was at its path."""
+    project = Project(root)
+    file = init_record(data, project.key)
+    return system.is_file(file) and _belongs(project, read_record(file), file)
+
+
+def of_team(root: str) -> list[str]:
+    return [folder for name in (TEAM, TRAIL) if _is_shelf(folder := f"{root}/{name}")]
+
+
+def of_user(data: str, project: Project) -> list[str]:
+    if not _is_shelf(folder := personal(data, project.key)):
+        return []
+    file = f"{data}/{REPOSITORIES}/{project.key}/{OWNER}"
+    owner = read_record(file)
+    is_plain_folder = not project.is_repository and not owner.get("created")
+    return [folder] if is_plain_folder or _belongs(project, owner, file if owner else folder) else []
+
+
+def read_record(file: str) -> dict[str, object]:
+    record = jsontext.decode(system.read(file, _MAX_RECORD_BYTES))
+    return record if isinstance(record, dict) else {}
+
+
+def is_linked(shelf: str) -> bool:
+    """A cloned repository could point a link at any folder of the user's."""
+    return system.is_link(shelf) or system.is_link(shelf.rpartition("/")[0])
+
+
+def _is_shelf(folder: str) -> bool:
+    return system.is_folder(folder) and not is_linked(folder)
+
+
+def _belongs(project: Project, record: dict[str, object], stored: str) -> bool:
+    """Whether the file or folder `stored`, which `record` describes, was stored for this repository."""
+    if not project.is_confirmed and record.get("repository", project.main) != project.main:
+        return False
+    if record.get("created") and (created := project.created()):
+        return record["created"] == created
+    return _is_older(project, stored)
+
+
+def _is_older(project: Project, stored: str) -> bool:
+    """Whether the project was there before `stored` was last written. No archive can set a ctime."""
+    witnesses = [f"{project.git_folder}/{name}" for name in _OLDEST_IN_GIT] if project.git_folder else []
+    witnesses += [f"{project.root}/.git", f"{project.root}/{TEAM}/{GITKEEP}"]
+    stored_at = _changed_at(stored)
+    # A link could borrow the age of a neighbour's file.
+    return any(0 < _changed_at(path) <= stored_at and paths.real(path) == path for path in witnesses)
+
+
+def _changed_at(path: str) -> int:
+    try:
+        return system.os.lstat(path).st_ctime_ns
+    except OSError:
+        return 0
