@@ -56,7 +56,7 @@ def _switches(table: ConfigTable) -> dict[str, bool]:
 def _ignores(doctor: ConfigTable) -> Iterator[Ignore]:
     entries = doctor.data.get("ignore", [])
     if not isinstance(entries, list):
-        raise doctor.mistake("ignore", "`ignore` is not a list", 'Write ignore = ["path-relative"].')
+        raise doctor.mistake("ignore", "`ignore` is not a list", "Write ignore = [Id.PATH_RELATIVE].")
     for index, entry in enumerate(entries):
         keys = (*doctor.keys, "ignore", index)
         conditions = (

@@ -8,6 +8,106 @@ from typing import Any
 from tt_hooks.documents import KeyPath
 
 
+class Id(str, Enum):
+    """Every finding id. They are public: scripts and users' configs name them."""
+
+    # tt's own hooks
+    ROUTES = "routes"
+    RUNTIME = "runtime"
+    TRUST = "trust"
+    SESSION_LIVE = "session-live"
+    LAST_FIRED = "last-fired"
+    PYTHON = "python"
+    STORAGE = "storage"
+    CAPTURE = "capture"
+
+    # tt and the machine
+    TT_NOT_INSTALLED = "tt-not-installed"
+    SKILL = "skill"
+    CONSOLE = "console"
+    TT_CONFIG = "tt-config"
+    HOST_VERSION = "host-version"
+    OTHER_HOOKS = "other-hooks"
+    CHECK_CRASHED = "check-crashed"
+    HOST_NOT_STARTING = "host-not-starting"
+    PATH_UNUSABLE = "path-unusable"
+
+    # Declared hooks and plugins
+    DECLARATION_INVALID = "declaration-invalid"
+    DECLARATION_OUT_OF_STEP = "declaration-out-of-step"
+    PLUGIN_VERSION = "plugin-version"
+
+    # Learnings
+    LEARNINGS = "learnings"
+    LEARNINGS_UNTRUSTED = "learnings-untrusted"
+    LEARNINGS_INSTRUCTIONS = "learnings-instructions"
+    LEARNING_INVALID = "learning-invalid"
+    LEARNING_SECRET = "learning-secret"
+
+    # The host does not load the hook
+    HOOK_UNTRUSTED = "hook-untrusted"
+    HOOK_MODIFIED = "hook-modified"
+    TRUST_SHIFTED = "trust-shifted"
+    PROJECT_UNTRUSTED = "project-untrusted"
+    CONFIG_UNPARSEABLE = "config-unparseable"
+    CONFIG_REJECTED = "config-rejected"
+    ENTRY_IGNORED = "entry-ignored"
+    EVENT_UNKNOWN = "event-unknown"
+    FIELD_IGNORED = "field-ignored"
+    FILE_NOT_READ = "file-not-read"
+    HOOKS_DISABLED = "hooks-disabled"
+    POLICY_BLOCKS_HOOKS = "policy-blocks-hooks"
+    PLUGIN_MISSING = "plugin-missing"
+    PLUGIN_MANIFEST_INVALID = "plugin-manifest-invalid"
+    FLAG_DEPRECATED = "flag-deprecated"
+
+    # It loads but does not fire as meant
+    MATCHER_INVALID = "matcher-invalid"
+    MATCHER_NEVER_MATCHES = "matcher-never-matches"
+    NOT_ANALYSED = "not-analysed"
+    HOOK_DUPLICATED = "hook-duplicated"
+    TIMEOUT_IMPLAUSIBLE = "timeout-implausible"
+    TIMEOUT_CAPPED = "timeout-capped"
+
+    # Its command cannot start
+    SCRIPT_MISSING = "script-missing"
+    PROGRAM_MISSING = "program-missing"
+    PATH_UNQUOTED = "path-unquoted"
+    PATH_RELATIVE = "path-relative"
+    VARIABLE_UNSET = "variable-unset"
+    SCRIPT_NOT_EXECUTABLE = "script-not-executable"
+    SCRIPT_CRLF = "script-crlf"
+    SHELL_SYNTAX = "shell-syntax"
+    PATH_VERSION_PINNED = "path-version-pinned"
+    PATH_NOT_PORTABLE = "path-not-portable"
+    COMMAND_NOT_ANALYSED = "command-not-analysed"
+
+    # It starts and misbehaves
+    RUN_CRASHES = "run-crashes"
+    RUN_BLOCKS = "run-blocks"
+    STOP_LOOPS = "stop-loops"
+    OUTPUT_INVALID = "output-invalid"
+    OUTPUT_TOO_LONG = "output-too-long"
+    RUN_TIMES_OUT = "run-times-out"
+    RUN_SLOW = "run-slow"
+    RUN_ENCODING = "run-encoding"
+    RUN = "run"
+    RUN_TOTAL = "run-total"
+
+    # Windows
+    WINDOWS_BACKSLASHES = "windows-backslashes"
+    WINDOWS_WRONG_SHELL = "windows-wrong-shell"
+    WINDOWS_QUOTED_PROGRAM = "windows-quoted-program"
+    WINDOWS_STORE_PYTHON = "windows-store-python"
+    WINDOWS_EXIT_CODE_LOST = "windows-exit-code-lost"
+    WINDOWS_CMD_SHIM = "windows-cmd-shim"
+    WINDOWS_WSL_BASH = "windows-wsl-bash"
+    MATCHER_MISSES_POWERSHELL = "matcher-misses-powershell"
+
+    def __str__(self) -> str:
+        return self.value
+
+
 class Status(Enum):
     """Worst first."""
 
@@ -77,45 +177,3 @@ class Finding:
     evidence: tuple[str, ...] = ()
     hook: str | None = None
     """The command of the hook that it is about."""
-
-
-OF_AN_INSTALL = ("routes", "runtime", "trust", "session-live", "last-fired", "python", "storage", "capture")
-ABOUT_TT = (
-    "tt-not-installed",
-    "skill",
-    "console",
-    "tt-config",
-    "host-version",
-    "other-hooks",
-    "check-crashed",
-    "host-not-starting",
-    "path-unusable",
-)
-DECLARED = ("declaration-invalid", "declaration-out-of-step", "plugin-version")
-LEARNINGS = ("learnings", "learnings-untrusted", "learnings-instructions", "learning-invalid", "learning-secret")
-NOT_LOADED = (
-    *("hook-untrusted", "hook-modified", "trust-shifted", "project-untrusted", "config-unparseable", "config-rejected"),
-    *("entry-ignored", "event-unknown", "field-ignored", "file-not-read", "hooks-disabled", "policy-blocks-hooks"),
-    *("plugin-missing", "plugin-manifest-invalid", "flag-deprecated"),
-)
-NOT_FIRED = (
-    "matcher-invalid",
-    "matcher-never-matches",
-    "not-analysed",
-    "hook-duplicated",
-    "timeout-implausible",
-    "timeout-capped",
-)
-NOT_STARTED = (
-    *("script-missing", "program-missing", "path-unquoted", "path-relative", "variable-unset", "script-not-executable"),
-    *("script-crlf", "shell-syntax", "path-version-pinned", "path-not-portable", "command-not-analysed"),
-)
-WHEN_RUN = (
-    *("run-crashes", "run-blocks", "stop-loops", "output-invalid", "output-too-long", "run-times-out", "run-slow"),
-    *("run-encoding", "run", "run-total"),
-)
-ON_WINDOWS = (
-    *("windows-backslashes", "windows-wrong-shell", "windows-quoted-program", "windows-store-python"),
-    *("windows-exit-code-lost", "windows-cmd-shim", "windows-wsl-bash", "matcher-misses-powershell"),
-)
-IDS = (*OF_AN_INSTALL, *ABOUT_TT, *DECLARED, *LEARNINGS, *NOT_LOADED, *NOT_FIRED, *NOT_STARTED, *WHEN_RUN, *ON_WINDOWS)

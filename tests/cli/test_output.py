@@ -9,7 +9,7 @@ import pytest
 from tests.setups import CLAUDE_SETTINGS, CODEX_CONFIG, group, handler, posix_only, write_config
 from tt_hooks.changes.plan import Change, Owner
 from tt_hooks.cli import COMMANDS
-from tt_hooks.findings import IDS
+from tt_hooks.findings import Id
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -59,10 +59,9 @@ def test_findings_can_be_picked_and_ignored(machine):
 
 def test_every_finding_id_is_listed_and_documented():
     documented = re.findall(r"^\| `([a-z0-9-]+)` \|", (CHECKOUT / "docs/findings.md").read_text("utf-8"), re.MULTILINE)
-    assert sorted(documented) == sorted(IDS)
-    source = "".join(path.read_text("utf-8") for path in (CHECKOUT / "src").rglob("*.py") if path.name != "findings.py")
-    assert set(re.findall(r'\(\s*"([a-z-]+)",\s+Status\.', source)) <= set(IDS)
-    assert [id for id in IDS if f'"{id}"' not in source] == []
+    assert sorted(documented) == sorted(Id)
+    source = "".join(path.read_text("utf-8") for path in (CHECKOUT / "src").rglob("*.py"))
+    assert [id for id in Id if not re.search(rf"\bId\.{id.name}\b", source)] == []
 
 
 def on_a_terminal(machine, *arguments, typed="", env=None):

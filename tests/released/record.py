@@ -22,7 +22,7 @@ def record(machine):
     assert stored.from_template(machine, template) == files, "the template does not give back what was written"
     outputs |= use.reports(machine)
     commands = re.findall(r"(?m)^  (\w+)  ", machine.tt("--help").stdout.partition("Commands:")[2])
-    ids = machine.run(machine.tt_argv[0], "-c", "from tt_hooks.findings import IDS; print(*IDS)").stdout.split()
+    ids = machine.run(machine.tt_argv[0], "-c", "from tt_hooks.doctor.ids import IDS; print(*IDS)").stdout.split()
     interface = {
         "flags": {command: use.flags(machine, command) for command in commands},
         "ids": ids,

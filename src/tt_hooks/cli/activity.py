@@ -12,7 +12,7 @@ from tt_hooks.cli.console import Console, count
 from tt_hooks.cli.filters import check_readable
 from tt_hooks.cli.progress import progress_bar
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.runtime.switches import switched_off
 
 _PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
@@ -54,6 +54,6 @@ def _health(title: str, labels: tuple[str, ...], findings: list[Finding]) -> Hea
         return Health(title, labels, Status.OK, "healthy")
     if failures := sum(found.status is not Status.WARN for found in problems):
         return Health(title, labels, Status.FAIL, count(failures, "failure"), problems)
-    is_missing = any(found.id == "tt-not-installed" for found in problems)
+    is_missing = any(found.id == Id.TT_NOT_INSTALLED for found in problems)
     verdict = "not installed" if is_missing else count(len(problems), "warning")
     return Health(title, labels, Status.WARN, verdict, problems)

@@ -6,7 +6,7 @@ from typing import Any
 
 from tt_hooks.cli.console import Console, Styled, count
 from tt_hooks.errors import place
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.redaction import Command, Verbatim
 
 _PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
@@ -58,7 +58,7 @@ def finding_as_json(found: Finding) -> dict[str, Any]:
 def _show(console: Console, found: Finding, following: Finding | None, verbose: bool) -> None:
     is_problem = found.status in _PROBLEMS
     console.say("  ", console.mark(found.status), f" {found.message} ", (f"[{found.id}]", "dim"))
-    is_routine = found.status is Status.OK and found.id != "run"
+    is_routine = found.status is Status.OK and found.id != Id.RUN
     # In a run of findings with one cause, the place and the remedy are given once.
     repeats = following and (following.id, following.fix, following.file) == (found.id, found.fix, found.file)
     if found.file and (verbose or not is_routine):

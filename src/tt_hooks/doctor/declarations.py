@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer import declared, ownership
 from tt_hooks.installer.project_files import find_project_file
@@ -24,7 +24,7 @@ def project_findings(subject: HostContext) -> Iterator[Finding]:
         project = declared.load_project(environment)
     except TtError as error:
         message, fix = f"tt.toml has a mistake: {error.reason}.", Fix(error.hint or "Correct it.")
-        yield Finding("declaration-invalid", Status.FAIL, message, fix, host.name, error.file, error.line)
+        yield Finding(Id.DECLARATION_INVALID, Status.FAIL, message, fix, host.name, error.file, error.line)
         return
     wanted = declared.project_hooks(environment, project, host).hooks
     written = _labelled(declared.project_entries(host, project.path.parent), Origin.PROJECT)
@@ -62,14 +62,14 @@ def _differences(
                 # With a guest, the newer matcher only adds the guest's names.
                 if entry.matcher != hook.matcher and not host.layout.guest:
                     message = f"Hook {declaration.name} misses calls: {host.title} needs the matcher `{hook.matcher}`."
-                    yield _about(subject, declaration, "matcher-never-matches", Status.WARN, message, fix)
+                    yield _about(subject, declaration, Id.MATCHER_NEVER_MATCHES, Status.WARN, message, fix)
                 continue
         state = "has another definition of" if entry else "does not have"
         message = f"{host.title} {state} the declared hook {declaration.name}."
-        yield _about(subject, declaration, "declaration-out-of-step", Status.WARN, message, fix)
+        yield _about(subject, declaration, Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
     for entry in left:
         message = f"{host.title} still has {origin.owner_of(entry.handler)}, which is no longer declared."
-        yield entry.finding("declaration-out-of-step", Status.WARN, message, fix)
+        yield entry.finding(Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
 
 
 def _absences(subject: HostContext, wanted: Mapping[Declaration, Hook]) -> Iterator[Finding]:
@@ -88,14 +88,14 @@ def _absence(subject: HostContext, declaration: Declaration, hook: Hook) -> tupl
     script, environment = declaration.script_path, subject.environment
     if name := declared.missing_file(declaration):
         advice = "Restore it, or correct the declaration."
-        return "script-missing", f"{declaration.file.parent / name} does not exist", advice
+        return Id.SCRIPT_MISSING, f"{declaration.file.parent / name} does not exist", advice
     if declared.lacks_run_bit(declaration):
-        return "script-not-executable", f"{script} lacks the run bit", "Set it with `chmod +x`, and commit that."
+        return Id.SCRIPT_NOT_EXECUTABLE, f"{script} lacks the run bit", "Set it with `chmod +x`, and commit that."
     # Unless it starts a shell, exec form has no guard for its program, and the check of all commands reports that.
     argv = hook.command.argv if subject.host.has_exec_form else None
     is_guarded = argv is None or hook.command.windows in argv
     if is_guarded and (program := declared.missing_program(environment, declaration)):
-        return "program-missing", f"The program {program} is not on PATH", "Install it."
+        return Id.PROGRAM_MISSING, f"The program {program} is not on PATH", "Install it."
     return None
 
 

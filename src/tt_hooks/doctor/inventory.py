@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.checks.commands import can_start
 from tt_hooks.doctor.context import HostContext
+from tt_hooks.findings import Id
 from tt_hooks.hosts.matching import CostlyMatcherError, InvalidMatcherError
 from tt_hooks.hosts.model import RegisteredHook
 
@@ -30,7 +31,7 @@ def inventory(subject: HostContext, event: str | None, tool: str | None) -> Iter
             continue
         compiles = False if hook.dropped_by else _compiles(subject, hook)
         if compiles is False:
-            yield Entry(hook, False, None, None, hook.dropped_by or "matcher-invalid")
+            yield Entry(hook, False, None, None, hook.dropped_by or Id.MATCHER_INVALID)
             continue
         if hook in own:
             answer = subject.answer(hook)

@@ -17,7 +17,7 @@ from tt_hooks.doctor.runner import OTHER_HOOKS_CHECKS, Report, run_each
 from tt_hooks.documents import Document, DocumentError, dig, read_json
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts import HOST_TYPES, all_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import Plugin, RegisteredHook
@@ -66,7 +66,7 @@ def _examine(environment: Environment, root: Path, data: Path, host_names: Colle
             f"Name one plugin's folder: {inner}." if inner else "Name the plugin's own folder, or add a manifest."
         )
         return Report(
-            [], [Finding("plugin-manifest-invalid", Status.FAIL, f"It has no {wanted}.", fix, file=root)], Config()
+            [], [Finding(Id.PLUGIN_MANIFEST_INVALID, Status.FAIL, f"It has no {wanted}.", fix, file=root)], Config()
         )
     manifests = list(filter(None, (_manifest(host, root) for host in hosts)))
     name = next((str(name) for manifest in manifests if (name := dig(manifest.data, "name"))), root.name)
@@ -86,7 +86,7 @@ def _findings(subject: HostContext, root: Path) -> Iterator[Finding]:
     yield from subject.loaded.findings
     for found in run_each((name for name in OTHER_HOOKS_CHECKS if name != "windows"), subject):
         # A guard excuses a script that a user may lack, but not one that the plugin should carry.
-        is_not_shipped = found.id == "script-missing" and found.status is Status.INFO and str(root) in found.message
+        is_not_shipped = found.id == Id.SCRIPT_MISSING and found.status is Status.INFO and str(root) in found.message
         yield replace(found, status=Status.WARN) if is_not_shipped else found
     for hook in loaded_commands(subject):
         yield from _unshipped_files(subject, hook, root)
@@ -95,7 +95,7 @@ def _findings(subject: HostContext, root: Path) -> Iterator[Finding]:
     loaded = [hook for hook in subject.loaded.hooks if not hook.dropped_by]
     routes = dict.fromkeys(hook.event + (f" ({hook.matcher})" if hook.matcher else "") for hook in loaded)
     message = f"{subject.host.title} loads {'hooks for ' + ', '.join(routes) if routes else 'no hook from it'}."
-    found = subject.finding("routes", Status.OK if routes else Status.INFO, message)
+    found = subject.finding(Id.ROUTES, Status.OK if routes else Status.INFO, message)
     yield replace(found, file=loaded[0].source.path if loaded else root / subject.host.layout.plugin_manifest)
 
 
@@ -109,7 +109,7 @@ def _unshipped_files(subject: HostContext, hook: RegisteredHook, root: Path) -> 
     for path in (*script, *others):
         if not os.path.exists(path):
             message = f"{path} does not exist, so this {hook.event} hook cannot do its work."
-            yield hook.finding("script-missing", Status.WARN, message, Fix("Build the plugin again.", "tt build"))
+            yield hook.finding(Id.SCRIPT_MISSING, Status.WARN, message, Fix("Build the plugin again.", "tt build"))
 
 
 def _scripts_outside(subject: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
@@ -120,19 +120,19 @@ def _scripts_outside(subject: HostContext, hook: RegisteredHook, root: Path) -> 
         is_personal = script in hook.text and real.is_relative_to(subject.environment.home)
         if not real.is_relative_to(root) and (climbs_out or is_personal):
             message = f"This {hook.event} hook runs {real}, which is not part of the plugin."
-            yield hook.finding("path-not-portable", Status.WARN, message, Fix("Copy it into the plugin."))
+            yield hook.finding(Id.PATH_NOT_PORTABLE, Status.WARN, message, Fix("Copy it into the plugin."))
 
 
 def _versions(name: str, manifests: list[Document]) -> Iterator[Finding]:
     stated = {str(version): manifest for manifest in manifests if (version := dig(manifest.data, "version"))}
     for version, manifest in list(stated.items())[-1:]:
         found = Finding(
-            "plugin-version", Status.OK, f"{name} {version}.", None, None, manifest.path, manifest.line("version")
+            Id.PLUGIN_VERSION, Status.OK, f"{name} {version}.", None, None, manifest.path, manifest.line("version")
         )
         message, fix = f"Its manifests disagree on the version: {' and '.join(stated)}.", Fix("Give both the same.")
         yield found if len(stated) == 1 else replace(found, status=Status.WARN, message=message, fix=fix)
     if manifests and not stated:
-        yield Finding("plugin-version", Status.INFO, f"{name} states no version.", file=manifests[0].path)
+        yield Finding(Id.PLUGIN_VERSION, Status.INFO, f"{name} states no version.", file=manifests[0].path)
 
 
 def _as_if_in(archive: Path, scratch: Path, found: Finding) -> Finding:

@@ -12,7 +12,15 @@ from tt_hooks.doctor.context import HostContext, MachineContext
 from tt_hooks.doctor.interrupted import interrupted_run
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, explained
-from tt_hooks.findings import OF_AN_INSTALL, WHEN_RUN, Finding, Fix, MakeExecutable, SimpleRepair, Status, UnixLineEnds
+from tt_hooks.findings import (
+    Finding,
+    Fix,
+    Id,
+    MakeExecutable,
+    SimpleRepair,
+    Status,
+    UnixLineEnds,
+)
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import LoadedHooks
@@ -25,7 +33,20 @@ OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired", "ski
 MACHINE_CHECKS = ("storage", "capture", "learnings", "console")
 CHECKS_AFTER_PROBES = ("python",)
 # These stand for any finding that their check did not reach.
-_CUT_SHORT = ("check-crashed", "path-unusable")
+_CUT_SHORT = (Id.CHECK_CRASHED, Id.PATH_UNUSABLE)
+_OF_AN_INSTALL = (Id.ROUTES, Id.RUNTIME, Id.TRUST, Id.SESSION_LIVE, Id.LAST_FIRED, Id.PYTHON, Id.STORAGE, Id.CAPTURE)
+_WHEN_RUN = (
+    Id.RUN_CRASHES,
+    Id.RUN_BLOCKS,
+    Id.STOP_LOOPS,
+    Id.OUTPUT_INVALID,
+    Id.OUTPUT_TOO_LONG,
+    Id.RUN_TIMES_OUT,
+    Id.RUN_SLOW,
+    Id.RUN_ENCODING,
+    Id.RUN,
+    Id.RUN_TOTAL,
+)
 
 
 @dataclass(frozen=True)
@@ -50,9 +71,9 @@ class Report:
     def unanswered(self, only: Collection[str], has_run: bool) -> Iterator[Finding]:
         """Asking for one finding must not turn a check that was never made into a pass."""
         for id in sorted(set(only).difference(found.id for found in self.findings)):
-            if id in WHEN_RUN and not has_run:
+            if id in _WHEN_RUN and not has_run:
                 yield Finding(id, Status.SKIP, "This was not checked: it needs --run.")
-            elif id in OF_AN_INSTALL:
+            elif id in _OF_AN_INSTALL:
                 yield Finding(id, Status.SKIP, "This was not checked: tt's hooks are not installed where it applies.")
 
 
@@ -63,7 +84,7 @@ def run_checks(environment: Environment, host_names: Collection[str] = ()) -> Re
     if not hosts:
         titles = " or ".join(kind.title for kind in HOST_TYPES if not host_names or kind.name in host_names)
         fix = Fix("Install a host, then tt's hooks.", "tt install")
-        findings.append(Finding("tt-not-installed", Status.WARN, f"No {titles} was found on this machine.", fix))
+        findings.append(Finding(Id.TT_NOT_INSTALLED, Status.WARN, f"No {titles} was found on this machine.", fix))
     # Much of the time goes to waiting for hosts and probes.
     with ThreadPoolExecutor() as pool:
         surveyed = list(pool.map(lambda host: _survey(environment, host), hosts))
@@ -84,7 +105,7 @@ def context_for(environment: Environment, host: Host) -> HostContext:
             f"A folder on this path cannot be read, so {host.title} may load no hook from it, and none was checked."
         )
         fix, file = Fix("Check its owner and permissions."), Path(error.filename or host.folder)
-        loaded = LoadedHooks(findings=[Finding("config-unparseable", Status.FAIL, message, fix, host.name, file, 1)])
+        loaded = LoadedHooks(findings=[Finding(Id.CONFIG_UNPARSEABLE, Status.FAIL, message, fix, host.name, file, 1)])
     return HostContext(environment, host, loaded, all_hosts(environment), _receipt(environment))
 
 
@@ -115,12 +136,12 @@ def _check_host(subject: HostContext) -> list[Finding]:
     if folder := subject.other_data_folder:
         message = f"tt's hooks were installed with the data folder {folder}, so they were not checked or started."
         fix = Fix(f"Set TT_HOME to that folder, or install again to move them to {environment.data_folder}.")
-        findings.append(subject.own_hooks[0].finding("runtime", Status.WARN, message, fix))
+        findings.append(subject.own_hooks[0].finding(Id.RUNTIME, Status.WARN, message, fix))
     elif subject.has_tt:
         findings += run_each(OWN_HOOKS_CHECKS, subject)
     else:
         fix = Fix("Install them to record what agents read.", f"tt install --host {host.name}")
-        findings.append(subject.finding("tt-not-installed", Status.WARN, "tt's own hooks are not installed.", fix))
+        findings.append(subject.finding(Id.TT_NOT_INSTALLED, Status.WARN, "tt's own hooks are not installed.", fix))
     return [_drop_forbidden_repair(subject, found) for found in findings]
 
 
@@ -138,7 +159,7 @@ def _settings(environment: Environment) -> tuple[Config, list[Finding]]:
         return load_config(environment.config_file), []
     except TtError as error:
         message, fix = f"tt's config has a mistake: {error.reason}.", Fix(error.hint or "Correct it.")
-        return Config(), [Finding("tt-config", Status.FAIL, message, fix, file=error.file, line=error.line)]
+        return Config(), [Finding(Id.TT_CONFIG, Status.FAIL, message, fix, file=error.file, line=error.line)]
 
 
 def _receipt(environment: Environment) -> Receipt:
@@ -152,8 +173,8 @@ def _crash(check: str, host: str | None, error: Exception) -> Finding:
     if known := explained(error):
         message = f"The {check} check was stopped, so its results are incomplete: {known.reason.rstrip('.')}."
         fix = Fix(known.hint or "Correct the path.")
-        return Finding("path-unusable", Status.FAIL, message, fix, host, known.file, known.line)
+        return Finding(Id.PATH_UNUSABLE, Status.FAIL, message, fix, host, known.file, known.line)
     message = f"The {check} check crashed, so its results are incomplete: {error!r}"
     fix = Fix("This is a bug in tt. Please report it with the output of this command.", "tt doctor --verbose")
     trace = "".join(traceback.format_exception(error)).splitlines()
-    return Finding("check-crashed", Status.ERROR, message, fix, host, evidence=tuple(trace))
+    return Finding(Id.CHECK_CRASHED, Status.ERROR, message, fix, host, evidence=tuple(trace))

@@ -13,7 +13,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import DocumentError, dig, read_json
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.platform import search_path
 from tt_hooks.platform.processes import run_bounded
 from tt_hooks.redaction import mask_secrets
@@ -108,7 +108,7 @@ class Installation:
         advice = "Run it yourself to see why, or install it again."
         if self._packaged_version and not _is_machine_code(self.binary):
             advice = f"Install {self.distribution.npm_package} again, with its install script and optional packages."
-        return Finding("host-not-starting", Status.FAIL, message, Fix(advice), host, self.binary)
+        return Finding(Id.HOST_NOT_STARTING, Status.FAIL, message, Fix(advice), host, self.binary)
 
     @cached_property
     def _packaged_version(self) -> Version | None:

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, read_json, read_toml
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.entries import holds_hooks, hooks_of
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline, Quota
 from tt_hooks.hosts.model import EventRules, LoadedHooks, RegisteredHook, Scope, Source
@@ -62,12 +62,12 @@ class Loader:
 
     def not_analysed(self, path: Path, reason: str) -> None:
         self._not_analysed.add(path)
-        self.report("not-analysed", Status.WARN, path, 1, f"Any hooks here were not analysed: {reason}.", SIMPLIFY)
+        self.report(Id.NOT_ANALYSED, Status.WARN, path, 1, f"Any hooks here were not analysed: {reason}.", SIMPLIFY)
 
     def unparseable(self, error: DocumentError, effect: str | None = None, fix: Fix | None = None) -> None:
         message = f"{effect or f'{self.title} silently loads no hook from this file'}: {error.reason}."
         fix = fix or Fix(error.hint or "Correct the file by hand; tt never rewrites what it cannot parse.")
-        self.report("config-unparseable", Status.FAIL, error.file, error.line or 1, message, fix)
+        self.report(Id.CONFIG_UNPARSEABLE, Status.FAIL, error.file, error.line or 1, message, fix)
 
     def report(self, id: str, status: Status, file: Path | None, line: int | None, message: str, fix: Fix) -> None:
         self.loaded.findings.append(Finding(id, status, message, fix, self.host, file, line))
@@ -79,11 +79,15 @@ class Loader:
     def add(self, hooks: Iterable[RegisteredHook], findings: Iterable[Finding]) -> None:
         """Take in one file's hooks, dropping those that lie at or under a failure."""
         hooks, findings = list(hooks), list(findings)
-        rejected = [finding for finding in findings if finding.id == "config-rejected"]
-        lost = {found.keys: found.id for found in findings if found.id in ("entry-ignored", "event-unknown")}
+        rejected = [finding for finding in findings if finding.id == Id.CONFIG_REJECTED]
+        lost = {found.keys: found.id for found in findings if found.id in (Id.ENTRY_IGNORED, Id.EVENT_UNKNOWN)}
         for hook in hooks:
             around = (hook.keys[:length] for length in range(len(hook.keys) + 1))
-            if reason := "config-rejected" if rejected else next((lost[keys] for keys in around if keys in lost), None):
+            if (
+                reason := Id.CONFIG_REJECTED
+                if rejected
+                else next((lost[keys] for keys in around if keys in lost), None)
+            ):
                 hook.drop(reason)
         self.loaded.hooks += hooks
         self.loaded.findings += rejected or findings
@@ -114,4 +118,4 @@ class Loader:
         known = {(hook.event, hook.matcher, hook.text) for hook in self.loaded.hooks}
         if missed := [hook for hook in hooks_of(source) if (hook.event, hook.matcher, hook.text) not in known]:
             message = f"{self.title} never reads these hooks here, and says nothing: {why}."
-            self.loaded.findings.append(missed[0].finding("file-not-read", status, message, fix))
+            self.loaded.findings.append(missed[0].finding(Id.FILE_NOT_READ, status, message, fix))

@@ -21,6 +21,23 @@ class Scope(Enum):
     PLUGIN = "plugin"
 
 
+class Role(Enum):
+    """What an event is for, whatever a host calls it."""
+
+    SESSION_START = "session-start"
+    PROMPT = "prompt"
+    BEFORE_TOOL = "before-tool"
+    PERMISSION = "permission"
+    AFTER_TOOL = "after-tool"
+    TOOL_FAILED = "tool-failed"
+    SUBAGENT_START = "subagent-start"
+    SUBAGENT_STOP = "subagent-stop"
+    BEFORE_COMPACT = "before-compact"
+    STOP = "stop"
+    SESSION_END = "session-end"
+    OTHER = "other"
+
+
 class Plugin(NamedTuple):
     id: str
     root: Path
@@ -82,6 +99,49 @@ class RegisteredHook:
     def fails_closed(self) -> bool:
         """Whether any failure blocks, and not only exit status 2."""
         return self.handler.get("onFailure") == "block"
+
+    @property
+    def kind(self) -> str:
+        return str(self.handler.get("type", "command"))
+
+    @property
+    def is_async(self) -> bool:
+        """Whether the host goes on without waiting for it."""
+        return bool(self.handler.get("async") or self.wakes_agent)
+
+    @property
+    def wakes_agent(self) -> bool:
+        """Whether its refusal, though not awaited, reaches the agent later."""
+        return bool(self.handler.get("asyncRewake"))
+
+    @property
+    def condition(self) -> str | None:
+        return str(self.handler["if"]) if "if" in self.handler else None
+
+    @property
+    def asked_timeout(self) -> float | None:
+        """In seconds, as the file gives it."""
+        given = self.handler.get("timeout")
+        return given if isinstance(given, int | float) and not isinstance(given, bool) else None
+
+    @property
+    def shell(self) -> str | None:
+        """The shell that it asks for."""
+        return str(self.handler["shell"]) if "shell" in self.handler else None
+
+    @property
+    def posix_command(self) -> str:
+        return str(self.handler.get("command", ""))
+
+    @property
+    def windows_command(self) -> str | None:
+        found = (value for key, value in self.handler.items() if key.replace("_", "").lower() == "commandwindows")
+        return next((value for value in found if isinstance(value, str)), None)
+
+    @property
+    def label(self) -> str | None:
+        label = self.handler.get("statusMessage")
+        return label if isinstance(label, str) else None
 
     @property
     def line(self) -> int:
@@ -152,6 +212,7 @@ class Launch:
 
 
 class EventRules(NamedTuple):
+    role: Role = Role.OTHER
     since: str = "0"
     """The first version of the host that has this event."""
     subjects: tuple[str, ...] | None = ()

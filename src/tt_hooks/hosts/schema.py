@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tt_hooks.documents import KeyPath, dig, table_at
-from tt_hooks.findings import Finding, Fix, RenameKey, Status
+from tt_hooks.findings import Finding, Fix, Id, RenameKey, Status
 from tt_hooks.hosts.entries import intended_name
 from tt_hooks.hosts.model import EventRules, Source
 from tt_hooks.hosts.shapes import Mistake, Shape
@@ -67,18 +67,18 @@ class SchemaCheck(ABC):
         else:
             fix = Fix(f"Rename it to {meant}.", repair=RenameKey(keys, meant))
         message = f"{event} is not an event of this {self.title}, which silently skips its hooks."
-        yield self.source.finding("event-unknown", Status.FAIL, keys, message, fix)
+        yield self.source.finding(Id.EVENT_UNKNOWN, Status.FAIL, keys, message, fix)
 
     def rejected(self, mistake: Mistake) -> Finding:
         message = f"{self.loss}: {mistake.problem}."
-        return self.source.finding("config-rejected", Status.FAIL, mistake.keys, message, Fix(mistake.advice))
+        return self.source.finding(Id.CONFIG_REJECTED, Status.FAIL, mistake.keys, message, Fix(mistake.advice))
 
     def ignored(self, entry: KeyPath, mistake: Mistake) -> Finding:
         """An empty entry costs no hook."""
         status = Status.FAIL if dig(self.source.document.data, *entry) else Status.WARN
         message = f"{self.title} silently skips this entry: {mistake.problem}."
         return replace(
-            self.source.finding("entry-ignored", status, mistake.keys, message, Fix(mistake.advice)), keys=entry
+            self.source.finding(Id.ENTRY_IGNORED, status, mistake.keys, message, Fix(mistake.advice)), keys=entry
         )
 
     def _dropped(
@@ -89,7 +89,7 @@ class SchemaCheck(ABC):
             if name in advice and not is_spare and value not in (None, [], {}, "", harmless.get(name)):
                 status = Status.FAIL if name == "args" else Status.WARN
                 message = f"{self.title} silently drops `{name}` here and runs the hook without it."
-                yield self.source.finding("field-ignored", status, (*keys, name), message, Fix(advice[name]))
+                yield self.source.finding(Id.FIELD_IGNORED, status, (*keys, name), message, Fix(advice[name]))
 
 
 def outside_group(keys: KeyPath) -> Mistake:

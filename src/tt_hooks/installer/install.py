@@ -9,7 +9,7 @@ from tt_hooks.changes.plan import Owner, Plan
 from tt_hooks.config import load_config
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.findings import Finding
+from tt_hooks.findings import Finding, Id
 from tt_hooks.hosts.base import Host, Position
 from tt_hooks.hosts.model import InstallTarget, LoadedHooks
 from tt_hooks.installer import declared, ownership, runtime_copy, status_line
@@ -24,7 +24,7 @@ from tt_hooks.manifests.own_hook import OwnHook
 from tt_hooks.manifests.skill import MARK, skill_text
 from tt_hooks.manifests.translation import Caveat, Translation
 
-_SWITCHES = ("hooks-disabled", "policy-blocks-hooks")
+_SWITCHES = (Id.HOOKS_DISABLED, Id.POLICY_BLOCKS_HOOKS)
 
 
 @dataclass

@@ -9,6 +9,7 @@ from tt_hooks.documents import Document, KeyPath, dig, parse_json, parse_toml, r
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.errors import TtError
+from tt_hooks.findings import Id
 from tt_hooks.hosts.base import Host, Position
 from tt_hooks.hosts.model import LoadedHooks
 from tt_hooks.installer import status_line, trust_file
@@ -128,9 +129,9 @@ class SharedFiles:
 def refuse_broken_files(loaded: LoadedHooks, needed: Collection[Path], owner_of: OwnerOf) -> None:
     """Hooks added to a file that the host throws away would never run."""
     for found in loaded.findings:
-        if found.id not in ("config-unparseable", "config-rejected") or not found.file or found.file not in needed:
+        if found.id not in (Id.CONFIG_UNPARSEABLE, Id.CONFIG_REJECTED) or not found.file or found.file not in needed:
             continue
-        if found.id == "config-rejected" and found.file.suffix == ".json" and (document := read_json(found.file)):
+        if found.id == Id.CONFIG_REJECTED and found.file.suffix == ".json" and (document := read_json(found.file)):
             entry = dig(document.data, *found.keys[:5])
             if isinstance(entry, dict) and owner_of(entry):
                 continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tt_hooks.errors import place
-from tt_hooks.findings import REINSTALL, Finding, Fix, Status
+from tt_hooks.findings import REINSTALL, Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer.ownership import is_own
@@ -111,7 +111,7 @@ def _why_unrecorded(name: str, step: _Step, turn: TurnResult) -> Finding:
 
 def _cause(own: list[RegisteredHook], findings: list[Finding]) -> Finding | None:
     """The finding that stops tt's hook. Where there is no hook, it may stand in a file that does not parse."""
-    reasons = {hook.dropped_by or hook.distrusted_by for hook in own} or {"config-unparseable"}
+    reasons = {hook.dropped_by or hook.distrusted_by for hook in own} or {Id.CONFIG_UNPARSEABLE}
     causes = [found for found in findings if found.id in reasons]
     places = [(hook.source.path, hook.keys) for hook in own]
     return min(causes, key=lambda found: (found.file, found.keys) not in places, default=None)

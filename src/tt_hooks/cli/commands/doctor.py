@@ -11,13 +11,13 @@ from tt_hooks.cli.findings import finding_as_json, show_findings, show_verdict
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
 from tt_hooks.doctor.runner import run_checks
 from tt_hooks.environment import Environment
-from tt_hooks.findings import IDS, Status
+from tt_hooks.findings import Id, Status
 
 
 def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> set[str]:
     ids = {id.strip() for value in given for id in value.split(",")}
-    for id in ids.difference(IDS):
-        nearest = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(id, IDS, n=1))
+    for id in ids.difference(Id):
+        nearest = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(id, list(Id), n=1))
         raise click.BadParameter(f"{id!r} is not a finding id.{nearest}")
     return ids
 

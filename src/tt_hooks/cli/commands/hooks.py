@@ -11,7 +11,7 @@ from tt_hooks.doctor.inventory import Entry, inventory
 from tt_hooks.doctor.runner import context_for
 from tt_hooks.environment import Environment
 from tt_hooks.errors import place
-from tt_hooks.findings import Status
+from tt_hooks.findings import Id, Status
 from tt_hooks.hosts import all_hosts, present_hosts
 from tt_hooks.hosts.entries import intended_name
 from tt_hooks.installer.ownership import is_own
@@ -47,7 +47,7 @@ def command(
             f"No host has this event.{f' Did you mean {meant}?' if meant else ''}", param_hint="--event"
         )
     entries = [entry for subject in subjects for entry in inventory(subject, event, tool)]
-    unread = [found.file for s in subjects for found in s.loaded.findings if found.id == "config-unparseable"]
+    unread = [found.file for s in subjects for found in s.loaded.findings if found.id == Id.CONFIG_UNPARSEABLE]
     if console.as_json:
         console.json(hooks=[_as_json(entry) for entry in entries], unparseable=unread)
         return True

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from tt_hooks.doctor.context import MachineContext
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.instructions import personas
 
-_ID = "capture"
+_ID = Id.CAPTURE
 _NAMED = 3
 
 

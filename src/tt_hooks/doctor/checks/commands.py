@@ -10,13 +10,13 @@ from tt_hooks.doctor.analysis.commands.repairs import best_fix
 from tt_hooks.doctor.analysis.commands.variables import is_expected_from_host, unset_variable
 from tt_hooks.doctor.analysis.commands.windows import windows_problems
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.manifests.labels import Origin
 
 _MOST_FINDINGS = 10
-_ABSENCES = ("script-missing", "program-missing")
-_WRONG_PLACES = ("variable-unset", "path-relative")
+_ABSENCES = (Id.SCRIPT_MISSING, Id.PROGRAM_MISSING)
+_WRONG_PLACES = (Id.VARIABLE_UNSET, Id.PATH_RELATIVE)
 
 
 def check(subject: HostContext) -> Iterator[Finding]:
@@ -38,7 +38,7 @@ def check(subject: HostContext) -> Iterator[Finding]:
         if trace.unknowns and not is_judged and not any(status is Status.FAIL for _, status, _ in verdicts):
             message = f"This {hook.event} hook's command was not analysed in full: {trace.unknowns[0]}."
             fix = Fix("Try it with a harmless event.", "tt doctor --run")
-            yield hook.finding("command-not-analysed", Status.SKIP, message, fix)
+            yield hook.finding(Id.COMMAND_NOT_ANALYSED, Status.SKIP, message, fix)
 
 
 def can_start(subject: HostContext, hook: RegisteredHook) -> bool | None:
@@ -65,7 +65,7 @@ def _absent_from_plugin(subject: HostContext, hook: RegisteredHook) -> Iterator[
         return
     known = set() if _stopped_by_windows(subject, hook) else {problem.path for problem in here.trace.problems}
     for problem, status, effect in _verdicts(subject, hook, analyser.follow_in_bash(hook)):
-        path = problem.path if problem.id == "script-missing" else None
+        path = problem.path if problem.id == Id.SCRIPT_MISSING else None
         if path and path not in known and Path(path).is_relative_to(plugin.root):
             yield hook.finding(problem.id, status, f"{problem.cause}. {effect}", problem.fix)
 
@@ -87,7 +87,7 @@ def _verdict(subject: HostContext, hook: RegisteredHook, trace: Trace, problem: 
     if problem.reach is Reach.GUARDED:
         return _behind_a_guard(hook, trace, problem)
     if not problem.stops:
-        if problem.id == "path-relative":
+        if problem.id == Id.PATH_RELATIVE:
             return Status.WARN, f"{this} fails once the agent starts in, or moves to, another folder."
         if problem.harmless:
             return Status.INFO, f"{this} starts, but that part has another effect than meant."
@@ -116,7 +116,7 @@ def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tup
         return Status.INFO, effect
     if trace.does_work or not problem.stops or problem.path in trace.expected_unset:
         return None
-    is_own_switch = problem.id == "variable-unset" and problem.path and not is_expected_from_host(problem.path)
+    is_own_switch = problem.id == Id.VARIABLE_UNSET and problem.path and not is_expected_from_host(problem.path)
     return Status.INFO if is_own_switch else Status.WARN, effect
 
 
@@ -135,7 +135,7 @@ def _blocking(subject: HostContext, hook: RegisteredHook, trace: Trace, problem:
 
 def _empty_variable(trace: Trace) -> list[Problem]:
     """Only names expected from the host count: the rest may be optional, or set in the terminal that starts it."""
-    if any(problem.id == "variable-unset" for problem in trace.problems):
+    if any(problem.id == Id.VARIABLE_UNSET for problem in trace.problems):
         return []
     allowed = trace.expected_unset | trace.probed_unset if trace.does_work else trace.expected_unset
     names = [name for name in trace.unset if is_expected_from_host(name) and name not in allowed]
@@ -151,7 +151,7 @@ def _pinned(subject: HostContext, hook: RegisteredHook, trace: Trace) -> Iterato
     if folders:
         message = f"An upgrade or a cache sweep deletes {folders[0].lstrip('/')}; this {hook.event} hook then fails."
         fix = Fix("Call the program by name, or by a path that has no version in it.")
-        yield hook.finding("path-version-pinned", Status.WARN, message, fix)
+        yield hook.finding(Id.PATH_VERSION_PINNED, Status.WARN, message, fix)
 
 
 def _personal(subject: HostContext, hook: RegisteredHook, trace: Trace) -> Iterator[Finding]:
@@ -162,7 +162,7 @@ def _personal(subject: HostContext, hook: RegisteredHook, trace: Trace) -> Itera
     if any(home and home in written for home in homes) and analyser_of(subject).system.tracks(hook.source.path):
         message = f"Git tracks this file, but its {hook.event} hook names one person's home, so it fails for the rest."
         fix = Fix('Start the path from the project or from "$HOME", or move the hook to a file that is not committed.')
-        yield hook.finding("path-not-portable", Status.WARN, message, fix)
+        yield hook.finding(Id.PATH_NOT_PORTABLE, Status.WARN, message, fix)
 
 
 def _as_written(hook: RegisteredHook) -> str:

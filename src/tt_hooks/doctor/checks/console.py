@@ -4,12 +4,12 @@ import sys
 from collections.abc import Iterator
 
 from tt_hooks.doctor.context import MachineContext
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Finding, Id, Status
 
 
 def check(machine: MachineContext) -> Iterator[Finding]:
     encoding = sys.stdout.encoding or "ascii"
     if "✓".encode(encoding, "ignore"):
-        yield Finding("console", Status.OK, f"The console takes {encoding}.")
+        yield Finding(Id.CONSOLE, Status.OK, f"The console takes {encoding}.")
     else:
-        yield Finding("console", Status.INFO, f"The console takes {encoding}; tt escapes what that cannot show.")
+        yield Finding(Id.CONSOLE, Status.INFO, f"The console takes {encoding}; tt escapes what that cannot show.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tt_hooks.doctor.analysis.commands.analyser import analyser_of, loaded_commands
 from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 
 
 def check(subject: HostContext) -> Iterator[Finding]:
@@ -26,4 +26,4 @@ def check(subject: HostContext) -> Iterator[Finding]:
 
 
 def _absences(trace: Trace) -> list[Problem]:
-    return [problem for problem in trace.problems if problem.id == "program-missing"]
+    return [problem for problem in trace.problems if problem.id == Id.PROGRAM_MISSING]

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline
 from tt_hooks.hosts.matching import MatcherError
@@ -30,7 +30,7 @@ def check(subject: HostContext) -> Iterator[Finding]:
             yield from (_twice(hook, first) for hook, first in _overlaps(subject.host, hooks, deadline))
     if deadline.has_passed:
         message = f"Not every hook was compared with the others: {deadline.reason}."
-        yield subject.finding("not-analysed", Status.WARN, message, SIMPLIFY)
+        yield subject.finding(Id.NOT_ANALYSED, Status.WARN, message, SIMPLIFY)
 
 
 def _work(subject: HostContext, hook: RegisteredHook) -> Hashable:
@@ -91,7 +91,7 @@ def _twice(hook: RegisteredHook, first: RegisteredHook) -> Finding:
     is_same_file = first.source.path == hook.source.path
     place = f"line {first.line}" if is_same_file else f"{first.source.path}:{first.line}"
     message = f"This {hook.event} hook does the same work as the one at {place}, so it runs twice."
-    return hook.finding("hook-duplicated", Status.WARN, message, _merge(hook, first), (first.text,))
+    return hook.finding(Id.HOOK_DUPLICATED, Status.WARN, message, _merge(hook, first), (first.text,))
 
 
 def _merge(hook: RegisteredHook, first: RegisteredHook) -> Fix:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tt_hooks.doctor.context import MachineContext
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.learnings.instructions import READ_BYTES, leading_out, needing_the_part
 from tt_hooks.learnings.secrecy import line_of_secret
 from tt_hooks.learnings.store import library_of, problems_in, ran_init
@@ -26,18 +26,18 @@ def check(machine: MachineContext) -> Iterator[Finding]:
         yield from _instructions(environment)
     elif ran_init(environment):
         message = f"You set this repository up, but this checkout has no {note_folders.TEAM}."
-        yield Finding("learnings-instructions", Status.INFO, message, Fix("Set it up here too.", "tt init"))
+        yield Finding(Id.LEARNINGS_INSTRUCTIONS, Status.INFO, message, Fix("Set it up here too.", "tt init"))
 
 
 def _faults(environment: Environment, library: Library) -> Iterator[Finding]:
     for problem in problems_in(environment, library):
         message, fix = f"No agent gets this note: {problem.reason}.", Fix("Correct the file, or remove it.")
-        yield Finding("learning-invalid", Status.WARN, message, fix, file=problem.file, line=problem.line)
+        yield Finding(Id.LEARNING_INVALID, Status.WARN, message, fix, file=problem.file, line=problem.line)
     for note in library.notes.values():
         if line_of_secret(f"{note.title}\n{note.body}"):
             fix = Fix("Take it out. If it was ever committed, change the secret.")
             yield Finding(
-                "learning-secret", Status.WARN, "This note seems to hold a secret.", fix, file=Path(note.path)
+                Id.LEARNING_SECRET, Status.WARN, "This note seems to hold a secret.", fix, file=Path(note.path)
             )
 
 
@@ -46,15 +46,15 @@ def _delivery(machine: MachineContext, notes: int) -> Iterator[Finding]:
     for subject in (subject for subject in machine.subjects if subject.has_tt):
         if is_set_up or subject.loaded.project_trusted:
             reason = "you ran `tt init` here" if is_set_up else f"{subject.host.title} trusts this folder"
-            yield subject.finding("learnings", Status.OK, f"tt's hooks may deliver notes ({notes:,}), since {reason}.")
+            yield subject.finding(Id.LEARNINGS, Status.OK, f"tt's hooks may deliver notes ({notes:,}), since {reason}.")
         else:
             message = f"This repository's notes are not delivered: {subject.host.title} does not trust the folder."
             fix = Fix("Read the notes. Then trust the folder there, or let them through yourself.", "tt init")
-            yield subject.finding("learnings-untrusted", Status.WARN, message, fix)
+            yield subject.finding(Id.LEARNINGS_UNTRUSTED, Status.WARN, message, fix)
 
 
 def _instructions(environment: Environment) -> Iterator[Finding]:
-    id = "learnings-instructions"
+    id = Id.LEARNINGS_INSTRUCTIONS
     try:
         faulty = [file for file in needing_the_part(environment.root) if file.is_cut_off or not file.is_current]
         links = leading_out(environment.root)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Finding, Id, Status
 
 
 def check(subject: HostContext) -> Iterator[Finding]:
@@ -16,13 +16,13 @@ def check(subject: HostContext) -> Iterator[Finding]:
         yield fault
     if host.version is None and hooks:
         message = f"No `{host.program}` told its version, so the rules of {host.newest_tested} were applied."
-        yield subject.finding("host-version", Status.SKIP, message)
+        yield subject.finding(Id.HOST_VERSION, Status.SKIP, message)
     elif host.version and host.version > host.newest_tested:
         message = f"This version is newer than {host.newest_tested}, the last that tt was tested with."
-        yield subject.finding("host-version", Status.INFO, f"{message} Its rules may differ.")
+        yield subject.finding(Id.HOST_VERSION, Status.INFO, f"{message} Its rules may differ.")
     if others := subject.foreign_hooks:
         active = sum(hook.active for hook in others)
         files = (f"{count} in {path}" for path, count in Counter(hook.source.path for hook in others).items())
         status = Status.OK if active == len(others) else Status.INFO
         message = f"Other hooks: {active} of {len(others)} are loaded{' and trusted' if host.trust else ''}."
-        yield subject.finding("other-hooks", status, message, None, *files)
+        yield subject.finding(Id.OTHER_HOOKS, status, message, None, *files)

@@ -8,7 +8,7 @@ from functools import cache
 
 from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.entries import intended_name
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline
@@ -43,7 +43,7 @@ def check(subject: HostContext) -> Iterator[Finding]:
     verdict = cache(judge.verdict)
     groups = set()
     for hook in subject.foreign_hooks:
-        if hook.dropped_by not in (None, "matcher-invalid"):
+        if hook.dropped_by not in (None, Id.MATCHER_INVALID):
             continue
         group = (hook.source.path, hook.keys[:-2])
         if hook.matcher and (found := verdict(hook.event, hook.matcher)):
@@ -52,7 +52,7 @@ def check(subject: HostContext) -> Iterator[Finding]:
                 yield replace(hook.finding(*found), line=hook.source.document.line(*hook.keys[:-2], "matcher"))
         elif miss := judge.condition_miss(hook):
             message = f"{host.title} silently never runs this {hook.event} hook: {miss.reason}."
-            yield hook.finding("matcher-never-matches", Status.FAIL, message, Fix(miss.advice))
+            yield hook.finding(Id.MATCHER_NEVER_MATCHES, Status.FAIL, message, Fix(miss.advice))
 
 
 class _Judge:
@@ -69,7 +69,7 @@ class _Judge:
         try:
             return self._verdict(event, matcher)
         except CostlyMatcherError as error:
-            return "not-analysed", Status.WARN, f"This {event} hook's matcher was not analysed: {error}.", SIMPLIFY
+            return Id.NOT_ANALYSED, Status.WARN, f"This {event} hook's matcher was not analysed: {error}.", SIMPLIFY
 
     def _verdict(self, event: str, matcher: str) -> tuple[str, Status, str, Fix] | None:
         rules = self._host.events[event]
@@ -80,7 +80,7 @@ class _Judge:
                 self._rule_advice if self._is_rule(matcher) else "Correct it; any text is `.*`, and a list is `A|B`."
             )
             return (
-                "matcher-invalid",
+                Id.MATCHER_INVALID,
                 Status.FAIL,
                 f"{never}: `{matcher}` is not a regex to it ({refusal}).",
                 Fix(advice),
@@ -92,11 +92,11 @@ class _Judge:
         parts = _alternatives(matcher) if names is None else [f"^{name}$" for name in names if name] or ["^$"]
         misses = [self._miss(part, event) for part in parts]
         if misses[0] and all(misses):
-            return "matcher-never-matches", Status.FAIL, f"{never}: {misses[0].reason}.", Fix(misses[0].advice)
+            return Id.MATCHER_NEVER_MATCHES, Status.FAIL, f"{never}: {misses[0].reason}.", Fix(misses[0].advice)
         for miss in filter(None, misses):
             if miss.is_mistake and not (miss.meant and self._rules.matches(matcher, miss.meant)):
                 message = f"Part of this {event} hook's matcher never matches: {miss.reason}."
-                return "matcher-never-matches", Status.WARN, message, Fix(miss.advice)
+                return Id.MATCHER_NEVER_MATCHES, Status.WARN, message, Fix(miss.advice)
         return None
 
     def condition_miss(self, hook: RegisteredHook) -> _Miss | None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from tt_hooks.doctor.context import MachineContext
-from tt_hooks.findings import REINSTALL, Finding, Status
+from tt_hooks.findings import REINSTALL, Finding, Id, Status
 from tt_hooks.installer.runtime_copy import installed_interpreters
 
 
@@ -20,9 +20,9 @@ def check(machine: MachineContext) -> Iterator[Finding]:
     versions = sorted({answer.python for answer in answers if answer and answer.python})
     if named and not os.path.exists(named[0]):
         message = f"The Python that hooks run on, {named[0]}, is gone."
-        yield Finding("python", Status.FAIL, message, REINSTALL, evidence=evidence)
+        yield Finding(Id.PYTHON, Status.FAIL, message, REINSTALL, evidence=evidence)
     elif versions:
         evidence += tuple(f"hooks run on {path}" for path in named[:1])
-        yield Finding("python", Status.OK, f"Hooks run on Python {' and '.join(versions)}.", evidence=evidence)
+        yield Finding(Id.PYTHON, Status.OK, f"Hooks run on Python {' and '.join(versions)}.", evidence=evidence)
     else:
-        yield Finding("python", Status.SKIP, "No hook answered, so its Python was not checked.", evidence=evidence)
+        yield Finding(Id.PYTHON, Status.SKIP, "No hook answered, so its Python was not checked.", evidence=evidence)

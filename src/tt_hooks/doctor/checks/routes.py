@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
-from tt_hooks.findings import REINSTALL, Finding, Fix, Status
+from tt_hooks.findings import REINSTALL, Finding, Fix, Id, Status
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RecordedEvent, RegisteredHook
 from tt_hooks.installer import ownership
@@ -20,15 +20,15 @@ def check(subject: HostContext) -> Iterator[Finding]:
     findings = list(_dropped(subject))
     if gaps := [gap for route in routes if (gap := _gap(subject, route, own))]:
         message = f"{host.title} has no tt hook for {', '.join(gaps)}, so that goes unrecorded."
-        findings.append(subject.finding("routes", Status.FAIL, message, REINSTALL))
+        findings.append(subject.finding(Id.ROUTES, Status.FAIL, message, REINSTALL))
     running = [hook.event for hook in loaded if not hook.merged_into]
     if doubled := [route.event for route in routes if running.count(route.event) > 1]:
         message = f"{host.title} has more than one tt hook for {', '.join(doubled)}, so that is recorded twice."
-        findings.append(subject.finding("routes", Status.WARN, message, REINSTALL))
+        findings.append(subject.finding(Id.ROUTES, Status.WARN, message, REINSTALL))
     if not findings:
         evidence = (f"{hook.event} {hook.matcher or ''}".rstrip() for hook in loaded)
         message = f"All {len(routes)} of tt's hooks are registered."
-        findings.append(subject.finding("routes", Status.OK, message, None, *evidence))
+        findings.append(subject.finding(Id.ROUTES, Status.OK, message, None, *evidence))
     file, line = (own[0].source.path, own[0].line) if own else (_expected_file(subject), None)
     yield from (replace(finding, file=file, line=line) for finding in findings)
 
@@ -37,10 +37,10 @@ def _dropped(subject: HostContext) -> Iterator[Finding]:
     for reason in dict.fromkeys(hook.dropped_by for hook in subject.own_hooks if hook.dropped_by):
         events = ", ".join(hook.event for hook in subject.own_hooks if hook.dropped_by == reason)
         is_own_file = all(hook.source.plugin for hook in subject.own_hooks)
-        is_damage = reason in ("entry-ignored", "file-not-read") or (is_own_file and reason.startswith("config-"))
+        is_damage = reason in (Id.ENTRY_IGNORED, Id.FILE_NOT_READ) or (is_own_file and reason.startswith("config-"))
         fix = REINSTALL if is_damage else Fix(f"See the {reason} finding.")
-        status = Status.WARN if reason == "hooks-disabled" else Status.FAIL
-        yield subject.finding("routes", status, f"{subject.host.title} does not load tt's hooks for {events}.", fix)
+        status = Status.WARN if reason == Id.HOOKS_DISABLED else Status.FAIL
+        yield subject.finding(Id.ROUTES, status, f"{subject.host.title} does not load tt's hooks for {events}.", fix)
 
 
 def _gap(subject: HostContext, route: RecordedEvent, own: list[RegisteredHook]) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from tt_hooks.activity.journals import session_recorded
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.model import RunningSession
 
-_ID = "session-live"
+_ID = Id.SESSION_LIVE
 
 
 def check(subject: HostContext) -> Iterator[Finding]:

@@ -11,9 +11,9 @@ from tt_hooks.activity.adoption import likely_ours
 from tt_hooks.activity.journals import Integrity, inspect, recent_failures
 from tt_hooks.doctor.context import MachineContext
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 
-_ID = "storage"
+_ID = Id.STORAGE
 _ALL_CLEAR = "The history is writable, and no hook reported a lost event."
 _RECENT = timedelta(days=7)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tt_hooks.doctor.analysis.commands.analyser import is_guard
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Fix, SetValue, Status
+from tt_hooks.findings import Finding, Fix, Id, SetValue, Status
 from tt_hooks.hosts.model import RegisteredHook
 
 
@@ -17,7 +17,7 @@ def check(subject: HostContext) -> Iterator[Finding]:
         if given == 0:
             effect = f"ends it after {hook.timeout:g} s" if hook.timeout else "does not load it"
             message = f"A timeout of 0 does not lift the limit on this {hook.event} hook: {title} {effect}."
-            yield hook.finding("timeout-implausible", Status.WARN, message, Fix("Give it in seconds, or remove it."))
+            yield hook.finding(Id.TIMEOUT_IMPLAUSIBLE, Status.WARN, message, Fix("Give it in seconds, or remove it."))
         if hook.dropped_by:
             continue
         if _is_in_milliseconds(given):
@@ -39,14 +39,14 @@ def _wrong_unit(hook: RegisteredHook, title: str, given: float, guards: bool) ->
     fix = _set_timeout(hook, seconds, f"Write {seconds:g}.")
     if guards:
         fix = Fix("Give it in seconds, well above its slowest run: a hook that runs out of time cannot decide.")
-    return hook.finding("timeout-implausible", Status.WARN, f"{message}.", fix)
+    return hook.finding(Id.TIMEOUT_IMPLAUSIBLE, Status.WARN, f"{message}.", fix)
 
 
 def _capped(hook: RegisteredHook, title: str, given: float) -> Finding:
     message = f"{title} ends this {hook.event} hook after {hook.timeout:g} s, although it asks for {given}."
     advice = f"Ask for {hook.timeout:g} at most, and hand longer work to a background process."
     fix = Fix(advice) if _is_in_milliseconds(given) else _set_timeout(hook, hook.timeout, advice)
-    return hook.finding("timeout-capped", Status.WARN, message, fix)
+    return hook.finding(Id.TIMEOUT_CAPPED, Status.WARN, message, fix)
 
 
 def _set_timeout(hook: RegisteredHook, seconds: float, advice: str) -> Fix:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from tt_hooks.doctor.analysis.commands.analyser import analyser_of, blocked_by_failure, loaded_commands
 from tt_hooks.doctor.analysis.commands.windows import windows_command, windows_problems
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.hosts.limits import SIMPLIFY
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.quoting import is_hidden_from_powershell
 
-_DEPEND_ON_THE_MACHINE = ("windows-store-python", "windows-wsl-bash")
+_DEPEND_ON_THE_MACHINE = (Id.WINDOWS_STORE_PYTHON, Id.WINDOWS_WSL_BASH)
 
 
 def check(subject: HostContext) -> Iterator[Finding]:
@@ -21,7 +21,7 @@ def check(subject: HostContext) -> Iterator[Finding]:
         return
     for hook in subject.foreign_hooks:
         # The teammate may trust a project that this user, or a CI job, does not.
-        if hook.command and hook.source.from_project and hook.dropped_by in (None, "project-untrusted"):
+        if hook.command and hook.source.from_project and hook.dropped_by in (None, Id.PROJECT_UNTRUSTED):
             findings = findings_on_windows(subject, hook, Status.INFO)
             if findings and analyser_of(subject).system.tracks(hook.source.path):
                 yield from findings
@@ -32,7 +32,7 @@ def findings_on_windows(subject: HostContext, hook: RegisteredHook, status: Stat
     deadline = analyser_of(subject).deadline
     if deadline.has_passed:
         message = f"This {hook.event} hook was not checked for Windows: {deadline.reason}."
-        return [hook.finding("not-analysed", Status.SKIP, message, SIMPLIFY)]
+        return [hook.finding(Id.NOT_ANALYSED, Status.SKIP, message, SIMPLIFY)]
     findings = []
     for problem in windows_problems(subject, hook):
         is_guess = problem.id in _DEPEND_ON_THE_MACHINE and subject.environment.platform.is_posix

@@ -9,7 +9,7 @@ from pathlib import Path
 from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.checks.commands import can_start
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.manifests.own_hook import owner_of
@@ -43,7 +43,7 @@ def may_run_here(subject: HostContext) -> bool:
 
 
 def not_run(hook: RegisteredHook, reason: str) -> Finding:
-    return hook.finding("run", Status.SKIP, f"This {hook.event} hook was not run: {reason}.")
+    return hook.finding(Id.RUN, Status.SKIP, f"This {hook.event} hook was not run: {reason}.")
 
 
 def _reason_not_to_run(subject: HostContext, hook: RegisteredHook) -> str | None:

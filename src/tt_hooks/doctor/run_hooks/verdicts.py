@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.doctor.run_hooks.runner import ACCENTED_TEXT, LONGEST_SECONDS, PLAIN_TEXT, new_sample, run_once
 from tt_hooks.doctor.run_hooks.selection import RunnableHook, not_run
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.io import ParsedOutput
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.processes import Finished
@@ -30,7 +30,7 @@ def try_hook(candidate: RunnableHook) -> HookResult:
     for matcher_value in candidate.matcher_values:
         fault = _try_occasion(outcome, matcher_value, PLAIN_TEXT)
         if not fault and (accented := _try_occasion(outcome, matcher_value, ACCENTED_TEXT)):
-            fault = _blame_encoding(hook, accented) if accented.id in ("run-crashes", "run-blocks") else accented
+            fault = _blame_encoding(hook, accented) if accented.id in (Id.RUN_CRASHES, Id.RUN_BLOCKS) else accented
         if fault:
             outcome.findings.append(fault)
             break
@@ -38,15 +38,15 @@ def try_hook(candidate: RunnableHook) -> HookResult:
         outcome.findings.append(not_run(hook, "tt has no harmless sample of this event"))
         return outcome
     slowest = max(outcome.seconds.values())
-    if slowest > SLOW_SECONDS and _delays_work(candidate) and all(f.id != "run-times-out" for f in outcome.findings):
+    if slowest > SLOW_SECONDS and _delays_work(candidate) and all(f.id != Id.RUN_TIMES_OUT for f in outcome.findings):
         message = f"Every matching {hook.event} waits {slowest:.1f} s for this hook."
         fix = Fix("Make it quicker, and redirect the output of anything that it leaves running.")
-        outcome.findings.append(hook.finding("run-slow", Status.WARN, message, fix))
+        outcome.findings.append(hook.finding(Id.RUN_SLOW, Status.WARN, message, fix))
     evidence = tuple(
         f"{matcher_value or hook.event}: {_duration(took)}" for matcher_value, took in outcome.seconds.items()
     )
     status = Status.INFO if outcome.findings else Status.OK
-    outcome.findings.append(hook.finding("run", status, f"{hook.event} ran in {_duration(slowest)}.", None, evidence))
+    outcome.findings.append(hook.finding(Id.RUN, status, f"{hook.event} ran in {_duration(slowest)}.", None, evidence))
     return outcome
 
 
@@ -61,7 +61,7 @@ def totals(subject: HostContext, outcomes: Sequence[HookResult]) -> Iterator[Fin
                 events[hook.event] = max(seconds, events.get(hook.event, 0))
     if slowest:
         waits = ", ".join(f"{tool} {_duration(sum(events.values()))}" for tool, events in slowest.items())
-        yield subject.finding("run-total", Status.INFO, f"Total wait for these hooks per tool call: {waits}.")
+        yield subject.finding(Id.RUN_TOTAL, Status.INFO, f"Total wait for these hooks per tool call: {waits}.")
 
 
 def _try_occasion(outcome: HookResult, matcher_value: str, text: str) -> Finding | None:
@@ -84,7 +84,7 @@ def _try_occasion(outcome: HookResult, matcher_value: str, text: str) -> Finding
             return None
     message = f"This {hook.event} hook asks to continue even when `stop_hook_active` is true, so the agent loops."
     return hook.finding(
-        "stop-loops", Status.FAIL, message, Fix("Exit 0 with no output when `stop_hook_active` is true.")
+        Id.STOP_LOOPS, Status.FAIL, message, Fix("Exit 0 with no output when `stop_hook_active` is true.")
     )
 
 
@@ -117,18 +117,18 @@ def _fault(candidate: RunnableHook, finished: Finished, reading: ParsedOutput, e
     if refuses and hook.handler.get("async") and not wakes_the_agent:
         message = f"This hook exits 2 on an ordinary {event}, but it is `async`, so it can block nothing."
         fix = Fix("Correct what it refuses, and remove `async` if it is a guard.")
-        return hook.finding("run-crashes", Status.FAIL, message, fix, evidence)
+        return hook.finding(Id.RUN_CRASHES, Status.FAIL, message, fix, evidence)
     if (finished.status and not wakes_the_agent) or _HIDDEN_CRASH.search(stderr):
         message = f"This hook fails on an ordinary {event}, with exit status {finished.status}; {host} carries on."
         fix = Fix(f"Mend the script. It said: {_last_line(finished.stderr) or 'nothing'}")
-        return hook.finding("run-crashes", Status.FAIL if finished.status else Status.WARN, message, fix, evidence)
+        return hook.finding(Id.RUN_CRASHES, Status.FAIL if finished.status else Status.WARN, message, fix, evidence)
     if reading.invalid_because:
         message = f"{host} does not act on what this {hook.event} hook prints: {reading.invalid_because}."
         printed = (_excerpt(finished.stdout.decode(errors="replace")),)
-        return hook.finding("output-invalid", Status.WARN, message, Fix("Correct it; send notes to stderr."), printed)
+        return hook.finding(Id.OUTPUT_INVALID, Status.WARN, message, Fix("Correct it; send notes to stderr."), printed)
     if reading.over_limit:
         message = f"The model gets only part of this {hook.event} hook's context: {reading.over_limit}."
-        return hook.finding("output-too-long", Status.WARN, message, Fix("Shorten it, or name a file to read."))
+        return hook.finding(Id.OUTPUT_TOO_LONG, Status.WARN, message, Fix("Shorten it, or name a file to read."))
     return None
 
 
@@ -136,9 +136,9 @@ def _unfinished(candidate: RunnableHook) -> Finding:
     hook = candidate.hook
     if hook.timeout > LONGEST_SECONDS or not _is_awaited(hook):
         message = f"This {hook.event} hook was still running when tt ended it, so its result was not checked."
-        return hook.finding("run", Status.SKIP, message)
+        return hook.finding(Id.RUN, Status.SKIP, message)
     message = f"This {hook.event} hook runs past its {hook.timeout:g} s, so it is ended and its work is lost."
-    return hook.finding("run-times-out", Status.FAIL, message, Fix("Make it quicker, or raise its `timeout`."))
+    return hook.finding(Id.RUN_TIMES_OUT, Status.FAIL, message, Fix("Make it quicker, or raise its `timeout`."))
 
 
 def _blocks(candidate: RunnableHook, reason: str, matcher_value: str) -> Finding:
@@ -148,13 +148,13 @@ def _blocks(candidate: RunnableHook, reason: str, matcher_value: str) -> Finding
         f", so {effect}." if effect else "."
     )
     fix = Fix(f"If it should allow this, correct its test. It said: {_excerpt(reason) or 'nothing'}")
-    return hook.finding("run-blocks", Status.FAIL if effect else Status.WARN, message, fix)
+    return hook.finding(Id.RUN_BLOCKS, Status.FAIL if effect else Status.WARN, message, fix)
 
 
 def _blame_encoding(hook: RegisteredHook, fault: Finding) -> Finding:
-    effect = "blocks" if fault.id == "run-blocks" else "fails on"
+    effect = "blocks" if fault.id == Id.RUN_BLOCKS else "fails on"
     message = f"This {hook.event} hook {effect} events that hold non-ASCII text, which hosts send as raw UTF-8."
-    return hook.finding("run-encoding", Status.WARN, message, Fix("Read and write UTF-8 explicitly."), fault.evidence)
+    return hook.finding(Id.RUN_ENCODING, Status.WARN, message, Fix("Read and write UTF-8 explicitly."), fault.evidence)
 
 
 def _delays_work(candidate: RunnableHook) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.documents import DocumentError, read_json, table_at
-from tt_hooks.findings import Fix, Status
+from tt_hooks.findings import Fix, Id, Status
 from tt_hooks.hosts.claude import plugins, rules, skills
 from tt_hooks.hosts.claude.layers import Layers, settings_files
 from tt_hooks.hosts.claude.rules import FOLDER_PLUGINS_SINCE, NAME
@@ -71,11 +71,11 @@ class ClaudeLoader(SourceLoader):
         if hooks and self._version < FOLDER_PLUGINS_SINCE:
             message = f"Claude Code {self._version} silently skips plugins in the skills folder."
             fix = Fix(f"Update it to {FOLDER_PLUGINS_SINCE} or later.")
-            self.switch_off(hooks, replace(hooks[0].finding("file-not-read", Status.FAIL, message, fix), keys=()))
+            self.switch_off(hooks, replace(hooks[0].finding(Id.FILE_NOT_READ, Status.FAIL, message, fix), keys=()))
         elif source and layers.value("enabledPlugins", plugin.id) is False:
             message, fix = f"Plugin {plugin.id} is disabled, so its hooks are silent.", Fix("Enable it under /plugin.")
             self.switch_off(
-                hooks, source.finding("hooks-disabled", Status.WARN, ("enabledPlugins", plugin.id), message, fix)
+                hooks, source.finding(Id.HOOKS_DISABLED, Status.WARN, ("enabledPlugins", plugin.id), message, fix)
             )
 
     def _cap_session_end(self) -> None:
@@ -116,10 +116,10 @@ class ClaudeLoader(SourceLoader):
         waiting = [hook for hook in self.loaded.hooks if hook.source.from_project and not hook.dropped_by]
         if waiting and not self.loaded.project_trusted:
             for hook in waiting:
-                hook.distrusted_by = "project-untrusted"
+                hook.distrusted_by = Id.PROJECT_UNTRUSTED
             message = "Claude Code runs no hook here until you trust the folder; `claude -p` runs them unasked."
             fix = Fix("Read this project's hooks, then start Claude Code here and accept its trust dialog.")
-            self.loaded.findings.append(waiting[0].finding("project-untrusted", Status.WARN, message, fix))
+            self.loaded.findings.append(waiting[0].finding(Id.PROJECT_UNTRUSTED, Status.WARN, message, fix))
         if state and table_at(state.data, "hooks"):
             self.check_unread(state.path, "this file holds its state, not settings", self._move_to(self._folder))
 

@@ -11,7 +11,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json, table_at
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Fix, Status
+from tt_hooks.findings import Fix, Id, Status
 from tt_hooks.hosts.claude import marketplaces
 from tt_hooks.hosts.claude.layers import Layers
 from tt_hooks.hosts.claude.rules import MANIFEST_BOM_SINCE
@@ -80,7 +80,7 @@ def hook_tables(loader: Loader, plugin: Plugin, version: Version) -> list[Path |
     except DocumentError as error:
         message = f"Claude Code silently loads no hook from plugin {plugin.id}: {error.reason}."
         fix = Fix(error.hint or "Correct the manifest.")
-        loader.report("plugin-manifest-invalid", Status.FAIL, error.file, error.line or 1, message, fix)
+        loader.report(Id.PLUGIN_MANIFEST_INVALID, Status.FAIL, error.file, error.line or 1, message, fix)
         return []
     return list(dict.fromkeys(tables))
 
@@ -107,7 +107,7 @@ def _declared(loader: Loader, manifest: Document, plugin: Plugin) -> Iterator[Pa
             yield plugin.root / inside
         else:
             message = f"Claude Code silently skips hooks of plugin {plugin.id}: {entry} is not a file inside it."
-            loader.report_at("plugin-manifest-invalid", Status.FAIL, manifest, keys, message, Fix("Correct the path."))
+            loader.report_at(Id.PLUGIN_MANIFEST_INVALID, Status.FAIL, manifest, keys, message, Fix("Correct the path."))
 
 
 def _in_place(marketplace: Path, listing: marketplaces.Listing | None) -> Path | None:
@@ -129,13 +129,13 @@ def _never_installed(loader: Loader, enabler: Source, id: str) -> None:
     """A repository may enable plugins that not everyone has."""
     message = f"Plugin {id} is enabled but not installed, so any hooks in it are silent."
     status, fix = Status.INFO if enabler.from_project else Status.WARN, Fix("Install it under /plugin, or disable it.")
-    loader.report_at("plugin-missing", status, enabler.document, ("enabledPlugins", id), message, fix)
+    loader.report_at(Id.PLUGIN_MISSING, status, enabler.document, ("enabledPlugins", id), message, fix)
 
 
 def _missing(loader: Loader, enabler: Source, id: str, gone: Path | str) -> None:
     message = f"Plugin {id} is enabled but {gone} is gone, so any hooks in it are silent."
     fix = Fix("Add its marketplace and install it again, or disable the plugin.")
-    loader.report_at("plugin-missing", Status.FAIL, enabler.document, ("enabledPlugins", id), message, fix)
+    loader.report_at(Id.PLUGIN_MISSING, Status.FAIL, enabler.document, ("enabledPlugins", id), message, fix)
 
 
 def _plugin(folder: Path, id: str, root: Path, from_project: bool) -> Plugin:

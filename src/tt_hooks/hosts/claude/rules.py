@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from tt_hooks.hosts.discovery import Distribution
 from tt_hooks.hosts.matching import InvalidMatcherError, MatcherRules, Search
-from tt_hooks.hosts.model import EventRules, RecordedEvent
+from tt_hooks.hosts.model import EventRules, RecordedEvent, Role
 
 NAME = "claude-code"
 TITLE = "Claude Code"
@@ -44,27 +44,36 @@ _NO_MATCHER = EventRules(subjects=None)
 _COMPACTION = ("manual", "auto")
 _MODEL_SWITCH = EventRules(since="2.1.251")
 EVENTS = {
-    "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
-    "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied", needs_json=True),
+    "PreToolUse": EventRules(
+        Role.BEFORE_TOOL, on_tools=True, exit_2="every matching tool call is blocked", takes_context=True
+    ),
+    "PermissionRequest": EventRules(
+        Role.PERMISSION, on_tools=True, exit_2="every request for permission is denied", needs_json=True
+    ),
     "PermissionDenied": EventRules(on_tools=True),
-    "PostToolUse": EventRules(on_tools=True, takes_context=True),
-    "PostToolUseFailure": EventRules(on_tools=True, takes_context=True),
+    "PostToolUse": EventRules(Role.AFTER_TOOL, on_tools=True, takes_context=True),
+    "PostToolUseFailure": EventRules(Role.TOOL_FAILED, on_tools=True, takes_context=True),
     "PostToolBatch": _NO_MATCHER,
     "Notification": _OPEN,
     "UserPromptSubmit": EventRules(
-        subjects=None, exit_2="every prompt is blocked", default_timeout=30, takes_context=True
+        Role.PROMPT, subjects=None, exit_2="every prompt is blocked", default_timeout=30, takes_context=True
     ),
     "UserPromptExpansion": EventRules(exit_2="every slash command is blocked", takes_context=True),
-    "SessionStart": EventRules(subjects=("startup", "resume", "clear", "compact", "fork"), takes_context=True),
+    "SessionStart": EventRules(
+        Role.SESSION_START, subjects=("startup", "resume", "clear", "compact", "fork"), takes_context=True
+    ),
     "SessionEnd": EventRules(
+        Role.SESSION_END,
         subjects=("clear", "resume", "logout", "prompt_input_exit", "bypass_permissions_disabled", "other"),
         default_timeout=SESSION_END_SECONDS,
     ),
-    "Stop": EventRules(subjects=None, exit_2="the agent can be blocked from stopping, at the cost of extra turns"),
+    "Stop": EventRules(
+        Role.STOP, subjects=None, exit_2="the agent can be blocked from stopping, at the cost of extra turns"
+    ),
     "StopFailure": _OPEN,
-    "SubagentStart": EventRules(takes_context=True),
-    "SubagentStop": EventRules(exit_2="a subagent can be blocked from stopping"),
-    "PreCompact": EventRules(subjects=_COMPACTION, exit_2="compaction is blocked"),
+    "SubagentStart": EventRules(Role.SUBAGENT_START, takes_context=True),
+    "SubagentStop": EventRules(Role.SUBAGENT_STOP, exit_2="a subagent can be blocked from stopping"),
+    "PreCompact": EventRules(Role.BEFORE_COMPACT, subjects=_COMPACTION, exit_2="compaction is blocked"),
     "PostCompact": EventRules(subjects=_COMPACTION),
     "Setup": EventRules(subjects=("init", "maintenance"), takes_context=True),
     "TeammateIdle": _NO_MATCHER,

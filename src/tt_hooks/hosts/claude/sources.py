@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tt_hooks.documents import Document, DocumentError, dig, table_at
 from tt_hooks.documents.front_matter import read_key
-from tt_hooks.findings import Finding, Fix, SimpleRepair, Status
+from tt_hooks.findings import Finding, Fix, Id, SimpleRepair, Status
 from tt_hooks.hosts.claude import plugins, rules, skills
 from tt_hooks.hosts.claude.marketplaces import Listing
 from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, NAME, TITLE
@@ -29,10 +29,10 @@ class SourceLoader(Loader):
             elif document := self.read(table):
                 self._load_file(Source(NAME, Scope.PLUGIN, document, plugin=plugin))
         hooks = self.loaded.hooks[first_hook:]
-        rejected = {found.file for found in self.loaded.findings[first_finding:] if found.id == "config-rejected"}
+        rejected = {found.file for found in self.loaded.findings[first_finding:] if found.id == Id.CONFIG_REJECTED}
         # A rejected manifest costs the whole plugin; so does a malformed guard in any of its files.
         if plugin.root / plugins.MANIFEST in rejected or (rejected and self._version >= rules.SALVAGES_ENTRIES_SINCE):
-            self.drop(hooks, "config-rejected")
+            self.drop(hooks, Id.CONFIG_REJECTED)
         if not self.has_time_for(plugin.root):
             return hooks
         for file, name in skills.skills_in(plugin.root):
@@ -42,7 +42,7 @@ class SourceLoader(Loader):
                 message = f"Claude Code silently ignores hooks in the front matter of a plugin's {name}."
                 fix = Fix(f"Move them to a skill, or to {plugins.DEFAULT_HOOKS}.")
                 self.switch_off(
-                    unread, unread[0].source.finding("file-not-read", Status.WARN, ("hooks",), message, fix)
+                    unread, unread[0].source.finding(Id.FILE_NOT_READ, Status.WARN, ("hooks",), message, fix)
                 )
         return self.loaded.hooks[first_hook:]
 
@@ -73,7 +73,7 @@ class SourceLoader(Loader):
         if isinstance(table, str | list):
             message = f"Claude Code silently ignores `hooks` in the catalogue's entry for {plugin.id}: it is no table."
             fix = Fix("Write the table of events there, or name the file in the plugin's own manifest.")
-            self.report_at("field-ignored", Status.WARN, source.document, source.keys, message, fix)
+            self.report_at(Id.FIELD_IGNORED, Status.WARN, source.document, source.keys, message, fix)
         elif "hooks" in listing.entry and (mistake := self._mistake_in_listing(source)):
             self.add(hooks_of(source), [mistake])
             self.drop(own if listing.runs_in_place else (), mistake.id)
@@ -83,17 +83,17 @@ class SourceLoader(Loader):
             replaced = (hook for hook in own if (hook.event in table or not has_manifest) and not hook.source.within)
             message = f"These hooks in the catalogue silently replace those that plugin {plugin.id} has itself."
             fix = Fix("Keep its hooks in one place.")
-            self.switch_off(replaced, source.finding("entry-ignored", Status.WARN, source.keys, message, fix))
+            self.switch_off(replaced, source.finding(Id.ENTRY_IGNORED, Status.WARN, source.keys, message, fix))
         if listing.takes_the_manifests_place and has_manifest:
             message = f"Claude Code does not load plugin {plugin.id}: it has a manifest, and `strict` is false."
             keys, fix = (*listing.keys, "strict"), Fix("Remove `strict`, or the manifest.")
             lost = (hook for hook in self.loaded.hooks if hook.source.plugin == plugin)
-            self.switch_off(lost, source.finding("plugin-manifest-invalid", Status.FAIL, keys, message, fix))
+            self.switch_off(lost, source.finding(Id.PLUGIN_MANIFEST_INVALID, Status.FAIL, keys, message, fix))
 
     def _mistake_in_listing(self, source: Source) -> Finding | None:
         """No version salvages anything here."""
         findings = ClaudeSchemaCheck(source, self.events, self._version, forgives=False).findings()
-        return next((found for found in findings if found.id == "config-rejected"), None)
+        return next((found for found in findings if found.id == Id.CONFIG_REJECTED), None)
 
     def _load_file(self, source: Source) -> bool:
         """Whether Claude Code accepts the file."""
@@ -101,7 +101,7 @@ class SourceLoader(Loader):
         if refusal is None:
             return self._load_table(source)
         self.unparseable(DocumentError(refusal[0], file=source.path), fix=refusal[1])
-        self.loaded.hooks += (replace(hook, dropped_by="config-unparseable") for hook in hooks_of(source))
+        self.loaded.hooks += (replace(hook, dropped_by=Id.CONFIG_UNPARSEABLE) for hook in hooks_of(source))
         return False
 
     def _unreadable(self, document: Document, takes_bom: bool) -> tuple[str, Fix] | None:
@@ -120,7 +120,7 @@ class SourceLoader(Loader):
         hooks, findings = hooks_of(source), list(ClaudeSchemaCheck(source, self.events, self._version).findings())
         if not hooks and source.plugin is None and not table_at(source.document.data).keys() & _BEARS_ON_HOOKS:
             findings = [
-                replace(found, status=Status.WARN) if found.id == "config-rejected" else found for found in findings
+                replace(found, status=Status.WARN) if found.id == Id.CONFIG_REJECTED else found for found in findings
             ]
         self.add(hooks, findings)
         for hook in hooks:
@@ -128,4 +128,4 @@ class SourceLoader(Loader):
                 hook.timeout = hook.handler.get("timeout", self.events[hook.event].default_timeout)
                 if hook.command is not None and "args" in hook.handler and self._version >= EXEC_FORM_SINCE:
                     hook.args = tuple(hook.handler["args"])
-        return all(finding.id != "config-rejected" for finding in findings)
+        return all(finding.id != Id.CONFIG_REJECTED for finding in findings)

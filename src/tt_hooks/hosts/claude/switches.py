@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from packaging.version import Version
 
 from tt_hooks.documents import dig
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.claude.layers import Layers
 from tt_hooks.hosts.claude.rules import IGNORES_PROJECT_MODES_SINCE, NAME, SAFE_MODE_SINCE, USER_SWITCH_WINS_SINCE
 from tt_hooks.hosts.model import RegisteredHook, Scope
@@ -25,7 +25,7 @@ def switches(layers: Layers, variables: Mapping[str, str], version: Version) -> 
     if source and layers.only([Scope.MANAGED]).value("disableAllHooks") is None:
         message = f"Claude Code silently skips hooks: `disableAllHooks` is true in the {source.scope.value} settings."
         fix = Fix("Remove that line if hooks should run.")
-        yield _is_unmanaged, source.finding("hooks-disabled", Status.WARN, ("disableAllHooks",), message, fix)
+        yield _is_unmanaged, source.finding(Id.HOOKS_DISABLED, Status.WARN, ("disableAllHooks",), message, fix)
     own = layers.only([Scope.USER, Scope.MANAGED]) if version >= IGNORES_PROJECT_MODES_SINCE else layers
     modes: dict[str, Callable[[RegisteredHook], bool]] = {"CLAUDE_CODE_SIMPLE": _any}
     if version >= SAFE_MODE_SINCE:
@@ -37,8 +37,8 @@ def switches(layers: Layers, variables: Mapping[str, str], version: Version) -> 
                 f"Claude Code silently skips hooks: {name} is set.",
                 Fix(f"Unset {name} if hooks should run."),
             )
-            in_file = source and source.finding("hooks-disabled", Status.WARN, ("env", name), message, fix)
-            yield costs, in_file or Finding("hooks-disabled", Status.WARN, message, fix, NAME)
+            in_file = source and source.finding(Id.HOOKS_DISABLED, Status.WARN, ("env", name), message, fix)
+            yield costs, in_file or Finding(Id.HOOKS_DISABLED, Status.WARN, message, fix, NAME)
 
 
 def forbids_folder_plugins(policy: Layers) -> bool:
@@ -52,7 +52,7 @@ def _policies(policy: Layers) -> Iterator[Switch]:
         assert source
         message = f"Claude Code silently skips {lost}: managed policy sets `{key}`."
         return source.finding(
-            "policy-blocks-hooks", Status.FAIL, (key,), message, Fix("Ask whoever manages this machine.")
+            Id.POLICY_BLOCKS_HOOKS, Status.FAIL, (key,), message, Fix("Ask whoever manages this machine.")
         )
 
     def is_unapproved(hook: RegisteredHook) -> bool:

@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, table_at
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Finding, Fix, RenameKey, SimpleRepair, Status
+from tt_hooks.findings import Finding, Fix, Id, RenameKey, SimpleRepair, Status
 from tt_hooks.hosts.codex import plugins
 from tt_hooks.hosts.codex.review import review
 from tt_hooks.hosts.codex.rules import MATCHERS, NAME, PINS_PLUGIN_CONTENTS_SINCE, REFUSES_TO_START, TITLE
@@ -70,9 +70,9 @@ class CodexLoader(Loader):
         # One malformed inline table voids them all, and the default file takes their place.
         inline = {table[0].path for table in tables if not isinstance(table, Path)}
         if any(
-            found.id == "config-rejected" and found.file in inline for found in self.loaded.findings[first_finding:]
+            found.id == Id.CONFIG_REJECTED and found.file in inline for found in self.loaded.findings[first_finding:]
         ):
-            self.drop(self.loaded.hooks[first_hook:], "config-rejected")
+            self.drop(self.loaded.hooks[first_hook:], Id.CONFIG_REJECTED)
             self._load_hooks_file(plugin.root / plugins.DEFAULT_HOOKS, Scope.PLUGIN, plugin)
 
     def _load_folder(self, folder: Path, scope: Scope) -> Document | None:
@@ -91,7 +91,7 @@ class CodexLoader(Loader):
             self._load_table(Source(NAME, scope, document, plugin=plugin))
             if refusal := self._strict_json_fault(document):
                 self.unparseable(DocumentError(refusal[0], file=path), fix=refusal[1])
-                self.drop(self.loaded.hooks[before:], "config-unparseable")
+                self.drop(self.loaded.hooks[before:], Id.CONFIG_UNPARSEABLE)
 
     def _strict_json_fault(self, document: Document) -> tuple[str, Fix] | None:
         """Codex's parser is stricter than the one that read this document."""
@@ -114,7 +114,7 @@ class CodexLoader(Loader):
                 hook.command = hook.command and command_here(self._environment, hook.handler)
                 has_matcher = self.events[hook.event].subjects is not None
                 if has_matcher and self.has_time_for(source.path) and MATCHERS.refusal(hook.matcher):
-                    hook.drop("matcher-invalid")
+                    hook.drop(Id.MATCHER_INVALID)
 
     def _load_project(self) -> None:
         environment = self._environment
@@ -151,7 +151,7 @@ class CodexLoader(Loader):
         if hooks := aside.loaded.hooks:
             message = "Codex silently skips this project's hooks: it does not trust the folder."
             fix = Fix("Start Codex here and trust the folder, then review the hooks under /hooks.")
-            self.switch_off(hooks, replace(hooks[0].finding("project-untrusted", Status.FAIL, message, fix), keys=()))
+            self.switch_off(hooks, replace(hooks[0].finding(Id.PROJECT_UNTRUSTED, Status.FAIL, message, fix), keys=()))
 
     def _trusts(self, folder: Path) -> bool:
         return codex_state.trusts_folder(self._trust_levels, folder.as_posix(), self._environment.project)
@@ -185,7 +185,7 @@ class CodexLoader(Loader):
                     Fix("Remove it.") if has_both else Fix("Rename it to `hooks`.", None, RenameKey(old_keys, "hooks"))
                 )
                 message = "Codex warns at each start that `codex_hooks` is deprecated."
-                self.report_at("flag-deprecated", Status.WARN, config, old_keys, message, fix)
+                self.report_at(Id.FLAG_DEPRECATED, Status.WARN, config, old_keys, message, fix)
         keys = new_keys if self._setting(*new_keys)[0] else old_keys
         layer, enabled = self._setting(*keys)
         if layer and enabled is False:
@@ -198,9 +198,9 @@ class CodexLoader(Loader):
     def _switch(self, layer: Document, keys: KeyPath, value: str, lost: str) -> Finding:
         message = f"Codex silently skips {lost}: `{keys[-1]} = {value}` in this file decides."
         if layer.path.parent == policy_folder(self._environment):
-            id, status, fix = "policy-blocks-hooks", Status.FAIL, Fix("Ask whoever manages this machine.")
+            id, status, fix = Id.POLICY_BLOCKS_HOOKS, Status.FAIL, Fix("Ask whoever manages this machine.")
         else:
-            id, status, fix = "hooks-disabled", Status.WARN, Fix("Remove that line if hooks should run.")
+            id, status, fix = Id.HOOKS_DISABLED, Status.WARN, Fix("Remove that line if hooks should run.")
         return Finding(id, status, message, fix, NAME, layer.path, layer.line(*keys))
 
     def _check_unread_files(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json
-from tt_hooks.findings import Fix, Status
+from tt_hooks.findings import Fix, Id, Status
 from tt_hooks.hosts.codex.schema import MANIFEST
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import Plugin
@@ -22,7 +22,7 @@ def installed_plugin(loader: Loader, folder: Path, config: Document, id: str) ->
     if not versions:
         message = f"Plugin {id} is enabled but its copy in {cache} is gone, so any hooks in it are silent."
         fix = Fix("Install it again, or remove this entry.", f"codex plugin add {id}" if _is_plain(id) else None)
-        loader.report_at("plugin-missing", Status.FAIL, config, ("plugins", id), message, fix)
+        loader.report_at(Id.PLUGIN_MISSING, Status.FAIL, config, ("plugins", id), message, fix)
         return None
     newest = max(versions, key=lambda path: (path.name == "local", [int(n) for n in re.findall(r"\d+", path.name)]))
     return Plugin(id, newest, folder / "plugins" / "data" / f"{name}-{marketplace}")
@@ -75,7 +75,7 @@ def _declared(
 
 def _invalid(loader: Loader, plugin: Plugin, file: Path | None, line: int | None, problem: str, advice: str) -> None:
     message = f"Codex silently loads none of the hooks that plugin {plugin.id} declares: {problem}."
-    loader.report("plugin-manifest-invalid", Status.FAIL, file, line or 1, message, Fix(advice))
+    loader.report(Id.PLUGIN_MANIFEST_INVALID, Status.FAIL, file, line or 1, message, Fix(advice))
 
 
 def _is_plain(id: str) -> bool:

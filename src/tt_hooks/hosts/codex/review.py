@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tt_hooks.documents import table_at
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.codex.trust import CodexTrust, content_hash, state_key
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline
 from tt_hooks.hosts.model import RegisteredHook, Scope, Source
@@ -30,9 +30,9 @@ def review(
         record, plugin = table_at(state, key), hook.source.plugin
         earlier = recorded.get((key.rsplit(":", 2)[0], digest))
         if record.get("enabled") is False:
-            hook.drop("hooks-disabled")
+            hook.drop(Id.HOOKS_DISABLED)
             message = f"This {hook.event} hook is switched off by `enabled = false` in {trust.file}."
-            yield hook.finding("hooks-disabled", Status.WARN, message, Fix("Switch it on under /hooks in Codex."))
+            yield hook.finding(Id.HOOKS_DISABLED, Status.WARN, message, Fix("Switch it on under /hooks in Codex."))
             continue
         if key in in_use:
             pinned = record.get("trusted_content_hash")
@@ -40,15 +40,15 @@ def review(
                 continue
             if contents(plugin.root) == _TOO_LARGE:
                 message = f"The plugin's files were not compared with those that were reviewed: {Deadline.reason}."
-                yield hook.finding("not-analysed", Status.WARN, message, SIMPLIFY)
+                yield hook.finding(Id.NOT_ANALYSED, Status.WARN, message, SIMPLIFY)
                 continue
-            id, cause = "hook-modified", "the plugin's files have changed since it was reviewed"
+            id, cause = Id.HOOK_MODIFIED, "the plugin's files have changed since it was reviewed"
         elif earlier and earlier not in in_use:
-            id, cause = "trust-shifted", "it was reviewed at another position, and an entry above it came or went"
+            id, cause = Id.TRUST_SHIFTED, "it was reviewed at another position, and an entry above it came or went"
         elif "trusted_hash" in record:
-            id, cause = "hook-modified", "another definition was reviewed at this position"
+            id, cause = Id.HOOK_MODIFIED, "another definition was reviewed at this position"
         else:
-            id, cause = "hook-untrusted", "it was never reviewed"
+            id, cause = Id.HOOK_UNTRUSTED, "it was never reviewed"
         hook.distrusted_by = id
         message = f"Codex silently skips this {hook.event} hook: {cause}."
         yield hook.finding(id, Status.FAIL, message, Fix(trust.how_to_review), (f"{key} is {digest}",))

@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from tt_hooks.hosts.discovery import Distribution
 from tt_hooks.hosts.matching import InvalidMatcherError, MatcherRules, Search
-from tt_hooks.hosts.model import EventRules, RecordedEvent
+from tt_hooks.hosts.model import EventRules, RecordedEvent, Role
 
 NAME = "codex"
 TITLE = "Codex"
@@ -25,19 +25,25 @@ CANNOT_BLOCK = ("SessionEnd", "PreModelRequest", "PostModelRequest")
 _COMPACTION = EventRules(subjects=("manual", "auto"))
 _MODEL_REQUEST = EventRules(since="0.164.0", subjects=None)
 EVENTS = {
-    "PreToolUse": EventRules(on_tools=True, exit_2="every matching tool call is blocked", takes_context=True),
-    "PermissionRequest": EventRules(on_tools=True, exit_2="every request for permission is denied unasked"),
-    "PostToolUse": EventRules(
-        on_tools=True, exit_2="the error blocks the tool's output from the model", takes_context=True
+    "PreToolUse": EventRules(
+        Role.BEFORE_TOOL, on_tools=True, exit_2="every matching tool call is blocked", takes_context=True
     ),
-    "PreCompact": _COMPACTION,
+    "PermissionRequest": EventRules(
+        Role.PERMISSION, on_tools=True, exit_2="every request for permission is denied unasked"
+    ),
+    "PostToolUse": EventRules(
+        Role.AFTER_TOOL, on_tools=True, exit_2="the error blocks the tool's output from the model", takes_context=True
+    ),
+    "PreCompact": _COMPACTION._replace(role=Role.BEFORE_COMPACT),
     "PostCompact": _COMPACTION,
-    "SessionStart": EventRules(subjects=("startup", "resume", "clear", "compact", "fork"), takes_context=True),
-    "SessionEnd": EventRules(subjects=("other",), default_timeout=1, timeout_cap=3),
-    "UserPromptSubmit": EventRules(subjects=None, exit_2="every prompt is blocked", takes_context=True),
-    "SubagentStart": EventRules(takes_context=True),
-    "SubagentStop": EventRules(exit_2="a subagent is blocked from stopping, and loops"),
-    "Stop": EventRules(subjects=None, exit_2="the agent is blocked from stopping, and loops without end"),
+    "SessionStart": EventRules(
+        Role.SESSION_START, subjects=("startup", "resume", "clear", "compact", "fork"), takes_context=True
+    ),
+    "SessionEnd": EventRules(Role.SESSION_END, subjects=("other",), default_timeout=1, timeout_cap=3),
+    "UserPromptSubmit": EventRules(Role.PROMPT, subjects=None, exit_2="every prompt is blocked", takes_context=True),
+    "SubagentStart": EventRules(Role.SUBAGENT_START, takes_context=True),
+    "SubagentStop": EventRules(Role.SUBAGENT_STOP, exit_2="a subagent is blocked from stopping, and loops"),
+    "Stop": EventRules(Role.STOP, subjects=None, exit_2="the agent is blocked from stopping, and loops without end"),
     "Interrupt": EventRules(subjects=None, default_timeout=1, timeout_cap=3),
     "PreModelRequest": _MODEL_REQUEST,
     "PostModelRequest": _MODEL_REQUEST,

@@ -13,7 +13,7 @@ from tt_hooks.doctor.analysis.commands.programs import usage_of
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.doctor.analysis.commands.walker import run_shell, starter_for
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts.limits import Deadline
 from tt_hooks.hosts.model import Launch, RegisteredHook, Source
 from tt_hooks.platform.shells import Dialect, Shell
@@ -83,7 +83,7 @@ class CommandAnalyser:
         if not found:
             return None
         fix = Fix("Write the path out, or install the plugin that this hook was copied from.")
-        return Problem("variable-unset", f"{found[0]} exists only for a plugin's hooks", fix, path=found[1])
+        return Problem(Id.VARIABLE_UNSET, f"{found[0]} exists only for a plugin's hooks", fix, path=found[1])
 
     def _surroundings(self, source: Source, launch: Launch) -> HookPaths:
         """The same for every hook in a file."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tt_hooks.doctor.analysis.commands.model import Problem
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.platform.shells import Dialect, Shell
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def program_of(shell: Shell, environment: Environment) -> Path | None:
 def lacks(spelling: str, program: Path) -> Problem:
     instead = f"Use {_INSTEAD[spelling]} instead" if spelling in _INSTEAD else "Write it in POSIX shell"
     cause = f"On macOS {program.as_posix()} is bash 3.2, which does not take `{spelling}`"
-    return Problem("shell-syntax", cause, Fix(f"{instead}, or start it with a newer bash by its full path."))
+    return Problem(Id.SHELL_SYNTAX, cause, Fix(f"{instead}, or start it with a newer bash by its full path."))
 
 
 def unparseable(nodes: Iterable[Node], program: Path) -> Problem | None:

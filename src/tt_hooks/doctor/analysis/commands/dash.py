@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from tt_hooks.doctor.analysis.commands.model import Problem
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 
 _INSTEAD = {
     "[[": "`[ ... ]` or `case`",
@@ -26,7 +26,7 @@ _BAD_SUBSTITUTION = re.compile(r"\$\{(![A-Za-z_]|#?\w+(\[|[/^,@]|:[^-=+?]))")
 def bashism(spelling: str) -> Problem:
     instead = f"Use {_INSTEAD[spelling]} instead" if spelling in _INSTEAD else "Write it in POSIX shell"
     fix = Fix(f"{instead}, or move the command into a script that starts with `#!/usr/bin/env bash`.")
-    return Problem("shell-syntax", f"`{spelling}` is bash syntax, and this command is run by dash", fix)
+    return Problem(Id.SHELL_SYNTAX, f"`{spelling}` is bash syntax, and this command is run by dash", fix)
 
 
 def nonfatal_bashism(spelling: str, harmless: bool) -> Problem:

@@ -12,7 +12,7 @@ from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Problem, State, Tra
 from tt_hooks.doctor.analysis.commands.programs import SCRIPT_NAME
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.doctor.analysis.commands.variables import unset_variable
-from tt_hooks.findings import Fix, MakeExecutable, UnixLineEnds
+from tt_hooks.findings import Fix, Id, MakeExecutable, UnixLineEnds
 
 WORDS_IN_A_PATH = 8
 _UNEXPANDED = re.compile(r"^~(?=[/\\]|$)|\$\{?[A-Za-z_][\w:]*\}?|\$\(.*\)|%\w+%")
@@ -118,10 +118,10 @@ class Files:
 
     def is_runnable(self, path: str, state: State) -> bool:
         if self.system.is_folder(path):
-            problem = Problem("program-missing", f"{path} is a folder, not a program", Fix("Name the program in it."))
+            problem = Problem(Id.PROGRAM_MISSING, f"{path} is a folder, not a program", Fix("Name the program in it."))
         elif self.system.is_posix and not self.system.is_executable(path) and not state.may_have_changed(path):
             fix = Fix("Give it the run bit.", f"chmod +x {shlex.quote(path)}", MakeExecutable(Path(path)))
-            problem = Problem("script-not-executable", f"{path} is not executable", fix, path=path)
+            problem = Problem(Id.SCRIPT_NOT_EXECUTABLE, f"{path} is not executable", fix, path=path)
         else:
             return True
         record(self.trace, state, problem)
@@ -129,7 +129,7 @@ class Files:
 
     def report_crlf(self, path: str, state: State) -> None:
         fix = Fix("Save it with LF line ends; `eol=lf` in .gitattributes keeps them.", repair=UnixLineEnds(Path(path)))
-        record(self.trace, state, Problem("script-crlf", f"{path} has Windows line ends", fix, path=path))
+        record(self.trace, state, Problem(Id.SCRIPT_CRLF, f"{path} has Windows line ends", fix, path=path))
 
     def _explain_absence(self, word: Word, place: Word, state: State, kind: str) -> None:
         if place.unset:
@@ -142,14 +142,14 @@ class Files:
                 )
             else:
                 why, text = "the shell takes it literally here", 'Write variables as "$NAME", and ~ as "$HOME".'
-            record(self.trace, state, Problem("variable-unset", f"{literal[0]} is not expanded: {why}", Fix(text)))
+            record(self.trace, state, Problem(Id.VARIABLE_UNSET, f"{literal[0]} is not expanded: {why}", Fix(text)))
         elif place.cwd_dependent and (base := self._base_holding(place.text)):
             self._relative(word, state, f"is in {base}, but the hook runs in {self.system.cwd}", True)
         else:
             path = os.path.normpath(place.text)
             is_program = kind == "program" and not SCRIPT_NAME.fullmatch(path)
             problem = Problem(
-                "program-missing" if is_program else "script-missing",
+                Id.PROGRAM_MISSING if is_program else Id.SCRIPT_MISSING,
                 f"The {'script' if kind == 'program' and not is_program else kind} {path} does not exist",
                 Fix("Restore it, or correct the path."),
                 path=None if place.cwd_dependent or kind == "folder" else path,
@@ -162,12 +162,12 @@ class Files:
 
     def _relative(self, word: Word, state: State, trouble: str, stops: bool) -> None:
         fix = Fix(f"Start the path with {self.around.anchor}.")
-        record(self.trace, state, Problem("path-relative", f"The relative path {word.text} {trouble}", fix, stops))
+        record(self.trace, state, Problem(Id.PATH_RELATIVE, f"The relative path {word.text} {trouble}", fix, stops))
 
     def _split(self, path: str, span: tuple[int, int], state: State, stops: bool) -> bool:
         self.trace.paths.append(path)
         cause, fix = f"The shell cuts {path} at its space", Fix("Put the path in double quotes.")
-        record(self.trace, state, Problem("path-unquoted", cause, fix, stops, path, span))
+        record(self.trace, state, Problem(Id.PATH_UNQUOTED, cause, fix, stops, path, span))
         return True
 
 

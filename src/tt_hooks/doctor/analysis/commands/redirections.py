@@ -12,7 +12,7 @@ from tt_hooks.doctor.analysis.commands.files import Files
 from tt_hooks.doctor.analysis.commands.grammar import group_words, text_of
 from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Problem, State, Word, joined, record
 from tt_hooks.doctor.analysis.commands.words import Expander
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.platform.shells import Dialect
 
 if TYPE_CHECKING:
@@ -68,7 +68,9 @@ def _check_folder(target: Sequence[Word], files: Files, state: State) -> None:
     is_special = folder.startswith("/dev") or (files.around.data_folder and str(files.around.data_folder) in folder)
     if is_certain and folder and not (is_special or files.system.exists(folder) or state.may_have_changed(folder)):
         fix = Fix("Create the folder, or start the command with `mkdir -p` for it.", f"mkdir -p {shlex.quote(folder)}")
-        record(files.trace, state, Problem("script-missing", f"Its output goes to {folder}, which does not exist", fix))
+        record(
+            files.trace, state, Problem(Id.SCRIPT_MISSING, f"Its output goes to {folder}, which does not exist", fix)
+        )
 
 
 def _destinations(redirection: Node) -> list[list[Node]]:

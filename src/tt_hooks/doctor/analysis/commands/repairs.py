@@ -11,7 +11,7 @@ from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.analysis.commands.places import pinned_folder
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Fix, SetValue, SimpleRepair
+from tt_hooks.findings import Fix, Id, SetValue, SimpleRepair
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.shells import Dialect
 
@@ -25,13 +25,13 @@ _MOUNTED = re.compile(r"/(mnt|media|run/media|net|nfs|Volumes)/|\\\\|[D-Zd-z]:")
 
 def best_fix(subject: HostContext, hook: RegisteredHook, problem: Problem) -> Fix:
     analyser = analyser_of(subject)
-    if problem.id == "path-unquoted" and (quoted := _quoted(analyser, hook)):
+    if problem.id == Id.PATH_UNQUOTED and (quoted := _quoted(analyser, hook)):
         field = next(key for key, value in hook.handler.items() if value == hook.command)
         # An edit would switch a guard that still starts off until its next review.
         costs_trust = subject.host.trust and hook.active and not problem.stops and is_guard(subject, hook)
         repair = None if costs_trust else SetValue((*hook.keys, field), quoted)
         return Fix(f"Put the path in double quotes: {quoted}", repair=repair)
-    if problem.id == "script-missing" and problem.path:
+    if problem.id == Id.SCRIPT_MISSING and problem.path:
         if similar := _similar_file(analyser.system, problem.path):
             return Fix(f"If it is now {similar}, correct the path.")
         if _is_dead(analyser, hook, problem.path) and not _still_guards(subject, hook):
@@ -68,7 +68,7 @@ def _quoted(analyser: CommandAnalyser, hook: RegisteredHook) -> str | None:
 
 
 def _cuts(trace: Trace) -> list[Problem]:
-    return [problem for problem in trace.problems if problem.id == "path-unquoted"]
+    return [problem for problem in trace.problems if problem.id == Id.PATH_UNQUOTED]
 
 
 def _similar_file(system: System, path: str) -> str | None:

@@ -18,7 +18,7 @@ from tt_hooks.doctor.analysis.commands.programs import (
     script_among,
     usage_of,
 )
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.platform.shells import Dialect, Shell
 from tt_hooks.runtime.shell.launchers import RUNNER, SHELL, WRAPPER, Usage
 
@@ -293,7 +293,7 @@ class ProgramResolver:
             self.files.report_crlf(path, state)
 
     def _missing(self, cause: str, advice: str, state: State) -> None:
-        record(self.files.trace, state, Problem("program-missing", cause, Fix(advice)))
+        record(self.files.trace, state, Problem(Id.PROGRAM_MISSING, cause, Fix(advice)))
 
 
 def _env_split(words: Sequence[Word]) -> list[Word]:

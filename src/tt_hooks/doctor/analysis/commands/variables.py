@@ -3,7 +3,7 @@
 import re
 
 from tt_hooks.doctor.analysis.commands.model import Problem
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts import HOST_TYPES
 
 HOST_PREFIXES = tuple(f"{host.program.upper()}_" for host in HOST_TYPES)
@@ -28,4 +28,4 @@ def unset_variable(name: str, stops: bool) -> Problem:
         advice = "Write the path out, or use the variable that this host gives to its plugins."
     else:
         advice = "Read the value from the JSON on stdin, for instance with `jq -r .tool_input.file_path`."
-    return Problem("variable-unset", f"${name} is not set for this hook", Fix(advice), stops, name)
+    return Problem(Id.VARIABLE_UNSET, f"${name} is not set for this hook", Fix(advice), stops, name)

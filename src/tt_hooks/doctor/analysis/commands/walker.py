@@ -17,7 +17,7 @@ from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Exit, Problem, Reac
 from tt_hooks.doctor.analysis.commands.redirections import redirect, redirections_of, stray_arguments
 from tt_hooks.doctor.analysis.commands.resolver import NOT_FOUND, ProgramResolver
 from tt_hooks.doctor.analysis.commands.words import Expander
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.platform.shells import Dialect, Shell
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
         if shell.dialect is Dialect.DASH and not root.has_error:
             advice += ", or move it into a script that starts with `#!/usr/bin/env bash`"
         cause = f"The shell ({shell.dialect.value}) cannot parse the command: {error}"
-        record(files.trace, state, Problem("shell-syntax", cause, Fix(f"{advice}.")))
+        record(files.trace, state, Problem(Id.SHELL_SYNTAX, cause, Fix(f"{advice}.")))
         return 1 if shell.dialect is Dialect.ZSH else 2
     if root.has_error:
         files.trace.unknowns.append("it uses shell syntax that tt cannot follow")
@@ -292,7 +292,7 @@ class _Walker:
             self.trace.settings.append(text_of(assignment))
         known = len(self.trace.problems)
         streams = redirect(redirects, self.expander, self.files)
-        if any(problem.id == "script-missing" for problem in self.trace.problems[known:]):
+        if any(problem.id == Id.SCRIPT_MISSING for problem in self.trace.problems[known:]):
             return 2 if state.dialect is Dialect.DASH else 1
         muted, state.muted = state.muted, state.muted or "2" in streams
         result = Builtins(starter_for(self.files), state, previous).run(words or [Word(":")])

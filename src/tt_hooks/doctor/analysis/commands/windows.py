@@ -11,7 +11,7 @@ from tt_hooks.doctor.analysis.commands.model import Problem
 from tt_hooks.doctor.analysis.commands.places import with_slashes
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook
@@ -86,7 +86,7 @@ class _Case:
         dialect = self.dialect
         if self.analysis.launch.lacks_bash:
             cause = "Its `shell` is `bash`, and Git Bash is not installed"
-            yield Problem("windows-wrong-shell", cause, Fix("Install Git for Windows, or write it for PowerShell."))
+            yield Problem(Id.WINDOWS_WRONG_SHELL, cause, Fix("Install Git for Windows, or write it for PowerShell."))
         if dialect is None:
             yield from self._shim()
             yield from self._not_a_windows_program()
@@ -96,10 +96,10 @@ class _Case:
             yield from self._misquoted_program()
         if dialect in (Dialect.POWERSHELL, Dialect.BASH) and (found := _NESTED_ASSIGNMENT.match(self.command)):
             cause = f"The host's shell empties {found[1]} inside the double quotes before PowerShell starts"
-            yield Problem("windows-wrong-shell", cause, Fix("Move the code into a script, and start that with -File."))
+            yield Problem(Id.WINDOWS_WRONG_SHELL, cause, Fix("Move the code into a script, and start that with -File."))
         if dialect is Dialect.BASH and _BACKSLASHED_PATH.search(_QUOTED.sub("q", self.command)):
             cause = "Git Bash drops the unquoted backslashes in its path"
-            yield Problem("windows-backslashes", cause, Fix("Write the path with forward slashes."))
+            yield Problem(Id.WINDOWS_BACKSLASHES, cause, Fix("Write the path with forward slashes."))
         yield from self._stand_ins()
 
     def lost_exit_code(self) -> Iterator[Problem]:
@@ -114,7 +114,7 @@ class _Case:
             if is_run_there and b"\0" not in head and _EXITS_2.search(head.decode(errors="replace")):
                 cause = f"PowerShell turns the exit 2 of {script} into 1, so it blocks nothing"
                 fix = Fix("End the Windows command with `; exit $LASTEXITCODE`, or print the decision as JSON.")
-                yield Problem("windows-exit-code-lost", cause, fix, stops=False)
+                yield Problem(Id.WINDOWS_EXIT_CODE_LOST, cause, fix, stops=False)
                 return
 
     def unguarded_powershell(self) -> Iterator[Problem]:
@@ -127,7 +127,7 @@ class _Case:
             return
         if is_missed:
             cause = "Its matcher covers Bash but not the PowerShell tool, so those commands pass unchecked"
-            yield Problem("matcher-misses-powershell", cause, Fix("Add `|PowerShell` to the matcher."), stops=False)
+            yield Problem(Id.MATCHER_MISSES_POWERSHELL, cause, Fix("Add `|PowerShell` to the matcher."), stops=False)
 
     def _wrong_shell(self, dialect: Dialect) -> Iterator[Problem]:
         if dialect is Dialect.POWERSHELL and _HANDED_TO_CMD.match(self.command):
@@ -141,7 +141,7 @@ class _Case:
             elif not field and foreign[0] == "POSIX" and "shell" not in self.hook.handler:
                 advice = f"Install Git for Windows, whose bash then runs it, or write it for {reader}."
             cause = f"{reader} runs this command, and `{foreign[1].strip()}` is {foreign[0]} syntax"
-            yield Problem("windows-wrong-shell", cause, Fix(advice))
+            yield Problem(Id.WINDOWS_WRONG_SHELL, cause, Fix(advice))
 
     def _foreign_syntax(self, dialect: Dialect) -> tuple[str, str] | None:
         bare = _HASH_TABLE.sub("@{}", _QUOTED.sub('""', self.command))
@@ -179,23 +179,23 @@ class _Case:
         is_quoted = self.command.lstrip().startswith(("'", '"'))
         if is_quoted and not _QUOTED.sub("", self.command, count=1).lstrip().startswith(("|", ">")):
             cause = "PowerShell reads the quoted path at its start as a string, not as a program"
-            yield Problem("windows-quoted-program", cause, Fix("Put `& ` before the quoted path."))
+            yield Problem(Id.WINDOWS_QUOTED_PROGRAM, cause, Fix("Put `& ` before the quoted path."))
         elif _UNQUOTED_SPACE.match(self.command):
             cause = "PowerShell ends the program's path at its first space"
-            yield Problem("windows-quoted-program", cause, Fix("Quote the path, and put `& ` before it."))
+            yield Problem(Id.WINDOWS_QUOTED_PROGRAM, cause, Fix("Quote the path, and put `& ` before it."))
 
     def _shim(self) -> Iterator[Problem]:
         program = self.command if self.system.is_posix else self._installed(self.command) or self.command
         if program.lower().endswith((".cmd", ".bat")) or (self.system.is_posix and program in BATCH_SHIMS):
             cause = f"{self.command} is a batch file, which cannot be started without a shell"
             fix = Fix("Name node.exe and the script itself, or move `args` into `command` for a shell.")
-            yield Problem("windows-cmd-shim", cause, fix)
+            yield Problem(Id.WINDOWS_CMD_SHIM, cause, fix)
 
     def _not_a_windows_program(self) -> Iterator[Problem]:
         if _POSIX_PROGRAM.fullmatch(self.command):
             cause = f"With `args` no shell starts it, and Windows cannot start {self.command} by itself"
             fix = Fix("Name a program that is on PATH in `command`, and the script in `args`.")
-            yield Problem("windows-wrong-shell", cause, fix)
+            yield Problem(Id.WINDOWS_WRONG_SHELL, cause, fix)
 
     def _stand_ins(self) -> Iterator[Problem]:
         """Names under which Windows keeps something other than the program that is meant."""
@@ -207,10 +207,10 @@ class _Case:
             if name == "bash" and self.dialect is not Dialect.BASH and self._is_wsl():
                 cause = f"Bare `bash` is {often}the WSL launcher, which cannot open a Windows path"
                 fix = Fix(r"Give Git Bash's full path, such as C:\Program Files\Git\bin\bash.exe.")
-                yield Problem("windows-wsl-bash", cause, fix)
+                yield Problem(Id.WINDOWS_WSL_BASH, cause, fix)
             elif name != "bash" and not has_fallback and self._is_store_stub(name):
                 cause = f"`{name}` is {often}the Microsoft Store's stub, not Python"
-                yield Problem("windows-store-python", cause, Fix("Use `py -3`, `uv run`, or the full path of Python."))
+                yield Problem(Id.WINDOWS_STORE_PYTHON, cause, Fix("Use `py -3`, `uv run`, or the full path of Python."))
 
     def _is_wsl(self) -> bool:
         found = with_slashes(self._installed("bash") or "").lower()
