@@ -220,10 +220,10 @@ def test_only_the_hosts_own_trust_lets_a_repositorys_notes_through(bench, host, 
 def test_the_hook_records_for_a_command_that_could_not(ready):
     save(ready, "a", cost={"tokens": 900})
     save(ready, "own", cost={"tokens": 900})
-    asked = {"tool_response": f"{command_markers.receipt('ask')}\n[a] Title\n> text\n[own] Title\n[unknown] Title"}
+    asked = {"tool_response": f"{command_markers.marker('ask')}\n[a] Title\n> text\n[own] Title\n[unknown] Title"}
     ready.fire(tool("Bash", command="cat old-output.txt") | asked, "codex")
     ready.fire(
-        tool("Bash", command="tt note --title T") | {"tool_response": command_markers.receipt("note", "own")}, "codex"
+        tool("Bash", command="tt note --title T") | {"tool_response": command_markers.marker("note", "own")}, "codex"
     )
     for _ in range(2):
         ready.fire(tool("Bash", command="cd docs && python -m tt_hooks ask raw") | asked, "codex")
@@ -240,8 +240,9 @@ def test_notes_from_the_mcp_server_count_too(ready):
 
 def dig(bench, host="claude-code", calls=8):
     program = (
-        "import sys, time; sys.path.insert(0, sys.argv[1]); from tt_runtime import hook, payload\n"
-        f"fields = payload.receive()\nfor _ in range({calls}): hook.handle(fields, *sys.argv[2:]); time.sleep(0.002)"
+        "import sys, time; sys.path.insert(0, sys.argv[1]); from tt_runtime import hook, hosts, payload\n"
+        "event = hosts.adapter_of(sys.argv[2])(payload.receive())\n"
+        f"for _ in range({calls}): hook.handle(event, *sys.argv[3:]); time.sleep(0.002)"
     )
     bench.fire(tool("Bash", command="cat docs/a.md"), host, program=program)
 

@@ -36,8 +36,8 @@ def test_trust_that_is_given_or_withdrawn_shows_at_the_next_call(bench, host):
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_untrusted_repositorys_notes_are_never_opened(bench, host):
     save(bench, "team", standing=True)
-    asked = tool("Bash", command="tt ask raw") | {"tool_response": f"{command_markers.receipt('ask')}\n[team] Title"}
-    noted = tool("Bash", command="tt note") | {"tool_response": command_markers.receipt("note", "l-0123abcd")}
+    asked = tool("Bash", command="tt ask raw") | {"tool_response": f"{command_markers.marker('ask')}\n[team] Title"}
+    noted = tool("Bash", command="tt note") | {"tool_response": command_markers.marker("note", "l-0123abcd")}
     for payload in (START, PROMPT, READ, asked, noted):
         bench.fire(payload, host)
     assert not (bench.data / "delivery/catalogs").exists()

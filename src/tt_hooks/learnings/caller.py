@@ -30,9 +30,10 @@ class Caller:
         callers = []
         for host in all_hosts(environment):
             if session := host.current_session():
-                patterns = (text.format(session=glob.escape(session)) for text in hosts.state_of(host.name).TRANSCRIPTS)
+                adapter = hosts.adapter_of(host.name)
+                patterns = (text.format(session=glob.escape(session)) for text in adapter.TRANSCRIPTS)
                 transcripts = tuple(path for pattern in patterns for path in host.folder.glob(pattern))
-                callers.append(cls(environment, hosts.label(host.name), session, host.name, transcripts))
+                callers.append(cls(environment, adapter.label(), session, host.name, transcripts))
         # A host started from another's shell inherits its variables. The inner one is the one still writing.
         return max(callers, key=_last_heard, default=cls(environment, TERMINAL, str(date.today())))
 
@@ -41,11 +42,11 @@ class Caller:
         spent = 0
         for path in self.transcripts:
             with suppress(OSError), path.open("rb") as transcript:
-                spent += hosts.state_of(str(self.host)).spent_tokens(transcript)
+                spent += hosts.adapter_of(str(self.host)).spent_tokens(transcript)
         return spent
 
     def record_ask(self, shown: list[Note]) -> str | None:
-        """Returns the receipt to print, if the recording is left to a hook."""
+        """Returns the marker to print, if the recording is left to a hook."""
         try:
             events: list[Fields] = [{"kind": command_markers.ASK}]
             if self.label != TERMINAL:
@@ -53,18 +54,18 @@ class Caller:
                     events += log.give([note for note in shown if note.id not in log.savings], command_markers.ASK)
             self._journal(events)
         except OSError:
-            return self.host and command_markers.receipt(command_markers.ASK)
+            return self.host and command_markers.marker(command_markers.ASK)
         return None
 
     def record_note(self, note: Note) -> str | None:
-        """Returns the receipt to print, if the recording is left to a hook."""
+        """Returns the marker to print, if the recording is left to a hook."""
         try:
             self._journal([{"kind": command_markers.NOTE, "name": note.id}])
             if self.label != TERMINAL:
                 with self._delivery_log() as log:
                     log.add("wrote", name=note.id)
         except OSError:
-            return self.host and command_markers.receipt(command_markers.NOTE, note.id)
+            return self.host and command_markers.marker(command_markers.NOTE, note.id)
         return None
 
     def _delivery_log(self) -> DeliveryLog:

@@ -2,11 +2,12 @@
 
 from . import health, hosts, journal, note_folders, switches, system
 from .jsontext import Fields
-from .payload import Payload, receive
+from .payload import receive
 from .project import Project, find_project, locate
 from .storage import RefusedError
 
-PROBE_EVENT = "TtProbe"
+PROBE_FIELD, PROBE_EVENT = "hook_event_name", "TtProbe"
+"""How the doctor's probe is marked, on every host."""
 STATUS_LINE = "statusline"
 """Given in place of a host's name."""
 
@@ -20,29 +21,37 @@ def main(host: str, data: str, config: str) -> None:
             from .status_line import StatusLine
 
             system.say(str(StatusLine(payload, data)))
-        elif payload.event == PROBE_EVENT:
+        elif payload.text(PROBE_FIELD) == PROBE_EVENT:
             is_event = False
             from . import probe
 
-            probe.answer(payload.text("nonce"))
+            probe.answer(host, payload.text("nonce"))
         else:
-            handle(payload, host, data, config)
+            handle(hosts.adapter_of(host)(payload), data, config)
     except Exception as error:
-        try:
-            if is_event:
-                health.note_failure(data, hosts.label(host), error)
-        except OSError:
-            pass
+        if is_event:
+            _note_failure(host, data, error)
 
 
-def handle(payload: Payload, host: str, data: str, config: str) -> None:
-    session, label = payload.text("session_id"), hosts.label(host)
-    if not payload.event:
+def _note_failure(host: str, data: str, error: Exception) -> None:
+    try:
+        label = hosts.adapter_of(host).label()
+    except Exception:  # The host is unknown, or its module is what failed.
+        label = host
+    try:
+        health.note_failure(data, label, error)
+    except OSError:
+        pass
+
+
+def handle(adapter: hosts.Adapter, data: str, config: str) -> None:
+    session, label = adapter.session(), adapter.label()
+    if not adapter.role():
         raise RefusedError("the payload was not a hook event in JSON")
     if not session:
         raise RefusedError("the payload named no session")
-    observed, project = hosts.events(host, payload), find_project(payload.folder)
-    key = _project_key(payload, project, data, label, session)
+    observed, project = adapter.events(), find_project(adapter.folder())
+    key = _project_key(adapter, project, data, label)
     if not key:
         return
     events, touched = _inside_project(observed, key)
@@ -53,33 +62,37 @@ def handle(payload: Payload, host: str, data: str, config: str) -> None:
         if is_new and key == project.key:
             health.note_origin(data, project)
     # Notes come from the checkout that holds the file, which in a worktree need not be the session's.
-    root = next(iter(touched), None) or _checkout(payload, project, key)
+    root = next(iter(touched), None) or _checkout(adapter.folder(), project, key)
     if not root:
         return
     checkout = project if root == project.root else Project(root)
     if folders := note_folders.of_user(data, checkout) + note_folders.of_team(root):
         from .learnings.delivery import Delivery
 
-        Delivery(payload, host, data, key, root, folders).serve(touched.get(root, []), config)
+        Delivery(adapter, data, key, root, folders).serve(touched.get(root, []), config)
 
 
-def _project_key(payload: Payload, project: Project, data: str, host: str, session: str) -> str | None:
+def _project_key(adapter: hosts.Adapter, project: Project, data: str, label: str) -> str | None:
     """The project whose history takes this payload, if any does."""
-    # Claude Code's plugin commands end sessions that never began.
-    ending = payload.event == "SessionEnd"
+    role, session = adapter.role(), adapter.session()
+    # A host's own subcommands can end sessions that never began.
+    is_ending = role == hosts.SESSION_END
     # The payload's folder follows the agent's `cd`, and a step out of the project does not start a new one.
-    is_beginning = payload.event == "SessionStart" and payload.text("source") != "compact"
+    is_beginning = role == hosts.SESSION_START and adapter.start_reason() != hosts.COMPACT
     may_have_strayed = not project.is_repository and not is_beginning
-    if (ending or may_have_strayed) and not journal.exists(data, project.key, host, session):
-        return journal.project_of(data, host, session) or (None if ending else project.key)
+    if (is_ending or may_have_strayed) and not journal.exists(data, project.key, label, session):
+        if key := journal.project_of(data, label, session):
+            return key
+        if is_ending:
+            return None
     return project.key
 
 
-def _checkout(payload: Payload, project: Project, key: str) -> str | None:
+def _checkout(folder: str, project: Project, key: str) -> str | None:
     if project.key == key:
         return project.root
-    place = locate(key, payload.folder)
-    return place and place[0]
+    place = locate(key, folder)
+    return place[0] if place else None
 
 
 def _inside_project(events: list[Fields], key: str) -> tuple[list[Fields], dict[str, list[str]]]:

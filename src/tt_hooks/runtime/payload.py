@@ -4,7 +4,6 @@ import sys
 
 from . import jsontext, paths
 from .jsontext import Fields
-from .project import full_path
 from .storage import RefusedError
 
 MAX_BYTES = 128 * 1024 * 1024
@@ -53,13 +52,8 @@ class Payload:
     def section(self, key: str) -> "Payload":
         return Payload(self._fields.get(key))
 
-    @property
-    def event(self) -> str:
-        return self.text("hook_event_name")
-
-    @property
-    def folder(self) -> str:
-        return full_path(self.text("cwd")[:_MAX_PATH])
+    def path(self, key: str) -> str:
+        return self.text(key)[:_MAX_PATH]
 
 
 def receive() -> Payload:

@@ -2,33 +2,19 @@
 
 import sys
 
-from . import jsontext, system
+from . import hosts, jsontext, system
 
 
-def answer(nonce: str) -> None:
+def answer(host: str, nonce: str) -> None:
     sys.dont_write_bytecode = True
     # Named here and not listed from disk, so that a missing file is noticed.
-    from . import patches, status_line, toml  # noqa: F401
-    from .hosts import (
-        claude,  # noqa: F401
-        claude_projects,  # noqa: F401
-        claude_state,  # noqa: F401
-        codex,  # noqa: F401
-        codex_rollout,  # noqa: F401
-        codex_skills,  # noqa: F401
-        codex_state,  # noqa: F401
-        mcp,  # noqa: F401
-    )
-    from .learnings import (
-        command_markers,  # noqa: F401
-        delivery,  # noqa: F401
-        housekeeping,  # noqa: F401
-        library,  # noqa: F401
-        nudge,  # noqa: F401
-        ranking,  # noqa: F401
-        wording,  # noqa: F401
-    )
+    from . import patches, status_line, text, toml  # noqa: F401
+    from .learnings import command_markers, delivery, housekeeping, library, nudge, ranking, wording  # noqa: F401
     from .shell import cmdlets  # noqa: F401
 
+    # A host that is not registered gets no answer, since each of its events would fail.
+    for name in (host, *hosts.ADAPTERS):
+        for helper in hosts.adapter_of(name).HELPERS:
+            hosts.load(helper)
     version = ".".join(map(str, sys.version_info[:3]))
     system.say(jsontext.encode({"probe": nonce, "python": version}))

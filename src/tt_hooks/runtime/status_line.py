@@ -1,10 +1,9 @@
-"""One line for Claude Code's status bar: whether the hooks work, and what notes have saved this session."""
+"""One line for a host's status bar: whether the hooks work, and what notes have saved this session."""
 
 import time
 
 from . import health, hosts, journal, jsontext, system
-from .hosts.claude_state import token_price
-from .learnings.delivery_log import account_of
+from .learnings.delivery_log import delivered_to
 from .payload import Payload
 from .project import find_project
 from .storage import timestamp
@@ -17,33 +16,42 @@ _RECENT_SECONDS = 600
 
 class StatusLine:
     def __init__(self, payload: Payload, data: str) -> None:
-        self.session = payload.text("session_id")
-        account = account_of(data, self.session)
-        self.health = _health(payload, data)
-        self.notes = len(account.savings)
-        self.saved_tokens = account.saved_tokens
-        price = token_price(payload) if self.saved_tokens else None
+        adapter = hosts.adapter_of(hosts.STATUS_LINE_HOST)(payload)
+        self.session = adapter.session()
+        delivered = delivered_to(data, self.session)
+        self.health = _health(adapter, data)
+        self.notes = len(delivered.savings)
+        self.saved_tokens = delivered.saved_tokens
+        price = adapter.token_price() if self.saved_tokens else None
         self.saved_dollars = self.saved_tokens * price if self.saved_tokens and price else None
 
     def __str__(self) -> str:
         parts = [f"tt: {_HEALTH[self.health]}"]
         if self.notes:
-            parts.append(f"{self.notes} note{'s' * (self.notes > 1)}")
+            parts.append("1 note" if self.notes == 1 else f"{self.notes} notes")
         if self.saved_tokens:
             dollars = f" (~${self.saved_dollars:,.2f})" if self.saved_dollars and self.saved_dollars >= 0.005 else ""
             parts.append(f"est. {_rounded(self.saved_tokens)} tokens{dollars} saved")
         return " | ".join(parts)
 
 
-def _health(payload: Payload, data: str) -> str:
-    session, key = payload.text("session_id"), find_project(payload.folder).key
-    labels = (*hosts.labels(hosts.CLAUDE_CODE), hosts.CODEX)
-    host = next((label for label in labels if journal.exists(data, key, label, session)), None) or next(
-        (label for label in labels if journal.project_of(data, label, session)), None
-    )
-    if _failed_lately(data, host or hosts.label(hosts.CLAUDE_CODE)):
+def _health(adapter: hosts.Adapter, data: str) -> str:
+    label = _recorded_as(adapter, data)
+    if _failed_lately(data, label or adapter.label()):
         return FAILING
-    return OK if host else SILENT
+    return OK if label else SILENT
+
+
+def _recorded_as(adapter: hosts.Adapter, data: str) -> str | None:
+    """The label of the session's journal. `tt statusline` may be asked about any host's session."""
+    session, key = adapter.session(), find_project(adapter.folder()).key
+    labels: list[str] = []
+    for host in hosts.ADAPTERS:
+        for label in hosts.labels(host):
+            if journal.exists(data, key, label, session):
+                return label
+            labels.append(label)
+    return next((label for label in labels if journal.project_of(data, label, session)), None)
 
 
 def _failed_lately(data: str, host: str) -> bool:

@@ -22,7 +22,9 @@ def command(environment: Environment, console: Console) -> bool:
     Example:
       echo '{"session_id": "48a1f4af-..."}' | tt statusline --json
     """
-    status = StatusLine(_session(console), str(environment.data_folder))
+    status = StatusLine(_payload(console), str(environment.data_folder))
+    if not status.session:
+        raise click.UsageError('Standard input must be JSON with a "session_id".')
     console.say(str(status))
     console.json(
         session=status.session,
@@ -35,11 +37,8 @@ def command(environment: Environment, console: Console) -> bool:
     return True
 
 
-def _session(console: Console) -> Payload:
+def _payload(console: Console) -> Payload:
     try:
-        payload = Payload({}) if console.is_interactive else receive()
+        return Payload({}) if console.is_interactive else receive()
     except RefusedError as error:
         raise TtError(f"Standard input was refused: {error}.") from None
-    if not payload.text("session_id"):
-        raise click.UsageError('Standard input must be JSON with a "session_id".')
-    return payload

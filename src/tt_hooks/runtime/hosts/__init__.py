@@ -1,89 +1,158 @@
-"""Turns each host's payloads into the same events."""
+"""Reads each host's payloads in tt's terms. Only the modules of this package spell a host's events, fields and tools.
 
-from .. import system
+A host is one module, with a subclass of `Adapter` under the name `ADAPTER`, and one line in `ADAPTERS`. That module
+loads at every event, so what only some events need goes into helpers that it imports late.
+"""
+
 from ..jsontext import Fields
 from ..payload import Payload, named_event
+from ..storage import RefusedError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Protocol
 
-    class State(Protocol):
-        """What a host keeps outside its payloads."""
+ADAPTERS = {
+    "claude-code": "claude",
+    "codex": "codex",
+}
+"""The module of each host, by the name that its hook command passes."""
 
-        @property
-        def TRANSCRIPTS(self) -> tuple[str, ...]:  # noqa: N802
-            """Globs below the host's folder for the transcripts of a `{session}`."""
+STATUS_LINE_HOST = "claude-code"
+"""The status line's command names no host."""
 
-        def trusts(self, payload: Payload, root: str, data: str) -> bool:
-            """Whether the user has told the host to trust this checkout. `data` is tt's folder, for a cache."""
+# Roles: what an event is for, whatever a host calls it.
+SESSION_START = "session-start"
+PROMPT = "prompt"
+BEFORE_TOOL = "before-tool"
+PERMISSION = "permission"
+AFTER_TOOL = "after-tool"
+TOOL_FAILED = "tool-failed"
+SUBAGENT_START = "subagent-start"
+SUBAGENT_STOP = "subagent-stop"
+BEFORE_COMPACT = "before-compact"
+STOP = "stop"
+SESSION_END = "session-end"
+OTHER = "other"
 
-        def is_attended(self, payload: Payload) -> bool:
-            """Whether a person, and no script, surely reads this turn's answer."""
-
-        def takes_context_at_stop(self) -> bool:
-            """Whether context makes the agent go on. A block always does, but is shown as a fault."""
-
-        def spent_tokens(self, transcript: Iterable[bytes]) -> int: ...
+# Why a session starts.
+STARTUP, RESUME, CLEAR, FORK, COMPACT = "startup", "resume", "clear", "fork", "compact"
 
 
-CODEX, CLAUDE_CODE, CLAUDE_DESKTOP = "codex", "claude-code", "claude-desktop"
+class Adapter:
+    """One payload of one host. A host supplies the first five methods; the defaults of the rest mean "not known"."""
 
-_SESSION_SOURCES = ("startup", "resume", "clear", "fork")
+    LABELS: tuple[str, ...]
+    """Every name under which the host's events are recorded, the usual one first."""
+    HELPERS: tuple[str, ...] = ()
+    """The modules of this package that it imports late, for the probe to load."""
+    TRANSCRIPTS: tuple[str, ...] = ()
+    """Globs below the host's folder for the transcripts of a `{session}`."""
+    CONTEXT_TAGS: tuple[str, ...] = ()
+    """The tags in which the host wraps a hook's output."""
+
+    def __init__(self, payload: Payload) -> None:
+        self.payload = payload
+
+    def role(self) -> str | None:
+        """None if the payload is no event."""
+        raise NotImplementedError
+
+    def session(self) -> str:
+        raise NotImplementedError
+
+    def folder(self) -> str:
+        """The agent's working folder, as `project.full_path` gives it."""
+        raise NotImplementedError
+
+    def activity(self) -> list[Fields]:
+        """The journal's events for a prompt or a tool call, with absolute paths."""
+        raise NotImplementedError
+
+    def reply(self, context: str) -> str:
+        """The output that gives the model this text. At a stop, it also makes the agent go on."""
+        raise NotImplementedError
+
+    def events(self) -> list[Fields]:
+        """The journal's events for any payload."""
+        role = self.role()
+        if role == SESSION_START:
+            reason = self.start_reason()
+            if reason == COMPACT:
+                return []
+            return [{"kind": "session-start", "source": reason if reason in (STARTUP, RESUME, CLEAR, FORK) else OTHER}]
+        if role == SUBAGENT_START:
+            return named_event("agent", self.persona())
+        if role == STOP:
+            return [{"kind": "stop"}]
+        if role == SESSION_END:
+            return [{"kind": "session-end"}]
+        return self.activity()
+
+    def trusts(self, root: str, data: str) -> bool:
+        """Whether the user has told the host to trust this checkout. `data` is tt's folder, for a cache."""
+        return False
+
+    def start_reason(self) -> str:
+        return OTHER
+
+    def prompt(self) -> str:
+        """The text to match notes against."""
+        return ""
+
+    def subagent(self) -> str:
+        """The id of the subagent that caused the event."""
+        return ""
+
+    def persona(self) -> str:
+        """The name of the subagent that is starting."""
+        return ""
+
+    def command(self) -> str:
+        """The text of a shell call."""
+        return ""
+
+    def mcp_tool(self) -> str:
+        """The name of an MCP call's tool, without its server's."""
+        return ""
+
+    def tool_output(self) -> str:
+        return ""
+
+    def is_final_stop(self) -> bool:
+        """Whether the agent has finished, could write a file, and is not already going on because of a hook."""
+        return False
+
+    def is_attended(self) -> bool:
+        """Whether a person, and no script, surely reads this turn's answer."""
+        return False
+
+    def token_price(self) -> float | None:
+        """From a status line's payload: the session's dollars for each token of the kind that `spent_tokens` counts."""
+        return None
+
+    @classmethod
+    def label(cls) -> str:
+        """Which of `LABELS` holds in this process."""
+        return cls.LABELS[0]
+
+    @staticmethod
+    def spent_tokens(transcript: "Iterable[bytes]") -> int:
+        return 0
 
 
-def label(host: str) -> str:
-    """The name under which a registered host's events are recorded."""
-    in_desktop_app = host == CLAUDE_CODE and system.variable("CLAUDE_CODE_ENTRYPOINT") == CLAUDE_DESKTOP
-    return CLAUDE_DESKTOP if in_desktop_app else host
+def adapter_of(host: str) -> type[Adapter]:
+    if host not in ADAPTERS:
+        raise RefusedError("the hook's command names a host that this version of tt does not know")
+    adapter: type[Adapter] = load(ADAPTERS[host])["ADAPTER"]  # type: ignore[assignment]
+    return adapter
+
+
+def load(module: str) -> dict[str, object]:
+    """The names in a module of this package. `importlib` would take longer to load than the module."""
+    return vars(__import__(module, globals(), level=1))
 
 
 def labels(host: str) -> tuple[str, ...]:
     """Every label that a host's events can have."""
-    return (host, CLAUDE_DESKTOP) if host == CLAUDE_CODE else (host,)
-
-
-def state_of(host: str) -> "State":
-    if host == CODEX:
-        from . import codex_state
-
-        return codex_state
-    from . import claude_state
-
-    return claude_state
-
-
-def is_notification(payload: Payload) -> bool:
-    """A background task reports back through a prompt that nobody typed."""
-    return payload.text("prompt").lstrip().startswith("<task-notification>")
-
-
-def events(host: str, payload: Payload) -> list[Fields]:
-    """What the payload tells, with absolute paths."""
-    match payload.event:
-        case "SessionStart":
-            return _session_start(payload.text("source"))
-        case "SubagentStart":
-            return named_event("agent", payload.text("agent_type"))
-        case "Stop":
-            return [{"kind": "stop"}]
-        case "SessionEnd":
-            return [{"kind": "session-end"}]
-        case "PostToolUse" if payload.text("tool_name").startswith("mcp__"):
-            from . import mcp
-
-            return mcp.events(payload)
-    if host == CODEX:
-        from . import codex
-
-        return codex.events(payload)
-    from . import claude
-
-    return claude.events(payload)
-
-
-def _session_start(source: str) -> list[Fields]:
-    if source == "compact":
-        return []
-    return [{"kind": "session-start", "source": source if source in _SESSION_SOURCES else "other"}]
+    return adapter_of(host).LABELS if host in ADAPTERS else (host,)

@@ -1,4 +1,4 @@
-"""What Claude Code's own files and variables say about a session."""
+"""What Claude Code's own files say about a session."""
 
 from .. import jsontext, paths, system
 from ..payload import Payload
@@ -9,15 +9,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-TRANSCRIPTS = ("projects/*/{session}.jsonl", "projects/*/{session}/subagents/*.jsonl")
 
-_ATTENDED = ("cli", "claude-desktop", "claude-vscode")
-
-
-def trusts(payload: Payload, root: str, data: str) -> bool:
+def trusts(folder: str, root: str, data: str) -> bool:
     """`claude -p` runs hooks in any folder, so being run proves nothing."""
     file = f"{system.variable('CLAUDE_CONFIG_DIR') or system.home()}/.claude.json"
-    folders = _deciding_folders(paths.real(payload.folder), find_project(root))
+    folders = _deciding_folders(paths.real(folder), find_project(root))
     cache = TrustCache(data, "claude", root, [file], folders)
     if not cache.is_current:
         from .claude_projects import look_up
@@ -41,16 +37,6 @@ def _deciding_folders(folder: str, project: Project) -> list[str]:
     return list(dict.fromkeys(inside + around))
 
 
-def is_attended(payload: Payload) -> bool:
-    is_script = system.variable("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-    return system.variable("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED and not is_script
-
-
-def takes_context_at_stop() -> bool:
-    # It does from 2.1.163 on. A hook is told no version, but the older ones lack this variable.
-    return bool(system.variable("CLAUDE_CODE_SESSION_ATTENDED"))
-
-
 def spent_tokens(transcript: "Iterable[bytes]") -> int:
     """Tokens read from the cache were counted when they were written to it."""
     by_reply = {}  # A reply takes a line for each of its blocks.
@@ -60,12 +46,3 @@ def spent_tokens(transcript: "Iterable[bytes]") -> int:
             kinds = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
             by_reply[message.text("id") or line] = sum(map(message.section("usage").number, kinds))
     return int(sum(by_reply.values()))
-
-
-def token_price(payload: Payload) -> float | None:
-    """From a status line's payload: the session's dollars for each token of the kind that `spent_tokens` counts."""
-    window = payload.section("context_window")
-    # The window shrinks at a compaction, while the count of cache writes goes on.
-    taken_in = max(window.number("total_input_tokens"), payload.section("prompt_cache").number("cache_write_tokens"))
-    tokens, dollars = taken_in + window.number("total_output_tokens"), payload.section("cost").number("total_cost_usd")
-    return dollars / tokens if tokens and dollars else None

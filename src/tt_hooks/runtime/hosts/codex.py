@@ -1,44 +1,74 @@
-"""Codex's prompts and tools."""
+"""Codex."""
 
-from .. import system
+from .. import hosts, system
 from ..jsontext import Fields
-from ..payload import Payload, named_event, path_events
+from ..payload import named_event, path_events
+from .dialect import ClaudeDialect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 _PATCH_APPLIED = "Success. Updated the following files"
 
 
-def events(payload: Payload) -> list[Fields]:
-    # A subagent's task arrives as a prompt too.
-    if payload.event == "UserPromptSubmit" and not payload.has("agent_id"):
-        return [{"kind": "prompt"}, *_skills(payload)]
-    if payload.event != "PostToolUse":
-        return []
-    text = payload.section("tool_input").text("command")
-    match payload.text("tool_name"):
-        case "Bash":
-            return _command(text, payload)
-        case "apply_patch" if not payload.has("tool_target_is_remote"):
+class CodexAdapter(ClaudeDialect):
+    LABELS = ("codex",)
+    HELPERS = ("codex_rollout", "codex_skills", "codex_state", "mcp")
+    # A subagent has a rollout of its own, which its parent's id does not name.
+    TRANSCRIPTS = ("sessions/*/*/*/rollout-*-{session}.jsonl",)
+    CONTEXT_TAGS = ("hook_prompt",)
+
+    def activity(self) -> list[Fields]:
+        # A subagent's task arrives as a prompt too.
+        if self.event == "UserPromptSubmit" and not self.payload.has("agent_id"):
+            return [{"kind": "prompt"}, *self._skill_events()]
+        if self.event != "PostToolUse":
+            return []
+        if self.tool == "Bash":
+            return self._shell_events()
+        if self.tool == "apply_patch" and not self.payload.has("tool_target_is_remote"):
             from ..patches import patched_files
 
-            return path_events("edit", patched_files(text), payload.folder)
-    return []
+            return path_events("edit", patched_files(self.command()), self.folder())
+        return self.mcp_events() if self.mcp_tool() else []
+
+    def _shell_events(self) -> list[Fields]:
+        from ..shell import file_events
+        from .codex_rollout import Execution
+
+        execution = Execution(self.payload)
+        # The tool is called Bash on Windows too, where it runs PowerShell.
+        files = file_events(self.command(), execution.folder or self.folder(), powershell=system.WINDOWS)
+        if _PATCH_APPLIED not in self.payload.text("tool_response"):
+            files = [event for event in files if event["kind"] != "edit"]
+        return [*files, {"kind": "command", "outcome": execution.outcome}]
+
+    def _skill_events(self) -> list[Fields]:
+        if "$" not in self.payload.text("prompt"):
+            return []
+        from .codex_skills import mentioned_skills
+
+        return [event for name in mentioned_skills(self.payload, self.folder()) for event in named_event("skill", name)]
+
+    def reply(self, context: str) -> str:
+        return self.block(context) if self.role() == hosts.STOP else super().reply(context)
+
+    def trusts(self, root: str, data: str) -> bool:
+        from . import codex_state
+
+        return codex_state.trusts(self.payload, self.folder(), root, data)
+
+    def is_attended(self) -> bool:
+        from . import codex_state
+
+        return codex_state.is_attended(self.payload)
+
+    @staticmethod
+    def spent_tokens(transcript: "Iterable[bytes]") -> int:
+        from . import codex_state
+
+        return codex_state.spent_tokens(transcript)
 
 
-def _command(text: str, payload: Payload) -> list[Fields]:
-    from ..shell import file_events
-    from .codex_rollout import Execution
-
-    execution = Execution(payload)
-    # The tool is called Bash on Windows too, where it runs PowerShell.
-    files = file_events(text, execution.folder, powershell=system.WINDOWS)
-    if _PATCH_APPLIED not in payload.text("tool_response"):
-        files = [event for event in files if event["kind"] != "edit"]
-    return [*files, {"kind": "command", "outcome": execution.outcome}]
-
-
-def _skills(payload: Payload) -> list[Fields]:
-    if "$" not in payload.text("prompt"):
-        return []
-    from .codex_skills import mentioned_skills
-
-    return [event for name in mentioned_skills(payload) for event in named_event("skill", name)]
+ADAPTER = CodexAdapter

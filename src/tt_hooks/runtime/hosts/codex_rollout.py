@@ -9,12 +9,12 @@ _MAX_PATH = 4096
 
 
 class Execution:
-    """The record of the payload's call. Where there is none, the outcome is unknown and the folder is the payload's."""
+    """The record of the payload's call. Where there is none, the outcome is unknown and the folder is empty."""
 
     def __init__(self, payload: Payload) -> None:
         item = _completed_item(payload.text("transcript_path"), payload.text("tool_use_id"))
         self.outcome = _outcome(item.get("exit_code"))
-        self.folder = _local_folder(item.get("cwd")) or payload.folder
+        self.folder = _local_folder(item.get("cwd"))
 
 
 def _completed_item(transcript: str, call: str) -> dict[str, object]:

@@ -9,9 +9,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-# A subagent has a rollout of its own, which its parent's id does not name.
-TRANSCRIPTS = ("sessions/*/*/*/rollout-*-{session}.jsonl",)
-
 POSIX_POLICY_FOLDER = "/etc/codex"
 
 _ATTENDED = ("codex-tui", "codex_cli_rs", "codex_vscode", "codex desktop")
@@ -23,17 +20,19 @@ _MAX_TURN_BYTES = 32 * 1024 * 1024
 def home(payload: Payload) -> str:
     # The transcript is the better witness: under Codex's daemon the environment may be another terminal's.
     folder, found, _ = payload.text("transcript_path").replace("\\", "/").rpartition("/sessions/")
-    return folder if found and system.is_folder(folder) else system.variable("CODEX_HOME") or f"{system.home()}/.codex"
+    if found and system.is_folder(folder):
+        return folder
+    return system.variable("CODEX_HOME") or f"{system.home()}/.codex"
 
 
 def windows_policy_folder(program_data: str) -> str:
     return (program_data or r"C:\ProgramData") + r"\OpenAI\Codex"
 
 
-def trusts(payload: Payload, root: str, data: str) -> bool:
+def trusts(payload: Payload, folder: str, root: str, data: str) -> bool:
     policy = windows_policy_folder(system.variable("PROGRAMDATA")) if system.WINDOWS else POSIX_POLICY_FOLDER
     files = trust_files(home(payload), policy)
-    folder, project = paths.real(payload.folder), find_project(root)
+    folder, project = paths.real(folder), find_project(root)
     cache = TrustCache(data, "codex", root, files, _deciding_folders(folder, project))
     if not cache.is_current:
         cache.store(trusts_folder(trust_levels(files), folder, project))
@@ -72,11 +71,9 @@ def is_attended(payload: Payload) -> bool:
         return False
     end = system.read(rollout, _MAX_TURN_BYTES, from_end=True)
     _, found, trigger = end.rpartition(b'"turn_trigger":')
-    return not trigger.lstrip().startswith(b'"exec"') if found else len(end) < _MAX_TURN_BYTES
-
-
-def takes_context_at_stop() -> bool:
-    return False
+    if not found:
+        return len(end) < _MAX_TURN_BYTES
+    return not trigger.lstrip().startswith(b'"exec"')
 
 
 def spent_tokens(transcript: "Iterable[bytes]") -> int:

@@ -10,15 +10,13 @@ _SEARCHES = ("search_files",)
 _MAX_FILES = 1000
 
 
-def events(payload: Payload) -> list[Fields]:
-    server, _, operation = payload.text("tool_name").rpartition("__")
-    is_filesystem = not _FILESYSTEM_SERVERS.isdisjoint(server.lower().replace("-", "_").split("_"))
-    if not is_filesystem or payload.section("tool_response").has("isError"):
+def events(server: str, tool: str, arguments: Payload, folder: str) -> list[Fields]:
+    """For a call that succeeded."""
+    if _FILESYSTEM_SERVERS.isdisjoint(server.lower().replace("-", "_").split("_")):
         return []
-    arguments = payload.section("tool_input")
     names = [arguments.text("path"), *arguments.texts("paths")[:_MAX_FILES]]
-    if operation in _READS:
-        return [event for event in path_events("read", names, payload.folder) if system.is_file(str(event["path"]))]
-    if operation in _SEARCHES:
-        return path_events("search", names, payload.folder)
+    if tool in _READS:
+        return [event for event in path_events("read", names, folder) if system.is_file(str(event["path"]))]
+    if tool in _SEARCHES:
+        return path_events("search", names, folder)
     return []

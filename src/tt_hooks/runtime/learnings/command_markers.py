@@ -1,23 +1,23 @@
 """Sees `tt ask` and `tt note` in a tool call. In a sandbox they cannot write, and leave that to the hook."""
 
-from ..payload import Payload
+from ..hosts import Adapter
 
 ASK, NOTE = "ask", "note"
 
-_RECEIPT = "(tt left this for its hook to record: "
+_MARKER = "(tt left this for its hook to record: "
 _PROGRAMS = ("tt", "tt-hooks", "tt_hooks")
 _MAX_OUTPUT = 200_000
 
 
-def receipt(kind: str, id: str = "") -> str:
-    return _RECEIPT + f"{kind} {id}".rstrip() + ")"
+def marker(kind: str, id: str = "") -> str:
+    return _MARKER + f"{kind} {id}".rstrip() + ")"
 
 
-def calls_in(payload: Payload) -> set[str]:
+def calls_in(adapter: Adapter) -> set[str]:
     """Which of the two commands the call seems to run. Only its output shows that one did."""
-    tool, command = payload.text("tool_name"), payload.section("tool_input").text("command")
-    if tool.startswith("mcp__"):
-        return {kind for kind in (ASK, NOTE) if tool.endswith(f"__{kind}")}
+    if tool := adapter.mcp_tool():
+        return {tool} & {ASK, NOTE}
+    command = adapter.command()
     if "tt" not in command or not (ASK in command or NOTE in command):
         return set()
     words = command.translate(str.maketrans(dict.fromkeys("\"'`;&|(){}/\\", " "))).split()
@@ -26,12 +26,12 @@ def calls_in(payload: Payload) -> set[str]:
 
 
 class Output:
-    def __init__(self, payload: Payload) -> None:
-        self._text = "\n".join([*payload.all_text("tool_response"), payload.text("error")])[:_MAX_OUTPUT]
+    def __init__(self, text: str) -> None:
+        self._text = text[:_MAX_OUTPUT]
 
     def unrecorded(self, kind: str) -> list[str]:
-        """For each call that left a receipt, the id that it names, if any."""
-        return [rest.partition(")")[0].strip() for rest in self._text.split(_RECEIPT + kind)[1:]]
+        """For each call that left a marker, the id that it names, if any."""
+        return [rest.partition(")")[0].strip() for rest in self._text.split(_MARKER + kind)[1:]]
 
     def saved(self) -> list[str]:
         return self._after("Saved [", "]") + self._after('"saved": "', '"')

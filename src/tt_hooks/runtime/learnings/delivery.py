@@ -1,8 +1,7 @@
 """Gives a session the notes that an event calls for."""
 
-from .. import hosts, journal, jsontext, note_folders, system
+from .. import hosts, journal, note_folders, system
 from ..jsontext import Fields
-from ..payload import Payload
 from .catalog import Catalog, Entry
 
 TYPE_CHECKING = False
@@ -19,25 +18,24 @@ _MAX_READER = 100
 class Delivery:
     """One event in one checkout that has notes."""
 
-    def __init__(self, payload: Payload, host: str, data: str, key: str, root: str, folders: list[str]) -> None:
-        self._payload, self._host, self._data, self._key = payload, host, data, key
+    def __init__(self, adapter: hosts.Adapter, data: str, key: str, root: str, folders: list[str]) -> None:
+        self._adapter, self._data, self._key = adapter, data, key
         self._root, self._folders = root, folders
-        self._session = payload.text("session_id")
         self._is_trusted: bool | None = None
 
     def serve(self, files: list[str], config: str) -> None:
         """`files` are those of this checkout that the event's tool call read or changed."""
-        match self._payload.event:
-            case "SessionStart":
+        match self._adapter.role():
+            case hosts.SESSION_START:
                 self._start("session-start")
-            case "SubagentStart":
+            case hosts.SUBAGENT_START:
                 self._start("subagent")
-            case "UserPromptSubmit" if not hosts.is_notification(self._payload):
-                self._prompt()
-            case "PostToolUse" | "PostToolUseFailure":
+            case hosts.PROMPT if prompt := self._adapter.prompt():
+                self._prompt(prompt)
+            case hosts.AFTER_TOOL | hosts.TOOL_FAILED:
                 self._count_commands()
                 self._touch(files)
-            case "Stop":
+            case hosts.STOP:
                 self._stop(config)
 
     def _start(self, route: str) -> None:
@@ -48,18 +46,18 @@ class Delivery:
         entries = catalog.standing() if catalog else []
         wants_guide = is_main and self._has_team_notes() and self._team_is_trusted()
         with self._delivery_log() as log:
-            if self._payload.text("source") in ("compact", "clear"):
+            if self._adapter.start_reason() in (hosts.COMPACT, hosts.CLEAR):
                 log.add("forgot")
             guide = wording.GUIDE if wants_guide and _GUIDE not in log.known else ""
             if guide:
                 log.add("told", name=_GUIDE)
             self._give(log, entries, route, guide)
-        if self._payload.text("source") == "startup":
+        if self._adapter.start_reason() == hosts.STARTUP:
             housekeeping.sweep(self._data)
 
-    def _prompt(self) -> None:
+    def _prompt(self, prompt: str) -> None:
         catalog = self._catalog(thorough=True)
-        if catalog and (entries := catalog.matching(self._payload.text("prompt"))[:MOST_ON_A_PROMPT]):
+        if catalog and (entries := catalog.matching(prompt)[:MOST_ON_A_PROMPT]):
             with self._delivery_log() as log:
                 self._give(log, entries, "prompt")
 
@@ -73,9 +71,9 @@ class Delivery:
     def _count_commands(self) -> None:
         from . import command_markers
 
-        if not (calls := command_markers.calls_in(self._payload)):
+        if not (calls := command_markers.calls_in(self._adapter)):
             return
-        output, catalog = command_markers.Output(self._payload), self._catalog(thorough=False)
+        output, catalog = command_markers.Output(self._adapter.tool_output()), self._catalog(thorough=False)
         events: list[Fields] = []
         with self._delivery_log() as log:
             if command_markers.NOTE in calls:
@@ -103,21 +101,11 @@ class Delivery:
         from . import nudge, wording
 
         is_set_up = f"{self._root}/{note_folders.TEAM}" in self._folders
-        if is_set_up and nudge.is_due(self._payload, self._host, self._data, self._key, config):
+        if is_set_up and nudge.is_due(self._adapter, self._data, self._key, config):
             with self._delivery_log() as log:
                 if not (log.nudged or log.written) and self._team_is_trusted():
                     log.add("nudged")
-                    self._continue_with(wording.NUDGE)
-
-    def _continue_with(self, text: str) -> None:
-        if hosts.state_of(self._host).takes_context_at_stop():
-            self._add_context(text)
-        else:
-            system.say(jsontext.encode({"decision": "block", "reason": text}))
-
-    def _add_context(self, text: str) -> None:
-        context = jsontext.encode({"hookEventName": self._payload.event, "additionalContext": text})
-        system.say(f'{{"hookSpecificOutput":{context}}}')
+                    system.say(self._adapter.reply(wording.NUDGE))
 
     def _give(self, log: "DeliveryLog", entries: list[Entry], route: str, guide: str = "") -> None:
         from . import wording
@@ -130,13 +118,13 @@ class Delivery:
         remark = wording.standing_left_out(left) if is_start else wording.left_out(left)
         events = log.give(given, route)
         if text := wording.passage(given, remark if left else "", guide):
-            self._add_context(text)
+            system.say(self._adapter.reply(text))
         self._record(events)
 
     def _team_is_trusted(self) -> bool:
         if self._is_trusted is None:
             ran_init = note_folders.ran_init(self._data, self._root)
-            self._is_trusted = ran_init or hosts.state_of(self._host).trusts(self._payload, self._root, self._data)
+            self._is_trusted = ran_init or self._adapter.trusts(self._root, self._data)
         return self._is_trusted
 
     def _has_team_notes(self) -> bool:
@@ -152,8 +140,8 @@ class Delivery:
     def _delivery_log(self) -> "DeliveryLog":
         from .delivery_log import DeliveryLog
 
-        return DeliveryLog(self._data, self._session, self._payload.text("agent_id")[:_MAX_READER])
+        return DeliveryLog(self._data, self._adapter.session(), self._adapter.subagent()[:_MAX_READER])
 
     def _record(self, events: list[Fields]) -> None:
         if events:
-            journal.append(self._data, self._key, hosts.label(self._host), self._session, events)
+            journal.append(self._data, self._key, self._adapter.label(), self._adapter.session(), events)

@@ -16,7 +16,7 @@ _MAX_BYTES = 4 * 1024 * 1024
 
 
 class Delivered:
-    """A ledger's lines, added up."""
+    """A delivery log's lines, added up."""
 
     def __init__(self, lines: bytes) -> None:
         self.savings: dict[str, int | None] = {}
@@ -90,7 +90,7 @@ class DeliveryLog(Delivered):
         return events
 
 
-def account_of(data: str, session: str) -> Delivered:
+def delivered_to(data: str, session: str) -> Delivered:
     return Delivered(system.read(f"{data}/{note_folders.DELIVERY}/{FOLDER}/{_file_name(session)}", _MAX_BYTES))
 
 

@@ -1,7 +1,7 @@
 """Whether a stop is the moment to ask for a note."""
 
-from .. import hosts, journal, note_folders, switches, system
-from ..payload import Payload
+from .. import journal, note_folders, switches, system
+from ..hosts import Adapter
 
 DIGGING_CALLS = 8
 
@@ -9,16 +9,15 @@ _LOOKING = (b'"kind":"read"', b'"kind":"search"', b'"kind":"command"')
 _TAIL_BYTES = 256 * 1024
 
 
-def is_due(payload: Payload, host: str, data: str, key: str, config: str) -> bool:
-    # The agent is already going on because of a hook, is waiting for its own tasks, or may not write.
-    if payload.has("stop_hook_active") or payload.has("background_tasks") or payload.text("permission_mode") == "plan":
+def is_due(adapter: Adapter, data: str, key: str, config: str) -> bool:
+    if not adapter.is_final_stop():
         return False
-    name = journal.file_name(hosts.label(host), payload.text("session_id"))
+    name = journal.file_name(adapter.label(), adapter.session())
     lines = system.read(f"{data}/{journal.FOLDER}/{key}/{name}", _TAIL_BYTES, from_end=True)
     return (
         _dug_and_saved_nothing(lines)
         and "nudge" not in switches.switched_off(config, "learnings")
-        and hosts.state_of(host).is_attended(payload)
+        and adapter.is_attended()
     )
 
 

@@ -1,10 +1,12 @@
 """How notes are put to a model: as quotations, within a budget."""
 
+from .. import hosts
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .note import Note
 
-# In bytes of UTF-8. Claude Code passes on 10,000 characters, and Codex 2,500 tokens at four bytes each.
+# In bytes of UTF-8. Each host passes on about 10,000.
 START_BUDGET, EVENT_BUDGET = 3000, 6000
 NOTE_BUDGET = 1500
 
@@ -27,8 +29,6 @@ NUDGE = (
 _MAX_TITLE = 200
 _MAX_TOUCHES = 200
 _ROOM_FOR_THE_REST = 250
-# The hosts wrap hook output in these tags, and a note must not seem to end the quotation.
-_WRAPPERS = ("system-reminder", "hook_prompt")
 # Persian, the scripts of India and emoji are spelt with these.
 _JOINERS = "\u200c\u200d"
 
@@ -71,10 +71,13 @@ def _inert(line: str) -> str:
         line = "".join([sign if sign.isprintable() or sign in _JOINERS else " " for sign in line.expandtabs(4)])
     if "<" not in line:
         return line
-    first, *rest = line.split("<")
-    return first + "".join(
-        [("&lt;" if part.lstrip("/ ").lower().startswith(_WRAPPERS) else "<") + part for part in rest]
-    )
+    # The hosts wrap hook output in tags, and a note must not seem to end the quotation.
+    tags = tuple([tag for host in hosts.ADAPTERS for tag in hosts.adapter_of(host).CONTEXT_TAGS])
+    escaped, *rest = line.split("<")
+    for part in rest:
+        escaped += "&lt;" if part.lstrip("/ ").lower().startswith(tags) else "<"
+        escaped += part
+    return escaped
 
 
 def _size(text: str) -> int:
