@@ -6,6 +6,7 @@ import pytest
 
 from tt_hooks.documents import DocumentError, parse_json, parse_toml, read_json
 from tt_hooks.documents.document import DEPTH_LIMIT, SIZE_LIMIT
+from tt_hooks.documents.front_matter import front_matter_of
 
 FILE = Path("settings.json")
 
@@ -74,3 +75,10 @@ def test_a_named_pipe_is_not_waited_on(tmp_path):
     os.mkfifo(tmp_path / "pipe.json")
     with pytest.raises(DocumentError, match="not a regular file"):
         read_json(tmp_path / "pipe.json")
+
+
+@pytest.mark.parametrize(("encoding", "is_read"), [("utf-8", True), ("utf-8-sig", True), ("utf-16", False)])
+def test_front_matter_is_read_in_utf8_only(tmp_path, encoding, is_read):
+    file = tmp_path / "SKILL.md"
+    file.write_bytes("---\r\nname: café\r\n---\r\n".encode(encoding))
+    assert front_matter_of(file) == ("name: café\n" if is_read else None)

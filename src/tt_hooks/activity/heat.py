@@ -6,8 +6,9 @@ need to be aged.
 
 import math
 
+from tt_hooks.wording import DAY
+
 HALF_LIFE_DAYS = 30
-DAY = 86_400
 
 _FIXED_MOMENT = 1_767_225_600  # 2026-01-01. A float holds weights for 80 years on either side.
 _DECAY = math.log(2) / (HALF_LIFE_DAYS * DAY)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from tt_hooks.activity.heat import DAY, weight_of
+from tt_hooks.activity.heat import weight_of
 from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
 from tt_hooks.runtime.journal import CAPTURE_MARK
 from tt_hooks.runtime.switches import CAPTURE_KINDS
+from tt_hooks.wording import DAY
 
 CAPTURE_BITS = {kind: 1 << position for position, kind in enumerate(CAPTURE_KINDS)}
 

@@ -4,17 +4,8 @@ from collections import defaultdict
 from datetime import datetime
 
 from tt_hooks.activity.evidence import Capture, Usage
-from tt_hooks.activity.heat import DAY
 from tt_hooks.activity.stats import HostStats, NamedStats, Stats
-
-_UNITS = (("y", 365 * DAY), ("d", DAY), ("h", 3600), ("m", 60))
-
-
-def age(time: float | None, now: float) -> str:
-    """Short enough for a column: `3m ago`."""
-    if time is None:
-        return "never"
-    return next((f"{int((now - time) // span)}{unit} ago" for unit, span in _UNITS if now - time >= span), "just now")
+from tt_hooks.wording import age
 
 
 def period(stats: Stats) -> str:

@@ -8,10 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from tt_hooks.changes.plan import Content, Link
+from tt_hooks.platform.windows import is_in_use
 
 PRIVATE_FILE = 0o600
-# Windows will not replace or delete a file that is open. It says "access denied" or "sharing violation".
-_IN_USE = (5, 32)
 _PAUSES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
@@ -76,10 +75,6 @@ def _retry_if_in_use(action: Callable[[], None]) -> None:
                 raise
             time.sleep(pause)
     return action()
-
-
-def is_in_use(error: OSError) -> bool:
-    return getattr(error, "winerror", None) in _IN_USE
 
 
 def missing_folders(path: Path) -> list[Path]:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from tt_hooks.changes import undo_log
-from tt_hooks.changes.atomic import PRIVATE_FILE, is_in_use, missing_folders, remove_empty_folders, write
+from tt_hooks.changes.atomic import PRIVATE_FILE, missing_folders, remove_empty_folders, write
 from tt_hooks.changes.plan import Change, Owner, Plan, content_of, target_of
 from tt_hooks.changes.undo_log import BACKUPS, UndoLog
 from tt_hooks.errors import TtError
+from tt_hooks.platform.windows import is_in_use
 from tt_hooks.runtime.system import PRIVATE_FOLDER, is_link
 
 LOCK = "install.lock"

@@ -1,4 +1,4 @@
-"""The command line: one small module per command, which parses, calls and renders."""
+"""The command line: commands/ parses, calls and renders; the modules beside it are what the commands share."""
 
 import atexit
 import gc
@@ -11,6 +11,7 @@ import click
 
 from tt_hooks import __version__
 from tt_hooks.cli.options import ascii_option, clear_errors
+from tt_hooks.wording import listed
 
 COMMANDS = (
     *("install", "uninstall", "doctor", "hooks", "smoke", "build"),
@@ -33,12 +34,18 @@ class _LazyGroup(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.commands.{module}").command
         return command
 
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from tt_hooks.hosts import HOST_TYPES
+
+        self.help = (self.help or "").format(hosts=listed([kind.title for kind in HOST_TYPES]))
+        super().format_help_text(ctx, formatter)
+
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="tt")
 @ascii_option
 def tt() -> None:
-    """Install hooks for Codex and Claude Code that cannot break a session, and prove that every hook works.
+    """Install hooks for {hosts} that cannot break a session, and prove that every hook works.
 
     \b
     Example:

@@ -8,12 +8,13 @@ from tt_hooks.activity.health import Health
 from tt_hooks.activity.index import summarise
 from tt_hooks.activity.index.summary import Summary
 from tt_hooks.activity.stats import Stats, compute
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.filters import check_readable
 from tt_hooks.cli.progress import progress_bar
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.runtime.switches import switched_off
+from tt_hooks.wording import count
 
 _PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
 

@@ -14,6 +14,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.findings import Status
 from tt_hooks.platform import current_platform
 from tt_hooks.redaction import mask_secrets, printable, shorten_home
+from tt_hooks.wording import count as count
 
 JSON_SCHEMA = 1
 
@@ -111,10 +112,6 @@ def home_folder() -> Path | None:
 
 def has_colour(stream: TextIO) -> bool:
     return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _styled(text: str, style: str) -> str:

@@ -8,13 +8,14 @@ import click
 
 from tt_hooks.activity.adoption import likely_ours
 from tt_hooks.activity.journals import UNKNOWN_HOST, journal_folder, unreadable_journals
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.learnings.caller import MCP, TERMINAL
+from tt_hooks.wording import DAY, count
 
-_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
+_SECONDS = {"m": 60, "h": 3600, "d": DAY, "w": 7 * DAY, "y": 365 * DAY}
 _SPAN = re.compile(r"(\d{1,6}) ?([mhdwy])")
 
 

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from tt_hooks.changes.plan import Change, Plan
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.redaction import Verbatim, shorten_home
+from tt_hooks.wording import count
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 

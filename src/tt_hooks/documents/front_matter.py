@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tt_hooks.documents.document import DEPTH_LIMIT, Document, DocumentError, KeyPath
+from tt_hooks.runtime.text import decode
 
 SIZE_LIMIT = 64 << 10
 # Aliases can make a short text stand for a huge value.
@@ -26,15 +27,18 @@ class FrontMatter(Document):
 
 
 def front_matter_of(path: Path) -> str | None:
-    """None for a file that has none in its first SIZE_LIMIT bytes, or cannot be read."""
+    """None for a file that has none in its first SIZE_LIMIT bytes, cannot be read, or is not UTF-8."""
     try:
         # The files of /proc claim to be empty, and reading some of them never ends.
         if not (path.is_file() and path.stat().st_size):
             return None
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            found = _FRONT_MATTER.match(file.read(SIZE_LIMIT))
+        with path.open("rb") as file:
+            text, encoding, _ = decode(file.read(SIZE_LIMIT))
     except OSError:
         return None
+    if encoding != "utf-8":
+        return None
+    found = _FRONT_MATTER.match(re.sub(r"\r\n?", "\n", text))
     return found[1] if found else None
 
 

@@ -13,6 +13,14 @@ T = TypeVar("T")
 class Platform(Protocol):
     title: str
     is_posix: bool
+    kernel_name: str | None
+    """What `uname -s` prints, where that does not depend on the shell."""
+    program_suffix: str
+    """Ends the name of a native program."""
+    reads_shebangs: bool
+    """Whether the system itself starts a script by its `#!` line."""
+    has_symlinks: bool
+    """Whether every user may create one."""
     install_folders: tuple[str, ...]
     """Where installers put programs that PATH may lack, as patterns for `platform.locations`."""
     desktop_path: str | None

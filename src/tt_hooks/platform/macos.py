@@ -17,6 +17,10 @@ _DEVELOPER_FOLDERS = (
 
 class MacOS(Posix):
     title = "macOS"
+    kernel_name: str | None = "Darwin"
+    program_suffix = ""
+    reads_shebangs = True
+    has_symlinks = True
     fallback_shells = ("zsh", "bash")
     install_folders: tuple[str, ...] = (*HOME_INSTALL_FOLDERS, "~/Library/pnpm", "/opt/homebrew/bin", "/usr/local/bin")
     desktop_path: str | None = "/usr/bin:/bin:/usr/sbin:/sbin"

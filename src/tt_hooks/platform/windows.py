@@ -11,6 +11,7 @@ from tt_hooks.platform.shells import Dialect, Shell
 from tt_hooks.runtime.system import read
 
 _CREATE_NO_WINDOW = 0x08000000
+_ACCESS_DENIED, _SHARING_VIOLATION = 5, 32
 _BATCH = (".bat", ".cmd")
 _STARTABLE = (".com", ".exe", *_BATCH)
 # The shims of npm, pnpm and Yarn name their target from their own folder, just before the arguments.
@@ -22,6 +23,10 @@ _SCOOP_VERSION = re.compile(r"(/scoop/apps/[^/]+/)[^/]+/", re.IGNORECASE)
 class Windows:
     title = "Windows"
     is_posix = False
+    kernel_name: str | None = None
+    program_suffix = ".exe"
+    reads_shebangs = False
+    has_symlinks = False
     install_folders: tuple[str, ...] = (
         *("~/.local/bin", "$APPDATA/npm", "$LOCALAPPDATA/pnpm", "$LOCALAPPDATA/Microsoft/WinGet/Links"),
         *("~/.bun/bin", "~/scoop/shims"),
@@ -115,6 +120,11 @@ class Windows:
         if git := self.find_program("git", variables):
             # It is in cmd or bin, or, on Git Bash's own PATH, in mingw64/bin.
             yield from (root / "bin" / "bash.exe" for root in git.parents[1:3])
+
+
+def is_in_use(error: OSError) -> bool:
+    """Windows will not replace or delete a file that is open."""
+    return getattr(error, "winerror", None) in (_ACCESS_DENIED, _SHARING_VIOLATION)
 
 
 def cmd_path(variables: Mapping[str, str]) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tt_hooks.activity.heat import DAY
 from tt_hooks.activity.journals import events_in, time_of, whole_lines
 from tt_hooks.activity.tally import CAPTURE_BITS, SessionSource, Tally, Use, storable
 from tt_hooks.runtime.switches import CAPTURE_KINDS
+from tt_hooks.wording import DAY
 
 
 @dataclass(frozen=True)

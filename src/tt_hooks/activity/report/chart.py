@@ -4,9 +4,9 @@ from collections import Counter
 from datetime import date, timedelta
 from math import ceil
 
-from tt_hooks.activity.heat import DAY
 from tt_hooks.activity.report.markup import Content, Html, tag
 from tt_hooks.activity.stats import Stats
+from tt_hooks.wording import DAY, count
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 14, 92
 _WEEK = 7
@@ -37,10 +37,10 @@ def activity(stats: Stats) -> Content:
 
 def _row(host: str, number: int, counts: dict[int, int], peak: int) -> Html:
     events, own_peak = sum(counts.values()), max(1, *counts.values())
-    total = f"{events:,} event{'s' * (events != 1)}"
+    total = count(events, "event")
     columns = (
-        tag("i" if count else "b", style=f"height:{count / own_peak:.1%}", title=f"{_date(day)}: {count:,}")
-        for day, count in counts.items()
+        tag("i" if amount else "b", style=f"height:{amount / own_peak:.1%}", title=f"{_date(day)}: {amount:,}")
+        for day, amount in counts.items()
     )
     busiest = max(counts, key=counts.__getitem__)
     description = f"{host}: {total}, most around {_date(busiest)}"

@@ -1,11 +1,11 @@
 """The files as a tree of folders that open and close without a script."""
 
-from tt_hooks.activity import wording
 from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.heat import HALF_LIFE_DAYS, share
 from tt_hooks.activity.report.markup import Content, Html, tag
 from tt_hooks.activity.stats import Stats
 from tt_hooks.activity.tree import Node, tree_of
+from tt_hooks.wording import age
 
 _MOST_FILES = 5000
 _ROWS_OPEN = 28
@@ -57,7 +57,7 @@ class _Rows:
         reads, edits = sum(file.reads for file in node.files), sum(file.edits for file in node.files)
         last = max(file.last_used or 0 for file in node.files)
         bar = tag("i", style=f"width:{share(max(file.heat for file in node.files), self._hottest):.1%}")
-        when = wording.age(last, self._now) if last else ""
+        when = age(last, self._now) if last else ""
         return (
             tag("span.name", node.name, " ", remark, style=f"--depth:{depth}"),
             tag("span.heat", tag("span.bar", bar), tag("span.value", f"{node.heat:,.1f}" if reads else "")),

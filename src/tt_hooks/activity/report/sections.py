@@ -9,6 +9,7 @@ from tt_hooks.activity.report.markup import Content, Html, tag
 from tt_hooks.activity.stats import HostStats, NamedStats, Stats
 from tt_hooks.errors import place
 from tt_hooks.findings import Finding, Status
+from tt_hooks.wording import age
 
 _MARKS = {Status.OK: "✓", Status.WARN: "!", Status.FAIL: "✕"}
 _ROWS_SHOWN = 12
@@ -28,7 +29,7 @@ def figures(stats: Stats) -> Html:
 def hook_health(entries: Sequence[Health], stats: Stats, safe: Callable[[str], str]) -> Content:
     def entry(health: Health) -> Html:
         times = [host.last_event for host in stats.hosts if host.label in health.labels and host.last_event]
-        last = f"last event here {wording.age(max(times), stats.now)}" if times else None
+        last = f"last event here {age(max(times), stats.now)}" if times else None
         line = (tag("span.mark", _MARKS[health.status]), tag("b", health.title), tag("span.verdict", health.verdict))
         problems = _folded([_problem(found, safe) for found in health.problems], 4)
         return tag(f"div.host.{health.status.value}", tag("p.line", line, tag("span.when", last)), problems)

@@ -6,12 +6,12 @@ from itertools import cycle
 
 from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.health import Health
-from tt_hooks.activity.heat import DAY
 from tt_hooks.activity.journals import Event, time_text
 from tt_hooks.activity.stats import FileStats
 from tt_hooks.activity.watch.state import WatchState
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.wording import DAY
 
 _PACE_SECONDS = 0.8
 _READS = {

@@ -9,7 +9,7 @@ from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_o
 from tt_hooks.activity.watch.state import WatchState
 from tt_hooks.activity.watch.theme import AMBER, KIND_STYLES, OUTCOME_STYLES, STATUS_STYLES, VIOLET, Theme
 from tt_hooks.activity.watch.tree_pane import TreePane
-from tt_hooks.activity.wording import age
+from tt_hooks.wording import age
 
 _SIDE_BY_SIDE = 96
 _WIDEST_TREE = 72

@@ -9,11 +9,12 @@ import click
 
 from tt_hooks.activity.importing import ImportResult, Staged, stage
 from tt_hooks.activity.importing.trigger_tree import FOLDER, Skip, history_files
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import json_option, tt_command, yes_option
 from tt_hooks.cli.progress import progress_bar
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, place
+from tt_hooks.wording import count
 
 _REASONS = {
     Skip.BAD: "bad",

@@ -12,11 +12,12 @@ from tt_hooks.activity.heat import share
 from tt_hooks.activity.journals import LEARNING_KINDS, time_text
 from tt_hooks.activity.stats import OUTCOMES, FileStats, HostStats, NamedStats, Stats
 from tt_hooks.cli.activity import chosen_stats
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.filters import label_option, since_option, why_empty
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.cli.tables import Column, show_table
 from tt_hooks.environment import Environment
+from tt_hooks.wording import age, count
 
 _ROWS = 15
 _BAR_WIDTH = 8
@@ -93,7 +94,7 @@ def _show_hosts(console: Console, stats: Stats) -> None:
 
 
 def _last_event(host: HostStats, stats: Stats) -> str:
-    return "only imported" if host.last_event is None else wording.age(host.last_event, stats.now)
+    return "only imported" if host.last_event is None else age(host.last_event, stats.now)
 
 
 def _show_files(console: Console, stats: Stats, limit: int | None) -> None:
@@ -102,7 +103,7 @@ def _show_files(console: Console, stats: Stats, limit: int | None) -> None:
 
     def row(file: FileStats) -> list[str]:
         bar = block * round(share(file.heat, used[0].heat) * _BAR_WIDTH)
-        last = wording.age(file.last_used, stats.now)
+        last = age(file.last_used, stats.now)
         return [f"{file.heat:,.1f}", bar, f"{file.reads:,}", f"{file.edits:,}", last, file.path]
 
     _section(console, "Files", _FILE_COLUMNS, [row(file) for file in used[:limit]], len(used))
