@@ -118,6 +118,18 @@ class Status(Enum):
     SKIP = "skip"
     OK = "ok"
 
+    @property
+    def rank(self) -> int:
+        return list(Status).index(self)
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (Status.ERROR, Status.FAIL)
+
+    @property
+    def is_problem(self) -> bool:
+        return self.is_failure or self is Status.WARN
+
 
 @dataclass(frozen=True)
 class SetValue:

@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tt_hooks.config import Config
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import LoadedHooks, RegisteredHook, Scope
 from tt_hooks.installer import ownership
 from tt_hooks.installer.probe import Answer, is_genuine, probe
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
+
+if TYPE_CHECKING:
+    from tt_hooks.doctor.analysis.commands.analyser import CommandAnalyser
 
 
 @dataclass(eq=False)
@@ -23,7 +27,7 @@ class HostContext:
     environment: Environment
     host: Host
     loaded: LoadedHooks
-    hosts: Sequence[Host] = ()
+    known_hosts: Sequence[Host] = ()
     """Every host that tt knows, present or not."""
     receipt: Receipt = field(default_factory=Receipt)
     _answers: dict[str, Answer | None] = field(default_factory=dict, init=False)
@@ -36,6 +40,23 @@ class HostContext:
     def foreign_hooks(self) -> list[RegisteredHook]:
         own = set(self.own_hooks)
         return [hook for hook in self.loaded.hooks if hook not in own]
+
+    @cached_property
+    def loaded_commands(self) -> list[RegisteredHook]:
+        """Other people's hooks that the host loads, and that start a process."""
+        return [hook for hook in self.foreign_hooks if hook.command and not hook.dropped_by]
+
+    @cached_property
+    def analyser(self) -> "CommandAnalyser":
+        """What it has looked up lasts as long as this context, so a check after a repair sees the files afresh."""
+        from tt_hooks.doctor.analysis.commands.analyser import CommandAnalyser
+
+        return CommandAnalyser(self.environment, self.host, self.loaded)
+
+    @property
+    def in_sandbox(self) -> bool:
+        """Whether tt is running inside the sandbox of any host."""
+        return any(host.in_sandbox() for host in self.known_hosts)
 
     @cached_property
     def has_tt(self) -> bool:
@@ -68,7 +89,7 @@ class HostContext:
             self._answers[definition] = probe(hook, self.host, self.environment) if genuine else None
         return self._answers[definition]
 
-    def finding(self, id: str, status: Status, message: str, fix: Fix | None = None, *evidence: str) -> Finding:
+    def finding(self, id: Id, status: Status, message: str, fix: Fix | None = None, *evidence: str) -> Finding:
         return Finding(id, status, message, fix, self.host.name, evidence=evidence)
 
 
@@ -77,9 +98,9 @@ class MachineContext:
     """Every host that is present, for the checks that belong to none."""
 
     environment: Environment
-    subjects: Sequence[HostContext]
+    host_contexts: Sequence[HostContext]
     config: Config
 
     @property
     def has_tt(self) -> bool:
-        return any(subject.has_tt and not subject.other_data_folder for subject in self.subjects)
+        return any(context.has_tt and not context.other_data_folder for context in self.host_contexts)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tt_hooks.doctor.analysis.commands.analyser import analyser_of
-from tt_hooks.doctor.checks.commands import can_start
+from tt_hooks.doctor.analysis.verdicts import can_start
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Id
 from tt_hooks.hosts.matching import CostlyMatcherError, InvalidMatcherError
@@ -22,50 +21,50 @@ class Entry:
     stopped_by: str | None
 
 
-def inventory(subject: HostContext, event: str | None, tool: str | None) -> Iterator[Entry]:
-    own = set(subject.own_hooks)
-    chosen = [hook for hook in subject.loaded.hooks if event in (None, hook.event) and _applies(subject, hook, tool)]
-    standing_in = set(chosen) if tool else set()
+def inventory(context: HostContext, event: str | None, tool: str | None) -> Iterator[Entry]:
+    own = set(context.own_hooks)
+    chosen = [hook for hook in context.loaded.hooks if event in (None, hook.event) and _applies(context, hook, tool)]
+    listed = set(chosen) if tool else set()
     for hook in chosen:
-        if hook.merged_into in standing_in:
+        if hook.merged_into in listed:
             continue
-        compiles = False if hook.dropped_by else _compiles(subject, hook)
+        compiles = False if hook.dropped_by else _compiles(context, hook)
         if compiles is False:
             yield Entry(hook, False, None, None, hook.dropped_by or Id.MATCHER_INVALID)
             continue
         if hook in own:
-            answer = subject.answer(hook)
+            answer = context.answer(hook)
             runnable = None if answer is None else answer.python is not None
         else:
-            runnable = can_start(subject, hook)
+            runnable = can_start(context, hook)
         if runnable and compiles is None:
             runnable = None
         yield Entry(hook, True, not hook.distrusted_by, runnable, hook.distrusted_by)
 
 
-def _applies(subject: HostContext, hook: RegisteredHook, tool: str | None) -> bool:
+def _applies(context: HostContext, hook: RegisteredHook, tool: str | None) -> bool:
     if tool is None:
         return True
-    rules, matchers = subject.host.events.get(hook.event), subject.host.matchers
+    rules, matchers = context.host.events.get(hook.event), context.host.matchers
     # Someone who asks about Edit means whichever tool answers to that name on this host.
     name = next((name for name, aliases in matchers.aliases.items() if tool in aliases), tool)
     if not (rules and rules.on_tools):
         return False
     # A hook that could not be ruled out is listed.
     try:
-        return analyser_of(subject).deadline.has_passed or matchers.matches(hook.matcher, name)
+        return context.analyser.deadline.has_passed or matchers.matches(hook.matcher, name)
     except CostlyMatcherError:
         return True
     except InvalidMatcherError:
         return False
 
 
-def _compiles(subject: HostContext, hook: RegisteredHook) -> bool | None:
-    if subject.host.events[hook.event].subjects is None:
+def _compiles(context: HostContext, hook: RegisteredHook) -> bool | None:
+    if context.host.events[hook.event].subjects is None:
         return True
-    if analyser_of(subject).deadline.has_passed:
+    if context.analyser.deadline.has_passed:
         return None
-    matchers = subject.host.matchers
+    matchers = context.host.matchers
     try:
         matchers.matches(hook.matcher, max(matchers.tools, key=len))
     except CostlyMatcherError:

@@ -1,8 +1,8 @@
-"""`tt doctor --fix`: turns the repairs that findings carry into a plan for the installer."""
+"""`tt doctor --fix`: turns the repairs that findings carry into plans, until none is left."""
 
 import os
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,40 +10,56 @@ from tt_hooks.changes.plan import Owner, Plan, require_inside
 from tt_hooks.changes.reverting import editor_for
 from tt_hooks.changes.transaction import is_read_only
 from tt_hooks.doctor.context import HostContext
+from tt_hooks.doctor.runner import Report, run_checks
 from tt_hooks.documents import parse_json, parse_toml, table_at
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, place
-from tt_hooks.findings import Finding, MakeExecutable, RenameKey, Repair, SetValue, SimpleRepair, UnixLineEnds
+from tt_hooks.findings import Finding, Id, MakeExecutable, RenameKey, Repair, SetValue, SimpleRepair, UnixLineEnds
 from tt_hooks.installer import trust_file
 from tt_hooks.installer.hooks_file import PositionChanges, remove_handler
 from tt_hooks.installer.install import plan_install
+
+# One repair can uncover the next: a BOM hides a misspelt event, which hides a script without its run bit.
+_MOST_ROUNDS = 5
 
 
 @dataclass
 class Repairs:
     plan: Plan = field(default_factory=Plan)
-    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     """What the user should know before saying yes."""
 
 
-def plan_repairs(environment: Environment, subjects: Sequence[HostContext], findings: Iterable[Finding]) -> Repairs:
+def repair_in_rounds(
+    environment: Environment, host_names: Collection[str], only: Collection[Id], offer: Callable[[Repairs], bool]
+) -> Report:
+    """Checks again for as long as `offer` says that it has applied a plan. Returns the last report."""
+    report = run_checks(environment, host_names)
+    for _ in range(_MOST_ROUNDS):
+        if not offer(_plan_repairs(environment, report.contexts, report.verdict(only).findings)):
+            break
+        report = run_checks(environment, host_names)
+    return report
+
+
+def _plan_repairs(environment: Environment, contexts: Sequence[HostContext], findings: Iterable[Finding]) -> Repairs:
     repairs = Repairs()
     offered = [(found, found.fix.repair) for found in findings if found.fix and found.fix.repair]
-    for subject in subjects:
-        its_own = [(found, repair) for found, repair in offered if found.host == subject.host.name]
+    for context in contexts:
+        its_own = [(found, repair) for found, repair in offered if found.host == context.host.name]
         for found, repair in _in_safe_order(pair for pair in its_own if pair[1] is not SimpleRepair.REINSTALL):
-            _plan_repair(repairs, subject, found, repair)
+            _plan_repair(repairs, context, found, repair)
     damaged = {found.host for found, repair in offered if repair is SimpleRepair.REINSTALL}
-    if hosts := [subject.host for subject in subjects if subject.has_tt and damaged & {subject.host.name, None}]:
+    if hosts := [context.host for context in contexts if context.has_tt and damaged & {context.host.name, None}]:
         try:
             install = plan_install(environment, hosts, after=repairs.plan)
         except TtError as error:
-            repairs.notes.append(f"tt's own hooks cannot be installed again yet: {error}")
+            repairs.warnings.append(f"tt's own hooks cannot be installed again yet: {error}")
         else:
             repairs.plan = install.plan
             unreviewed = (target.host.title for target in install.hosts if target.unreviewed)
-            repairs.notes += (f"tt's own hooks will need a review in {title}." for title in unreviewed)
+            repairs.warnings += (f"tt's own hooks will need a review in {title}." for title in unreviewed)
     return repairs
 
 
@@ -54,21 +70,21 @@ def _in_safe_order(offered: Iterable[tuple[Finding, Repair]]) -> list[tuple[Find
     return sorted(from_the_end, key=lambda pair: (isinstance(pair[1], RenameKey), pair[1] is SimpleRepair.REMOVE_HOOK))
 
 
-def _plan_repair(repairs: Repairs, subject: HostContext, found: Finding, repair: Repair) -> None:
+def _plan_repair(repairs: Repairs, context: HostContext, found: Finding, repair: Repair) -> None:
     plan = repairs.plan
     path = repair.script if isinstance(repair, MakeExecutable | UnixLineEnds) else found.file
     if path is None:
         return
     try:
-        if any(file and _is_chosen_by_project(subject, file) for file in (found.file, path)):
-            require_inside(subject.environment.root, path)
+        if any(file and _is_chosen_by_project(context, file) for file in (found.file, path)):
+            require_inside(context.environment.root, path)
     except TtError as error:
-        repairs.notes.append(f"Left alone, since {error.reason}: {path} ({found.id}).")
+        repairs.warnings.append(f"Left alone, since {error.reason}: {path} ({found.id}).")
         return
     if (content := plan.read(path)) is None:
         return
     if is_read_only(path):
-        repairs.notes.append(f"Left alone, since it is read-only: {path} ({found.id}).")
+        repairs.warnings.append(f"Left alone, since it is read-only: {path} ({found.id}).")
     elif isinstance(repair, MakeExecutable):
         mode = stat.S_IMODE(path.stat().st_mode)
         plan.put(path, content, Owner.USER, mode | (mode & 0o444) >> 2)
@@ -77,11 +93,11 @@ def _plan_repair(repairs: Repairs, subject: HostContext, found: Finding, repair:
     elif repair is SimpleRepair.SAVE_AS_UTF8:
         plan.put(path, parse_json(path, content).text.encode(errors="surrogateescape"), Owner.USER)
     else:
-        _plan_edit(repairs, subject, found, path, repair)
+        _plan_edit(repairs, context, found, path, repair)
 
 
-def _plan_edit(repairs: Repairs, subject: HostContext, found: Finding, path: Path, repair: Repair) -> None:
-    plan, host, position_changes = repairs.plan, subject.host, PositionChanges()
+def _plan_edit(repairs: Repairs, context: HostContext, found: Finding, path: Path, repair: Repair) -> None:
+    plan, host, position_changes = repairs.plan, context.host, PositionChanges()
     editor = editor_for(path, plan.read(path) or b"")
     if isinstance(repair, SetValue):
         editor.set(repair.keys, repair.value)
@@ -101,14 +117,14 @@ def _plan_edit(repairs: Repairs, subject: HostContext, found: Finding, path: Pat
         plan.put(host.trust.file, trust.to_bytes(), Owner.USER)
     elif host.trust and isinstance(repair, SetValue | RenameKey) and repair.keys[0] == "hooks":
         where = place(path, found.line)
-        repairs.notes.append(
+        repairs.warnings.append(
             f"The hook at {where} will need a new review in {host.title}; tt does not trust it for you."
         )
 
 
-def _is_chosen_by_project(subject: HostContext, path: Path) -> bool:
+def _is_chosen_by_project(context: HostContext, path: Path) -> bool:
     """Whether the way to a file passes through the project. The home, and the host's folder, are the user's own."""
-    root = subject.environment.root
-    if subject.environment.home.resolve().is_relative_to(root) or path.is_relative_to(subject.host.folder):
+    root = context.environment.root
+    if context.environment.home.resolve().is_relative_to(root) or path.is_relative_to(context.host.folder):
         return False
     return any(Path(os.path.realpath(folder)).is_relative_to(root) for folder in path.parents)

@@ -1,40 +1,27 @@
 """Runs the checks."""
 
-import importlib
 import traceback
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tt_hooks.changes import undo_log
 from tt_hooks.config import Config, load_config
+from tt_hooks.doctor import checks
+from tt_hooks.doctor.checks import Check, Stage
 from tt_hooks.doctor.context import HostContext, MachineContext
-from tt_hooks.doctor.interrupted import interrupted_run
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, explained
-from tt_hooks.findings import (
-    Finding,
-    Fix,
-    Id,
-    MakeExecutable,
-    SimpleRepair,
-    Status,
-    UnixLineEnds,
-)
+from tt_hooks.findings import Finding, Fix, Id, MakeExecutable, SimpleRepair, Status, UnixLineEnds
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import LoadedHooks
 from tt_hooks.installer.receipt import Receipt
 
-# Modules in checks/, by name: each is imported only when there is something for it to look at.
-HOST_CHECKS = ("loading", "declared")
-OTHER_HOOKS_CHECKS = ("matchers", "timeouts", "commands", "duplicates", "windows", "desktop")
-OWN_HOOKS_CHECKS = ("routes", "runtime", "trust", "sessions", "last_fired", "skill")
-MACHINE_CHECKS = ("storage", "capture", "learnings", "console")
-CHECKS_AFTER_PROBES = ("python",)
 # These stand for any finding that their check did not reach.
 _CUT_SHORT = (Id.CHECK_CRASHED, Id.PATH_UNUSABLE)
-_OF_AN_INSTALL = (Id.ROUTES, Id.RUNTIME, Id.TRUST, Id.SESSION_LIVE, Id.LAST_FIRED, Id.PYTHON, Id.STORAGE, Id.CAPTURE)
+OTHER_HOOKS_CHECKS = checks.for_plugin()
 _WHEN_RUN = (
     Id.RUN_CRASHES,
     Id.RUN_BLOCKS,
@@ -50,15 +37,33 @@ _WHEN_RUN = (
 
 
 @dataclass(frozen=True)
+class Verdict:
+    ok: bool
+    findings: list[Finding]
+    ignored: int
+    """How many problems the user's config silences."""
+
+
+@dataclass(frozen=True)
 class Report:
-    subjects: Sequence[HostContext]
+    contexts: Sequence[HostContext]
     findings: list[Finding]
     config: Config
 
     def including(self, findings: Iterable[Finding]) -> "Report":
         return replace(self, findings=[*self.findings, *findings])
 
-    def filtered(self, only: Collection[str]) -> tuple[list[Finding], int]:
+    @property
+    def subjects(self) -> Sequence[HostContext]:
+        return self.contexts
+
+    def verdict(self, only: Collection[Id] = (), *, strict: bool = False, has_run: bool = False) -> Verdict:
+        """With `strict` a warning counts as a failure. `has_run` says that other people's hooks were tried."""
+        findings, ignored = self.including(self._unanswered(only, has_run)).filtered(only)
+        has_failed = any(found.status.is_problem if strict else found.status.is_failure for found in findings)
+        return Verdict(not has_failed, findings, ignored)
+
+    def filtered(self, only: Collection[Id]) -> tuple[list[Finding], int]:
         """The findings to show, and how many problems the user's config silences."""
         asked = [found for found in self.findings if not only or found.id in only or found.id in _CUT_SHORT]
         shown = [
@@ -68,18 +73,18 @@ class Report:
         ]
         return shown, len(asked) - len(shown)
 
-    def unanswered(self, only: Collection[str], has_run: bool) -> Iterator[Finding]:
+    def _unanswered(self, only: Collection[Id], has_run: bool) -> Iterator[Finding]:
         """Asking for one finding must not turn a check that was never made into a pass."""
         for id in sorted(set(only).difference(found.id for found in self.findings)):
             if id in _WHEN_RUN and not has_run:
                 yield Finding(id, Status.SKIP, "This was not checked: it needs --run.")
-            elif id in _OF_AN_INSTALL:
+            elif any(check.reports is id for check in checks.CHECKS):
                 yield Finding(id, Status.SKIP, "This was not checked: tt's hooks are not installed where it applies.")
 
 
 def run_checks(environment: Environment, host_names: Collection[str] = ()) -> Report:
-    config, findings = _settings(environment)
-    findings += interrupted_run(environment)
+    config, findings = _config(environment)
+    findings += _interrupted_run(environment)
     hosts = [host for host in present_hosts(environment) if not host_names or host.name in host_names]
     if not hosts:
         titles = " or ".join(kind.title for kind in HOST_TYPES if not host_names or kind.name in host_names)
@@ -87,14 +92,14 @@ def run_checks(environment: Environment, host_names: Collection[str] = ()) -> Re
         findings.append(Finding(Id.TT_NOT_INSTALLED, Status.WARN, f"No {titles} was found on this machine.", fix))
     # Much of the time goes to waiting for hosts and probes.
     with ThreadPoolExecutor() as pool:
-        surveyed = list(pool.map(lambda host: _survey(environment, host), hosts))
-        machine = MachineContext(environment, [subject for subject, _ in surveyed], config)
-        of_hosts = pool.map(_check_host, [subject for subject, crash in surveyed if not crash])
-        of_machine = run_each(MACHINE_CHECKS, machine)
-    findings += (crash for _, crash in surveyed if crash)
+        loads = list(pool.map(lambda host: _load(environment, host), hosts))
+        machine_context = MachineContext(environment, [context for context, _ in loads], config)
+        of_hosts = pool.map(_check_host, [context for context, crash in loads if not crash])
+        of_machine = run_each(checks.at(Stage.MACHINE), machine_context)
+    findings += (crash for _, crash in loads if crash)
     findings += (finding for found in of_hosts for finding in found)
-    findings += run_each(CHECKS_AFTER_PROBES, machine) + of_machine
-    return Report(machine.subjects, findings, config)
+    findings += run_each(checks.at(Stage.AFTER_HOSTS), machine_context) + of_machine
+    return Report(machine_context.host_contexts, findings, config)
 
 
 def context_for(environment: Environment, host: Host) -> HostContext:
@@ -109,57 +114,65 @@ def context_for(environment: Environment, host: Host) -> HostContext:
     return HostContext(environment, host, loaded, all_hosts(environment), _receipt(environment))
 
 
-def run_each(names: Iterable[str], target: HostContext | MachineContext) -> list[Finding]:
+def run_each(chosen: Iterable[Check], context: HostContext | MachineContext) -> list[Finding]:
     """A check that crashes costs only the rest of its own findings."""
+    host_name = context.host.name if isinstance(context, HostContext) else None
     findings: list[Finding] = []
-    for name in names:
+    for check in chosen:
         try:
-            findings.extend(importlib.import_module(f"tt_hooks.doctor.checks.{name}").check(target))
+            findings.extend(check.run(context))
         except Exception as error:
-            findings.append(_crash(name, target.host.name if isinstance(target, HostContext) else None, error))
+            findings.append(_crash(check.name, host_name, error))
     return findings
 
 
-def _survey(environment: Environment, host: Host) -> tuple[HostContext, Finding | None]:
-    """The subject, and the crash if there was one."""
+def _load(environment: Environment, host: Host) -> tuple[HostContext, Finding | None]:
+    """The context, and the crash if there was one."""
     try:
         return context_for(environment, host), None
     except Exception as error:
         return HostContext(environment, host, LoadedHooks()), _crash("loading", host.name, error)
 
 
-def _check_host(subject: HostContext) -> list[Finding]:
-    environment, host = subject.environment, subject.host
-    findings = run_each(HOST_CHECKS, subject)
-    if subject.foreign_hooks:
-        findings += run_each(OTHER_HOOKS_CHECKS, subject)
-    if folder := subject.other_data_folder:
+def _check_host(context: HostContext) -> list[Finding]:
+    environment, host = context.environment, context.host
+    findings = run_each(checks.at(Stage.HOST), context)
+    if context.foreign_hooks:
+        findings += run_each(checks.at(Stage.OTHER_HOOKS), context)
+    if folder := context.other_data_folder:
         message = f"tt's hooks were installed with the data folder {folder}, so they were not checked or started."
         fix = Fix(f"Set TT_HOME to that folder, or install again to move them to {environment.data_folder}.")
-        findings.append(subject.own_hooks[0].finding(Id.RUNTIME, Status.WARN, message, fix))
-    elif subject.has_tt:
-        findings += run_each(OWN_HOOKS_CHECKS, subject)
+        findings.append(context.own_hooks[0].finding(Id.RUNTIME, Status.WARN, message, fix))
+    elif context.has_tt:
+        findings += run_each(checks.at(Stage.OWN_HOOKS), context)
     else:
         fix = Fix("Install them to record what agents read.", f"tt install --host {host.name}")
-        findings.append(subject.finding(Id.TT_NOT_INSTALLED, Status.WARN, "tt's own hooks are not installed.", fix))
-    return [_drop_forbidden_repair(subject, found) for found in findings]
+        findings.append(context.finding(Id.TT_NOT_INSTALLED, Status.WARN, "tt's own hooks are not installed.", fix))
+    return [_drop_forbidden_repair(context, found) for found in findings]
 
 
-def _drop_forbidden_repair(subject: HostContext, found: Finding) -> Finding:
+def _drop_forbidden_repair(context: HostContext, found: Finding) -> Finding:
     if found.fix is None or (repair := found.fix.repair) in (None, SimpleRepair.REINSTALL):
         return found
     files = (found.file, repair.script if isinstance(repair, MakeExecutable | UnixLineEnds) else None)
-    if any(file and subject.is_off_limits(file) for file in files):
+    if any(file and context.is_off_limits(file) for file in files):
         return replace(found, fix=replace(found.fix, repair=None))
     return found
 
 
-def _settings(environment: Environment) -> tuple[Config, list[Finding]]:
+def _config(environment: Environment) -> tuple[Config, list[Finding]]:
     try:
         return load_config(environment.config_file), []
     except TtError as error:
         message, fix = f"tt's config has a mistake: {error.reason}.", Fix(error.hint or "Correct it.")
         return Config(), [Finding(Id.TT_CONFIG, Status.FAIL, message, fix, file=error.file, line=error.line)]
+
+
+def _interrupted_run(environment: Environment) -> Iterator[Finding]:
+    if undo_log.exists(data := environment.data_folder):
+        message = "A tt command was stopped while it was changing files, or is changing them now."
+        fix = Fix("Take its changes back, then run it again.", "tt doctor --fix")
+        yield Finding(Id.STORAGE, Status.FAIL, message, fix, file=data / undo_log.FILE_NAME)
 
 
 def _receipt(environment: Environment) -> Receipt:

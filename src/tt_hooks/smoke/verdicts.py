@@ -1,13 +1,13 @@
 """Says of each step whether the host got through it and tt recorded it, and if not, why."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from tt_hooks.errors import place
 from tt_hooks.findings import REINSTALL, Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.installer.ownership import is_own
 from tt_hooks.redaction import Verbatim, mask_secrets, shorten_home
 from tt_hooks.smoke.turn import FILE, TIMEOUT, TurnResult
@@ -17,42 +17,53 @@ _ASK_THE_DOCTOR = Fix("Look for the fault in your hooks and settings.", "tt doct
 
 
 @dataclass(frozen=True)
+class StepResult:
+    name: str
+    status: Status
+    message: str
+    fix: Fix | None = None
+    file: Path | None = None
+    line: int | None = None
+    suspects: tuple[str, ...] = ()
+    """Other people's hooks that ran at this point. Not every host says which of them blocked."""
+
+
+@dataclass(frozen=True)
 class _Step:
-    recorded_on: str
-    can_be_blocked_on: tuple[str, ...]
+    recorded_on: Role
+    can_be_blocked_on: tuple[Role, ...]
     success: str
 
 
-_TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
+_TOOL_ROLES = (Role.BEFORE_TOOL, Role.PERMISSION, Role.AFTER_TOOL)
 STEPS = {
-    "session-start": _Step("SessionStart", ("SessionStart",), "The session began, and tt recorded it."),
-    "prompt": _Step("UserPromptSubmit", ("UserPromptSubmit",), "The prompt reached the model, and tt recorded it."),
-    "read": _Step("PostToolUse", _TOOL_EVENTS, "The file reached the model, and tt recorded the read."),
-    "edit": _Step("PostToolUse", _TOOL_EVENTS, "The file was changed, and tt recorded the edit."),
-    "stop": _Step("Stop", ("Stop",), "The turn ended, and tt recorded it."),
+    "session-start": _Step(Role.SESSION_START, (Role.SESSION_START,), "The session began, and tt recorded it."),
+    "prompt": _Step(Role.PROMPT, (Role.PROMPT,), "The prompt reached the model, and tt recorded it."),
+    "read": _Step(Role.AFTER_TOOL, _TOOL_ROLES, "The file reached the model, and tt recorded the read."),
+    "edit": _Step(Role.AFTER_TOOL, _TOOL_ROLES, "The file was changed, and tt recorded the edit."),
+    "stop": _Step(Role.STOP, (Role.STOP,), "The turn ended, and tt recorded it."),
 }
 """By the kind of the event that each must leave."""
 
 
-def judge(host: Host, turn: TurnResult, capture_off: Collection[str]) -> list[Finding]:
-    reached = _steps_reached(turn)
-    findings = []
-    for name, step in STEPS.items():
-        if name not in reached:
-            found = Finding(name, Status.SKIP, "The turn did not get this far.")
-        elif blockage := _blockage(name, turn, ended_here=name == reached[-1]):
-            found = Finding(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, evidence=_suspects(step, turn))
-        elif name in capture_off:
-            found = Finding(name, Status.SKIP, "It went through, but your config turns its capture off.")
-        elif name not in turn.recorded:
-            found = _why_unrecorded(name, step, turn)
-        elif name == "stop" and turn.continuations:
-            message = "A hook made the agent go on once before it could stop."
-            found = Finding(name, Status.WARN, message, evidence=_suspects(step, turn))
-        else:
-            found = Finding(name, Status.OK, step.success)
-        findings.append(replace(found, host=host.name))
-    return findings
+def judge(name: str, host: Host, turn: TurnResult, capture_off: Collection[str]) -> StepResult:
+    step, reached = STEPS[name], _steps_reached(turn)
+    if name not in reached:
+        return StepResult(name, Status.SKIP, "The turn did not get this far.")
+    if blockage := _blockage(name, turn, ended_here=name == reached[-1]):
+        return StepResult(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, suspects=_suspects(host, step, turn))
+    if name in capture_off:
+        return StepResult(name, Status.SKIP, "It went through, but your config turns its capture off.")
+    if name not in turn.recorded:
+        return _why_unrecorded(name, host, turn)
+    if name == "stop" and turn.continuations:
+        message = "A hook made the agent go on once before it could stop."
+        return StepResult(name, Status.WARN, message, suspects=_suspects(host, step, turn))
+    return StepResult(name, Status.OK, step.success)
+
+
+def _events(host: Host, *roles: Role) -> list[str]:
+    return [event for event, rules in host.events.items() if rules.role in roles]
 
 
 def _steps_reached(turn: TurnResult) -> list[str]:
@@ -87,9 +98,9 @@ def _quoting(statement: str, words: str | None) -> str:
     return f"{statement}: {quote}" if quote else f"{statement}."
 
 
-def _suspects(step: _Step, turn: TurnResult) -> tuple[str, ...]:
-    """Other people's hooks that ran at this point. Not every host says which of them blocked."""
-    hooks = (hook for hook in turn.loaded.hooks if hook.active and hook.event in step.can_be_blocked_on)
+def _suspects(host: Host, step: _Step, turn: TurnResult) -> tuple[str, ...]:
+    events = _events(host, *step.can_be_blocked_on)
+    hooks = (hook for hook in turn.loaded.hooks if hook.active and hook.event in events)
     home = Path.home()
     return tuple(
         Verbatim(f"{shorten_home(place(hook.source.path, hook.line), home)}: {shorten_home(hook.text, home)}")
@@ -98,15 +109,15 @@ def _suspects(step: _Step, turn: TurnResult) -> tuple[str, ...]:
     )
 
 
-def _why_unrecorded(name: str, step: _Step, turn: TurnResult) -> Finding:
-    loaded = turn.loaded
-    own = [hook for hook in loaded.hooks if is_own(hook) and hook.event == step.recorded_on]
+def _why_unrecorded(name: str, host: Host, turn: TurnResult) -> StepResult:
+    loaded, events = turn.loaded, _events(host, STEPS[name].recorded_on)
+    own = [hook for hook in loaded.hooks if is_own(hook) and hook.event in events]
     if any(hook.active for hook in own):
         fix = Fix("Check tt's runtime and storage.", "tt doctor")
-        return Finding(name, Status.FAIL, "Not recorded, although tt's hook is in place.", fix)
+        return StepResult(name, Status.FAIL, "Not recorded, although tt's hook is in place.", fix)
     if cause := _cause(own, loaded.findings):
-        return Finding(name, Status.FAIL, f"Not recorded. {cause.message}", cause.fix, file=cause.file, line=cause.line)
-    return Finding(name, Status.FAIL, f"Not recorded: tt has no {step.recorded_on} hook on this host.", REINSTALL)
+        return StepResult(name, Status.FAIL, f"Not recorded. {cause.message}", cause.fix, cause.file, cause.line)
+    return StepResult(name, Status.FAIL, f"Not recorded: tt has no {' or '.join(events)} hook on this host.", REINSTALL)
 
 
 def _cause(own: list[RegisteredHook], findings: list[Finding]) -> Finding | None:

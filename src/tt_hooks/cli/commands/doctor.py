@@ -11,15 +11,15 @@ from tt_hooks.cli.findings import finding_as_json, show_findings, show_verdict
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
 from tt_hooks.doctor.runner import run_checks
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Id, Status
+from tt_hooks.findings import Id
 
 
-def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> set[str]:
+def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> set[Id]:
     ids = {id.strip() for value in given for id in value.split(",")}
     for id in ids.difference(Id):
         nearest = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(id, list(Id), n=1))
         raise click.BadParameter(f"{id!r} is not a finding id.{nearest}")
-    return ids
+    return set(map(Id, ids))
 
 
 @tt_command("doctor")
@@ -42,7 +42,7 @@ def command(
     fix: bool,
     plugin: Path | None,
     sarif: bool,
-    only: set[str],
+    only: set[Id],
     strict: bool,
     verbose: bool,
     dry_run: bool,
@@ -68,27 +68,24 @@ def command(
     elif fix:
         from tt_hooks.cli.repairs import repair
 
-        report, extra = repair(
-            environment, console, lambda: run_checks(environment, host_names), only, dry_run=dry_run, yes=yes
-        )
+        report, extra = repair(environment, console, host_names, only, dry_run=dry_run, yes=yes)
     else:
         report = run_checks(environment, host_names)
     if run:
         from tt_hooks.cli.run_hooks import try_hooks
 
         report = report.including(try_hooks(console, report, dry_run=dry_run, yes=yes))
-    findings, ignored = report.including(report.unanswered(only, has_run=run)).filtered(only)
-    failing = (Status.ERROR, Status.FAIL, Status.WARN) if strict else (Status.ERROR, Status.FAIL)
-    is_well = not any(found.status in failing for found in findings)
-    hosts = (subject.host for subject in report.subjects)
+    verdict = report.verdict(only, strict=strict, has_run=run)
+    hosts = (context.host for context in report.contexts)
     headings: dict[str | None, str] = {host.name: f"{host.title} {host.version or ''}".rstrip() for host in hosts}
     if sarif:
         from tt_hooks.cli.sarif import show_sarif
 
-        show_sarif(console, findings, environment.root, plugin.resolve() if plugin else environment.cwd)
+        show_sarif(console, verdict.findings, environment.root, plugin.resolve() if plugin else environment.cwd)
     elif console.as_json:
-        console.json(ok=is_well, findings=[finding_as_json(found) for found in findings], ignored=ignored, **extra)
+        findings = [finding_as_json(found) for found in verdict.findings]
+        console.json(ok=verdict.ok, findings=findings, ignored=verdict.ignored, **extra)
     else:
-        show_findings(console, findings, headings | {None: "The plugin" if plugin else "This machine"}, verbose)
-        show_verdict(console, findings, ignored, is_well)
-    return is_well
+        show_findings(console, verdict.findings, headings | {None: "The plugin" if plugin else "This machine"}, verbose)
+        show_verdict(console, verdict)
+    return verdict.ok

@@ -35,19 +35,19 @@ def command(
       tt hooks
       tt hooks --event PreToolUse --tool Bash
     """
-    subjects = [
+    contexts = [
         context_for(environment, host)
         for host in present_hosts(environment)
         if host.name in (host_names or {host.name})
     ]
     known = {name for host in all_hosts(environment) for name in host.events} if event else set()
-    if event and event not in known and not any(hook.event == event for s in subjects for hook in s.loaded.hooks):
+    if event and event not in known and not any(hook.event == event for s in contexts for hook in s.loaded.hooks):
         meant = intended_name(event, known)
         raise click.BadParameter(
             f"No host has this event.{f' Did you mean {meant}?' if meant else ''}", param_hint="--event"
         )
-    entries = [entry for subject in subjects for entry in inventory(subject, event, tool)]
-    unread = [found.file for s in subjects for found in s.loaded.findings if found.id == Id.CONFIG_UNPARSEABLE]
+    entries = [entry for context in contexts for entry in inventory(context, event, tool)]
+    unread = [found.file for s in contexts for found in s.loaded.findings if found.id == Id.CONFIG_UNPARSEABLE]
     if console.as_json:
         console.json(hooks=[_as_json(entry) for entry in entries], unparseable=unread)
         return True

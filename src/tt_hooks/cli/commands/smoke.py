@@ -1,15 +1,17 @@
 """tt smoke"""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tt_hooks.cli.console import Console, count
 from tt_hooks.cli.options import host_option, json_option, tt_command, yes_option
 from tt_hooks.environment import Environment
-from tt_hooks.errors import TtError, place
-from tt_hooks.findings import Finding, Status
-from tt_hooks.hosts import all_hosts, present_hosts
+from tt_hooks.errors import place
+from tt_hooks.findings import Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.redaction import Verbatim
+
+if TYPE_CHECKING:
+    from tt_hooks.smoke.verdicts import StepResult
 
 
 @tt_command("smoke")
@@ -26,46 +28,36 @@ def command(environment: Environment, console: Console, host_names: set[str], ye
       tt smoke
       tt smoke --host codex --yes
     """
-    from tt_hooks.smoke import smoke
+    from tt_hooks.smoke import choose_hosts, smoke
 
-    hosts = _chosen_hosts(environment, host_names)
+    hosts = choose_hosts(environment, host_names)
     titles = " and ".join(host.title for host in hosts if host.binary)
     notice = f"This starts {titles} in a scratch project, against a scripted model. Your other hooks will run too."
     (console.aside if console.as_json else console.say)(notice)
     console.require_consent("Go ahead?", yes)
-    findings = []
+    results: list[StepResult] = []
+    rows: list[dict[str, Any]] = []
     for host in hosts:
         console.say()
         console.say((f"{host.title} {host.version or ''}".rstrip(), "bold"))
         steps = smoke(environment, host)
         _show(console, steps)
-        findings += steps
-    is_well = all(found.status is not Status.FAIL for found in findings)
+        results += steps
+        rows += (_as_json(host, step) for step in steps)
+    ok = not any(step.status.is_failure for step in results)
     console.say()
-    console.say(_verdict(findings))
-    console.json(ok=is_well, steps=[_as_json(found) for found in findings])
-    return is_well
+    console.say(_summary(results))
+    console.json(ok=ok, steps=rows)
+    return ok
 
 
-def _chosen_hosts(environment: Environment, names: set[str]) -> list[Host]:
-    known = all_hosts(environment)
-    if confining := next((host for host in known if host.in_sandbox()), None):
-        raise TtError(f"No host can be started inside {confining.title}'s sandbox.", hint="Run this in a terminal.")
-    named = [host for host in known if host.name in names]
-    missing = [host for host in named or known if not host.binary]
-    if missing and (named or missing == known):
-        programs = " or ".join(f"`{host.program}`" for host in missing)
-        raise TtError(f"Found no {programs} on PATH.", hint="The turn is played by the host's own command.")
-    return named or present_hosts(environment)
-
-
-def _show(console: Console, steps: list[Finding]) -> None:
-    width = max(len(step.id) for step in steps)
+def _show(console: Console, steps: list["StepResult"]) -> None:
+    width = max(len(step.name) for step in steps)
     shown = set()
     for step in steps:
-        console.say("  ", console.mark(step.status), f" {step.id:<{width}}  ", step.message)
+        console.say("  ", console.mark(step.status), f" {step.name:<{width}}  ", step.message)
         details = [place(step.file, step.line)] if step.file else []
-        details += [Verbatim(f"ran here: {hook}") for hook in step.evidence]
+        details += [Verbatim(f"ran here: {hook}") for hook in step.suspects]
         if step.fix:
             details.append(step.fix.text + (f" Run `{step.fix.command}`." if step.fix.command else ""))
         for detail in details:
@@ -74,22 +66,22 @@ def _show(console: Console, steps: list[Finding]) -> None:
         shown.update(details)
 
 
-def _verdict(findings: list[Finding]) -> str:
-    statuses = [found.status for found in findings]
+def _summary(results: list["StepResult"]) -> str:
+    statuses = [step.status for step in results]
     failed, skipped = statuses.count(Status.FAIL), statuses.count(Status.SKIP)
-    passed = len(findings) - failed - skipped
+    passed = len(results) - failed - skipped
     rest = [f"{number} {word}" for number, word in ((failed, "failed"), (skipped, "not checked")) if number]
     return ", ".join([f"{count(passed, 'step')} passed", *rest]) + "."
 
 
-def _as_json(step: Finding) -> dict[str, Any]:
+def _as_json(host: Host, step: "StepResult") -> dict[str, Any]:
     return {
-        "host": step.host,
-        "step": step.id,
+        "host": host.name,
+        "step": step.name,
         "status": step.status.value,
         "message": step.message,
         "file": step.file,
         "line": step.line,
-        "hooks": step.evidence,
+        "hooks": step.suspects,
         "fix": step.fix and {"text": step.fix.text, "command": step.fix.command},
     }

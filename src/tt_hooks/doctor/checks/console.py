@@ -7,7 +7,7 @@ from tt_hooks.doctor.context import MachineContext
 from tt_hooks.findings import Finding, Id, Status
 
 
-def check(machine: MachineContext) -> Iterator[Finding]:
+def check(context: MachineContext) -> Iterator[Finding]:
     encoding = sys.stdout.encoding or "ascii"
     if "✓".encode(encoding, "ignore"):
         yield Finding(Id.CONSOLE, Status.OK, f"The console takes {encoding}.")

@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tt_hooks.doctor.analysis.commands.analyser import analyser_of, loaded_commands
 from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 
 
-def check(subject: HostContext) -> Iterator[Finding]:
-    path = subject.host.distribution.desktop_path(subject.environment)
-    if path is None or "PATH" in subject.loaded.variables:
+def check(context: HostContext) -> Iterator[Finding]:
+    path = context.host.distribution.desktop_path(context.environment)
+    if path is None or "PATH" in context.loaded.variables:
         return
-    analyser = analyser_of(subject)
-    for hook in loaded_commands(subject):
+    analyser = context.analyser
+    for hook in context.loaded_commands:
         here = analyser.analyse(hook)
         there = analyser.follow(hook, replace(here.launch, variables={**here.launch.variables, "PATH": path}))
         known = {problem.cause for problem in _absences(here.trace)}

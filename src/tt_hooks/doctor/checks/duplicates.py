@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
@@ -19,24 +18,24 @@ _STRENGTH_FIELDS = ("async", "asyncRewake", "onFailure", "timeout")
 _WORK_FIELDS = ("type", "url", "headers", "prompt", "server", "tool", "input")
 
 
-def check(subject: HostContext) -> Iterator[Finding]:
+def check(context: HostContext) -> Iterator[Finding]:
     alike: dict[Hashable, list[RegisteredHook]] = defaultdict(list)
-    for hook in subject.foreign_hooks:
-        if not hook.dropped_by and hook.event in subject.host.events:
-            alike[hook.event, hook.source.within, str(hook.handler.get("if")), _work(subject, hook)].append(hook)
-    deadline = analyser_of(subject).deadline
+    for hook in context.foreign_hooks:
+        if not hook.dropped_by and hook.event in context.host.events:
+            alike[hook.event, hook.source.within, hook.condition, _work(context, hook)].append(hook)
+    deadline = context.analyser.deadline
     for hooks in alike.values():
         if len(hooks) > 1:
-            yield from (_twice(hook, first) for hook, first in _overlaps(subject.host, hooks, deadline))
+            yield from (_twice(hook, first) for hook, first in _overlaps(context.host, hooks, deadline))
     if deadline.has_passed:
         message = f"Not every hook was compared with the others: {deadline.reason}."
-        yield subject.finding(Id.NOT_ANALYSED, Status.WARN, message, SIMPLIFY)
+        yield context.finding(Id.NOT_ANALYSED, Status.WARN, message, SIMPLIFY)
 
 
-def _work(subject: HostContext, hook: RegisteredHook) -> Hashable:
+def _work(context: HostContext, hook: RegisteredHook) -> Hashable:
     if hook.command is None:
         return json.dumps([hook.handler.get(name) for name in _WORK_FIELDS], sort_keys=True, default=str)
-    analysis = analyser_of(subject).analyse(hook)
+    analysis = context.analyser.analyse(hook)
     trace, launch = analysis.trace, analysis.launch
     if trace.calls and not (trace.unknowns or trace.branches or any(problem.stops for problem in trace.problems)):
         return tuple(trace.calls), tuple(trace.settings)
@@ -53,9 +52,9 @@ def _overlaps(
     reported = set()
     for hook in hooks:
         firsts = [first_on.setdefault(name, hook) for name in fires_on[hook.matcher]]
-        other = next((first for first in firsts if _runner(first) is not _runner(hook)), None)
-        if other and _runner(hook) not in reported:
-            reported.add(_runner(hook))
+        other = next((first for first in firsts if _runs_as(first) is not _runs_as(hook)), None)
+        if other and _runs_as(hook) not in reported:
+            reported.add(_runs_as(hook))
             yield hook, other
 
 
@@ -83,7 +82,7 @@ def _matcher_values(host: Host, hooks: Sequence[RegisteredHook], deadline: Deadl
     return {matcher: fires_on(matcher) for matcher in written}
 
 
-def _runner(hook: RegisteredHook) -> RegisteredHook:
+def _runs_as(hook: RegisteredHook) -> RegisteredHook:
     return hook.merged_into or hook
 
 

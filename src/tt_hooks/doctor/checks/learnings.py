@@ -16,12 +16,12 @@ from tt_hooks.runtime.learnings.library import Library
 _INIT = Fix("Bring the Learnings part up to date.", "tt init")
 
 
-def check(machine: MachineContext) -> Iterator[Finding]:
-    environment = machine.environment
+def check(context: MachineContext) -> Iterator[Finding]:
+    environment = context.environment
     library, team = library_of(environment), note_folders.of_team(environment.project.root)
     yield from _faults(environment, library)
     if team:
-        yield from _delivery(machine, len(library.active))
+        yield from _delivery(context, len(library.active))
     if f"{environment.project.root}/{note_folders.TEAM}" in team:
         yield from _instructions(environment)
     elif ran_init(environment):
@@ -41,16 +41,18 @@ def _faults(environment: Environment, library: Library) -> Iterator[Finding]:
             )
 
 
-def _delivery(machine: MachineContext, notes: int) -> Iterator[Finding]:
-    is_set_up = ran_init(machine.environment)
-    for subject in (subject for subject in machine.subjects if subject.has_tt):
-        if is_set_up or subject.loaded.project_trusted:
-            reason = "you ran `tt init` here" if is_set_up else f"{subject.host.title} trusts this folder"
-            yield subject.finding(Id.LEARNINGS, Status.OK, f"tt's hooks may deliver notes ({notes:,}), since {reason}.")
+def _delivery(context: MachineContext, notes: int) -> Iterator[Finding]:
+    is_set_up = ran_init(context.environment)
+    for host_context in (host_context for host_context in context.host_contexts if host_context.has_tt):
+        if is_set_up or host_context.loaded.project_trusted:
+            reason = "you ran `tt init` here" if is_set_up else f"{host_context.host.title} trusts this folder"
+            yield host_context.finding(
+                Id.LEARNINGS, Status.OK, f"tt's hooks may deliver notes ({notes:,}), since {reason}."
+            )
         else:
-            message = f"This repository's notes are not delivered: {subject.host.title} does not trust the folder."
+            message = f"This repository's notes are not delivered: {host_context.host.title} does not trust the folder."
             fix = Fix("Read the notes. Then trust the folder there, or let them through yourself.", "tt init")
-            yield subject.finding(Id.LEARNINGS_UNTRUSTED, Status.WARN, message, fix)
+            yield host_context.finding(Id.LEARNINGS_UNTRUSTED, Status.WARN, message, fix)
 
 
 def _instructions(environment: Environment) -> Iterator[Finding]:

@@ -7,22 +7,22 @@ from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Id, Status
 
 
-def check(subject: HostContext) -> Iterator[Finding]:
-    host, hooks = subject.host, subject.loaded.hooks
+def check(context: HostContext) -> Iterator[Finding]:
+    host, hooks = context.host, context.loaded.hooks
     # The trust check speaks for tt's own hooks.
-    own = {(hook.source.path, hook.keys, hook.distrusted_by) for hook in subject.own_hooks}
-    yield from (found for found in subject.loaded.findings if (found.file, found.keys, found.id) not in own)
+    own = {(hook.source.path, hook.keys, hook.distrusted_by) for hook in context.own_hooks}
+    yield from (found for found in context.loaded.findings if (found.file, found.keys, found.id) not in own)
     if fault := host.installation.fault(host.name, always_start=False):
         yield fault
     if host.version is None and hooks:
         message = f"No `{host.program}` told its version, so the rules of {host.newest_tested} were applied."
-        yield subject.finding(Id.HOST_VERSION, Status.SKIP, message)
+        yield context.finding(Id.HOST_VERSION, Status.SKIP, message)
     elif host.version and host.version > host.newest_tested:
         message = f"This version is newer than {host.newest_tested}, the last that tt was tested with."
-        yield subject.finding(Id.HOST_VERSION, Status.INFO, f"{message} Its rules may differ.")
-    if others := subject.foreign_hooks:
+        yield context.finding(Id.HOST_VERSION, Status.INFO, f"{message} Its rules may differ.")
+    if others := context.foreign_hooks:
         active = sum(hook.active for hook in others)
         files = (f"{count} in {path}" for path, count in Counter(hook.source.path for hook in others).items())
         status = Status.OK if active == len(others) else Status.INFO
         message = f"Other hooks: {active} of {len(others)} are loaded{' and trusted' if host.trust else ''}."
-        yield subject.finding(Id.OTHER_HOOKS, status, message, None, *files)
+        yield context.finding(Id.OTHER_HOOKS, status, message, None, *files)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
-from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
@@ -35,14 +34,14 @@ class _Miss:
     """False for a name that is right on another host or version, which a shared file lists on purpose."""
 
 
-def check(subject: HostContext) -> Iterator[Finding]:
-    host = subject.host
-    judge = _Judge(
-        host, {name for known in subject.hosts for name in known.matchers.tools}, analyser_of(subject).deadline
+def check(context: HostContext) -> Iterator[Finding]:
+    host = context.host
+    matcher_check = _MatcherCheck(
+        host, {name for known in context.known_hosts for name in known.matchers.tools}, context.analyser.deadline
     )
-    verdict = cache(judge.verdict)
+    verdict = cache(matcher_check.verdict)
     groups = set()
-    for hook in subject.foreign_hooks:
+    for hook in context.foreign_hooks:
         if hook.dropped_by not in (None, Id.MATCHER_INVALID):
             continue
         group = (hook.source.path, hook.keys[:-2])
@@ -50,12 +49,12 @@ def check(subject: HostContext) -> Iterator[Finding]:
             if group not in groups:
                 groups.add(group)
                 yield replace(hook.finding(*found), line=hook.source.document.line(*hook.keys[:-2], "matcher"))
-        elif miss := judge.condition_miss(hook):
+        elif miss := matcher_check.condition_miss(hook):
             message = f"{host.title} silently never runs this {hook.event} hook: {miss.reason}."
             yield hook.finding(Id.MATCHER_NEVER_MATCHES, Status.FAIL, message, Fix(miss.advice))
 
 
-class _Judge:
+class _MatcherCheck:
     def __init__(self, host: Host, tools_of_any_host: Collection[str], deadline: Deadline) -> None:
         self._host, self._deadline = host, deadline
         self._rules = rules = host.matchers
@@ -63,7 +62,7 @@ class _Judge:
         self._tools = {tool: tool for tool in rules.tools} | aliases
         self._absent = {*tools_of_any_host, *rules.replaced} - self._tools.keys()
 
-    def verdict(self, event: str, matcher: str) -> tuple[str, Status, str, Fix] | None:
+    def verdict(self, event: str, matcher: str) -> tuple[Id, Status, str, Fix] | None:
         if self._host.events[event].subjects is None or matcher == "*":
             return None
         try:
@@ -71,7 +70,7 @@ class _Judge:
         except CostlyMatcherError as error:
             return Id.NOT_ANALYSED, Status.WARN, f"This {event} hook's matcher was not analysed: {error}.", SIMPLIFY
 
-    def _verdict(self, event: str, matcher: str) -> tuple[str, Status, str, Fix] | None:
+    def _verdict(self, event: str, matcher: str) -> tuple[Id, Status, str, Fix] | None:
         rules = self._host.events[event]
         self._keep_time()
         never = f"{self._host.title} silently never runs this {event} hook"
@@ -101,8 +100,8 @@ class _Judge:
 
     def condition_miss(self, hook: RegisteredHook) -> _Miss | None:
         field = self._rules.condition_field
-        condition = field and hook.handler.get(field)
-        if not isinstance(condition, str) or not condition:
+        condition = hook.condition
+        if not (field and condition):
             return None
         if not self._host.events[hook.event].on_tools:
             return _Miss(f"`{field}` only holds on tool events", f"Remove `{field}`, and test in the script.")

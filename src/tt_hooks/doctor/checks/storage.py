@@ -18,16 +18,16 @@ _ALL_CLEAR = "The history is writable, and no hook reported a lost event."
 _RECENT = timedelta(days=7)
 
 
-def check(machine: MachineContext) -> Iterator[Finding]:
-    if not machine.has_tt:
+def check(context: MachineContext) -> Iterator[Finding]:
+    if not context.has_tt:
         return
-    data = machine.environment.data_folder
-    integrity = inspect(data, machine.environment.project)
-    is_confined = any(host.in_sandbox() for subject in machine.subjects for host in subject.hosts)
-    findings = [*_access(machine.environment, integrity, is_confined), *_losses(data, integrity)]
+    data = context.environment.data_folder
+    integrity = inspect(data, context.environment.project)
+    in_sandbox = any(host_context.in_sandbox for host_context in context.host_contexts)
+    findings = [*_access(context.environment, integrity, in_sandbox), *_losses(data, integrity)]
     evidence = (f"{data}: {integrity.journals} journals for this project, {integrity.lines} recent lines read",)
     yield from findings or [Finding(_ID, Status.OK, _ALL_CLEAR, evidence=evidence)]
-    yield from _left_behind(machine.environment)
+    yield from _left_behind(context.environment)
 
 
 def _left_behind(environment: Environment) -> Iterator[Finding]:
@@ -36,10 +36,10 @@ def _left_behind(environment: Environment) -> Iterator[Finding]:
         yield Finding(_ID, Status.INFO, found.message, fix, evidence=tuple(map(str, found.folders)))
 
 
-def _access(environment: Environment, integrity: Integrity, is_confined: bool) -> Iterator[Finding]:
+def _access(environment: Environment, integrity: Integrity, in_sandbox: bool) -> Iterator[Finding]:
     data = environment.data_folder
-    refused = [path for path in integrity.refused if path.is_symlink() or not is_confined]
-    if is_confined:
+    refused = [path for path in integrity.refused if path.is_symlink() or not in_sandbox]
+    if in_sandbox:
         yield Finding(_ID, Status.SKIP, "Hooks run outside this sandbox, so whether they can write was not checked.")
     elif not os.path.isdir(data):
         yield Finding(_ID, Status.FAIL, "tt's data folder is gone.", Fix("Install again.", "tt install"), file=data)

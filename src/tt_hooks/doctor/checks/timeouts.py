@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.analysis.commands.analyser import is_guard
+from tt_hooks.doctor.analysis.verdicts import is_guard
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, SetValue, Status
 from tt_hooks.hosts.model import RegisteredHook
 
 
-def check(subject: HostContext) -> Iterator[Finding]:
-    title = subject.host.title
-    for hook in subject.foreign_hooks:
+def check(context: HostContext) -> Iterator[Finding]:
+    title = context.host.title
+    for hook in context.foreign_hooks:
         given = hook.handler.get("timeout")
         if type(given) not in (int, float) or given is None:
             continue
@@ -21,7 +21,7 @@ def check(subject: HostContext) -> Iterator[Finding]:
         if hook.dropped_by:
             continue
         if _is_in_milliseconds(given):
-            yield _wrong_unit(hook, title, given, is_guard(subject, hook))
+            yield _wrong_unit(hook, title, given, is_guard(context, hook))
         if given > hook.timeout:
             yield _capped(hook, title, given)
 

@@ -21,7 +21,7 @@ SAMPLE_FILE_PREFIX = "tt-doctor-sample-"
 
 
 @contextmanager
-def new_sample(candidate: RunnableHook, text: str) -> Iterator[SampleSession]:
+def new_sample(runnable: RunnableHook, text: str) -> Iterator[SampleSession]:
     session = str(uuid.uuid4())
     with tempfile.TemporaryDirectory(prefix="tt-", ignore_cleanup_errors=True) as scratch:
         transcript = Path(scratch, f"{session}.jsonl")
@@ -30,17 +30,17 @@ def new_sample(candidate: RunnableHook, text: str) -> Iterator[SampleSession]:
             for role in ("user", "assistant")
         )
         transcript.write_text("".join(json.dumps(turn, ensure_ascii=False) + "\n" for turn in turns), encoding="utf-8")
-        cwd = candidate.subject.environment.cwd
-        if not may_run_here(candidate.subject):
+        cwd = runnable.context.environment.cwd
+        if not may_run_here(runnable.context):
             cwd = empty_repository(Path(scratch, "project"))
         yield SampleSession(session, cwd, transcript, cwd / f"{SAMPLE_FILE_PREFIX}{session[:8]}.md", text)
 
 
-def run_once(candidate: RunnableHook, payload: dict[str, Any], sample: SampleSession) -> Finished:
-    subject, hook = candidate.subject, candidate.hook
-    host, loaded = subject.host, subject.loaded
-    if not may_run_here(subject):
-        host = type(host)(replace(subject.environment, cwd=sample.cwd))
+def run_once(runnable: RunnableHook, payload: dict[str, Any], sample: SampleSession) -> Finished:
+    context, hook = runnable.context, runnable.hook
+    host, loaded = context.host, context.loaded
+    if not may_run_here(context):
+        host = type(host)(replace(context.environment, cwd=sample.cwd))
     launch = host.launch(hook, loaded if loaded.project_trusted else replace(loaded, variables=loaded.own_variables))
     stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
     with ExitStack() as stack:
@@ -51,13 +51,13 @@ def run_once(candidate: RunnableHook, payload: dict[str, Any], sample: SampleSes
                 file.write(f"{sample.text}\n")
         try:
             return run_bounded(
-                subject.environment.platform,
+                context.environment.platform,
                 launch.invocation,
                 variables={**launch.variables, **stack.enter_context(kill_descendants("TT_DOCTOR_RUN"))},
                 cwd=launch.cwd,
                 stdin=stdin,
                 timeout=min(hook.timeout, LONGEST_SECONDS),
-                waits_for_output=subject.host.io.waits_for_output,
+                waits_for_output=context.host.io.waits_for_output,
             )
         except (OSError, ValueError) as error:
             return Finished(127, b"", str(error).encode(errors="replace"), 0)

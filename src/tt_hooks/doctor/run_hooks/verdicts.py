@@ -9,7 +9,7 @@ from tt_hooks.doctor.run_hooks.runner import ACCENTED_TEXT, LONGEST_SECONDS, PLA
 from tt_hooks.doctor.run_hooks.selection import RunnableHook, not_run
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.io import ParsedOutput
-from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.platform.processes import Finished
 from tt_hooks.redaction import mask_secrets
 
@@ -19,68 +19,70 @@ _HIDDEN_CRASH = re.compile(r"^Traceback \(most recent call last\)|: (command )?n
 
 @dataclass
 class HookResult:
-    candidate: RunnableHook
+    runnable: RunnableHook
     findings: list[Finding] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
-    """Its quickest run on each occasion, so that a cold start is not held against it."""
+    """Its quickest run for each matcher value, so that a cold start is not held against it."""
 
 
-def try_hook(candidate: RunnableHook) -> HookResult:
-    outcome, hook = HookResult(candidate), candidate.hook
-    for matcher_value in candidate.matcher_values:
-        fault = _try_occasion(outcome, matcher_value, PLAIN_TEXT)
-        if not fault and (accented := _try_occasion(outcome, matcher_value, ACCENTED_TEXT)):
+def try_hook(runnable: RunnableHook) -> HookResult:
+    result, hook = HookResult(runnable), runnable.hook
+    for matcher_value in runnable.matcher_values:
+        fault = _try_once(result, matcher_value, PLAIN_TEXT)
+        if not fault and (accented := _try_once(result, matcher_value, ACCENTED_TEXT)):
             fault = _blame_encoding(hook, accented) if accented.id in (Id.RUN_CRASHES, Id.RUN_BLOCKS) else accented
         if fault:
-            outcome.findings.append(fault)
+            result.findings.append(fault)
             break
-    if not outcome.seconds:
-        outcome.findings.append(not_run(hook, "tt has no harmless sample of this event"))
-        return outcome
-    slowest = max(outcome.seconds.values())
-    if slowest > SLOW_SECONDS and _delays_work(candidate) and all(f.id != Id.RUN_TIMES_OUT for f in outcome.findings):
+    if not result.seconds:
+        result.findings.append(not_run(hook, "tt has no harmless sample of this event"))
+        return result
+    slowest = max(result.seconds.values())
+    if slowest > SLOW_SECONDS and _delays_work(runnable) and all(f.id != Id.RUN_TIMES_OUT for f in result.findings):
         message = f"Every matching {hook.event} waits {slowest:.1f} s for this hook."
         fix = Fix("Make it quicker, and redirect the output of anything that it leaves running.")
-        outcome.findings.append(hook.finding(Id.RUN_SLOW, Status.WARN, message, fix))
+        result.findings.append(hook.finding(Id.RUN_SLOW, Status.WARN, message, fix))
     evidence = tuple(
-        f"{matcher_value or hook.event}: {_duration(took)}" for matcher_value, took in outcome.seconds.items()
+        f"{matcher_value or hook.event}: {_duration(took)}" for matcher_value, took in result.seconds.items()
     )
-    status = Status.INFO if outcome.findings else Status.OK
-    outcome.findings.append(hook.finding(Id.RUN, status, f"{hook.event} ran in {_duration(slowest)}.", None, evidence))
-    return outcome
+    status = Status.INFO if result.findings else Status.OK
+    result.findings.append(hook.finding(Id.RUN, status, f"{hook.event} ran in {_duration(slowest)}.", None, evidence))
+    return result
 
 
-def totals(subject: HostContext, outcomes: Sequence[HookResult]) -> Iterator[Finding]:
+def totals(context: HostContext, results: Sequence[HookResult]) -> Iterator[Finding]:
     """The wait that hooks add to each tool call. Those of one event run side by side, so the slowest counts."""
     slowest: dict[str, dict[str, float]] = {}
-    for outcome in outcomes:
-        hook = outcome.candidate.hook
-        if outcome.candidate.subject is subject and hook.event in ("PreToolUse", "PostToolUse") and _is_awaited(hook):
-            for tool, seconds in outcome.seconds.items():
+    for result in results:
+        hook = result.runnable.hook
+        if result.runnable.context is not context or hook.is_async:
+            continue
+        if context.host.events[hook.event].role in (Role.BEFORE_TOOL, Role.AFTER_TOOL):
+            for tool, seconds in result.seconds.items():
                 events = slowest.setdefault(tool, {})
                 events[hook.event] = max(seconds, events.get(hook.event, 0))
     if slowest:
         waits = ", ".join(f"{tool} {_duration(sum(events.values()))}" for tool, events in slowest.items())
-        yield subject.finding(Id.RUN_TOTAL, Status.INFO, f"Total wait for these hooks per tool call: {waits}.")
+        yield context.finding(Id.RUN_TOTAL, Status.INFO, f"Total wait for these hooks per tool call: {waits}.")
 
 
-def _try_occasion(outcome: HookResult, matcher_value: str, text: str) -> Finding | None:
-    candidate = outcome.candidate
-    hook, io = candidate.hook, candidate.subject.host.io
-    with new_sample(candidate, text) as sample:
+def _try_once(result: HookResult, matcher_value: str, text: str) -> Finding | None:
+    runnable = result.runnable
+    hook, io = runnable.hook, runnable.context.host.io
+    with new_sample(runnable, text) as sample:
         payload = io.payload(hook.event, matcher_value, sample)
         if payload is None:
             return None
-        finished = run_once(candidate, payload, sample)
-        outcome.seconds[matcher_value] = min(finished.seconds, outcome.seconds.get(matcher_value, finished.seconds))
-        reading = _read(candidate, finished)
-        if reading.block_reason is None:
+        finished = run_once(runnable, payload, sample)
+        result.seconds[matcher_value] = min(finished.seconds, result.seconds.get(matcher_value, finished.seconds))
+        output = _read(runnable, finished)
+        if output.block_reason is None:
             return _fault(
-                candidate, finished, reading, f"{hook.event} for {matcher_value}" if matcher_value else hook.event
+                runnable, finished, output, f"{hook.event} for {matcher_value}" if matcher_value else hook.event
             )
         if "stop_hook_active" not in payload:
-            return _blocks(candidate, reading.block_reason, matcher_value)
-        if _read(candidate, run_once(candidate, payload | {"stop_hook_active": True}, sample)).block_reason is None:
+            return _blocks(runnable, output.block_reason, matcher_value)
+        if _read(runnable, run_once(runnable, payload | {"stop_hook_active": True}, sample)).block_reason is None:
             return None
     message = f"This {hook.event} hook asks to continue even when `stop_hook_active` is true, so the agent loops."
     return hook.finding(
@@ -88,33 +90,33 @@ def _try_occasion(outcome: HookResult, matcher_value: str, text: str) -> Finding
     )
 
 
-def _read(candidate: RunnableHook, finished: Finished) -> ParsedOutput:
-    hook, host = candidate.hook, candidate.subject.host
+def _read(runnable: RunnableHook, finished: Finished) -> ParsedOutput:
+    hook, host = runnable.hook, runnable.context.host
     io = host.io
     is_heeded = not host.events[hook.event].needs_json and (io.blocks_without_reason or finished.stderr.strip())
     if finished.status == 2 and is_heeded:
-        return ParsedOutput(block_reason=_last_line(finished.stderr) if _is_awaited(hook) else None)
+        return ParsedOutput(block_reason=None if hook.is_async else _last_line(finished.stderr))
     if finished.status != 0 and hook.fails_closed:
         return ParsedOutput(block_reason=f"it fails, and `onFailure` is `block`. {_last_line(finished.stderr)}")
-    if finished.status != 0 and _is_awaited(hook) and host.launch(hook, candidate.subject.loaded).fails_closed:
+    if finished.status != 0 and not hook.is_async and host.launch(hook, runnable.context.loaded).fails_closed:
         return ParsedOutput(
             block_reason=f"it fails, which without Git Bash counts as a refusal. {_last_line(finished.stderr)}"
         )
     if finished.status is None or (finished.status and not io.reads_failed_hooks):
         return ParsedOutput()
-    reading = io.read(hook, finished.stdout.decode(errors="replace"), host.version or host.newest_tested)
-    return reading if _is_awaited(hook) else ParsedOutput(over_limit=reading.over_limit)
+    output = io.read(hook, finished.stdout.decode(errors="replace"), host.version or host.newest_tested)
+    return ParsedOutput(over_limit=output.over_limit) if hook.is_async else output
 
 
-def _fault(candidate: RunnableHook, finished: Finished, reading: ParsedOutput, event: str) -> Finding | None:
-    hook, host = candidate.hook, candidate.subject.host.title
+def _fault(runnable: RunnableHook, finished: Finished, output: ParsedOutput, event: str) -> Finding | None:
+    hook, host = runnable.hook, runnable.context.host.title
     stderr = finished.stderr.decode(errors="replace")
     evidence = tuple(map(_excerpt, stderr.splitlines()[-10:]))
     if finished.status is None:
-        return _unfinished(candidate)
-    wakes_the_agent = finished.status == 2 and hook.handler.get("asyncRewake")
-    refuses = finished.status == 2 and candidate.subject.host.events[hook.event].exit_2
-    if refuses and hook.handler.get("async") and not wakes_the_agent:
+        return _unfinished(runnable)
+    wakes_the_agent = finished.status == 2 and hook.wakes_agent
+    refuses = finished.status == 2 and runnable.context.host.events[hook.event].exit_2
+    if refuses and hook.is_async and not wakes_the_agent:
         message = f"This hook exits 2 on an ordinary {event}, but it is `async`, so it can block nothing."
         fix = Fix("Correct what it refuses, and remove `async` if it is a guard.")
         return hook.finding(Id.RUN_CRASHES, Status.FAIL, message, fix, evidence)
@@ -122,31 +124,30 @@ def _fault(candidate: RunnableHook, finished: Finished, reading: ParsedOutput, e
         message = f"This hook fails on an ordinary {event}, with exit status {finished.status}; {host} carries on."
         fix = Fix(f"Mend the script. It said: {_last_line(finished.stderr) or 'nothing'}")
         return hook.finding(Id.RUN_CRASHES, Status.FAIL if finished.status else Status.WARN, message, fix, evidence)
-    if reading.invalid_because:
-        message = f"{host} does not act on what this {hook.event} hook prints: {reading.invalid_because}."
+    if output.invalid_because:
+        message = f"{host} does not act on what this {hook.event} hook prints: {output.invalid_because}."
         printed = (_excerpt(finished.stdout.decode(errors="replace")),)
         return hook.finding(Id.OUTPUT_INVALID, Status.WARN, message, Fix("Correct it; send notes to stderr."), printed)
-    if reading.over_limit:
-        message = f"The model gets only part of this {hook.event} hook's context: {reading.over_limit}."
+    if output.over_limit:
+        message = f"The model gets only part of this {hook.event} hook's context: {output.over_limit}."
         return hook.finding(Id.OUTPUT_TOO_LONG, Status.WARN, message, Fix("Shorten it, or name a file to read."))
     return None
 
 
-def _unfinished(candidate: RunnableHook) -> Finding:
-    hook = candidate.hook
-    if hook.timeout > LONGEST_SECONDS or not _is_awaited(hook):
+def _unfinished(runnable: RunnableHook) -> Finding:
+    hook = runnable.hook
+    if hook.timeout > LONGEST_SECONDS or hook.is_async:
         message = f"This {hook.event} hook was still running when tt ended it, so its result was not checked."
         return hook.finding(Id.RUN, Status.SKIP, message)
     message = f"This {hook.event} hook runs past its {hook.timeout:g} s, so it is ended and its work is lost."
     return hook.finding(Id.RUN_TIMES_OUT, Status.FAIL, message, Fix("Make it quicker, or raise its `timeout`."))
 
 
-def _blocks(candidate: RunnableHook, reason: str, matcher_value: str) -> Finding:
-    hook = candidate.hook
-    effect = candidate.subject.host.events[hook.event].exit_2
-    message = f"This hook objects to a harmless {hook.event} {matcher_value}".rstrip() + (
-        f", so {effect}." if effect else "."
-    )
+def _blocks(runnable: RunnableHook, reason: str, matcher_value: str) -> Finding:
+    hook = runnable.hook
+    effect = runnable.context.host.events[hook.event].exit_2
+    event = f"{hook.event} {matcher_value}".rstrip()
+    message = f"This hook objects to a harmless {event}{f', so {effect}' if effect else ''}."
     fix = Fix(f"If it should allow this, correct its test. It said: {_excerpt(reason) or 'nothing'}")
     return hook.finding(Id.RUN_BLOCKS, Status.FAIL if effect else Status.WARN, message, fix)
 
@@ -157,15 +158,9 @@ def _blame_encoding(hook: RegisteredHook, fault: Finding) -> Finding:
     return hook.finding(Id.RUN_ENCODING, Status.WARN, message, Fix("Read and write UTF-8 explicitly."), fault.evidence)
 
 
-def _delays_work(candidate: RunnableHook) -> bool:
-    hook = candidate.hook
-    return _is_awaited(hook) and (
-        hook.event == "UserPromptSubmit" or candidate.subject.host.events[hook.event].on_tools
-    )
-
-
-def _is_awaited(hook: RegisteredHook) -> bool:
-    return not (hook.handler.get("async") or hook.handler.get("asyncRewake"))
+def _delays_work(runnable: RunnableHook) -> bool:
+    rules = runnable.context.host.events[runnable.hook.event]
+    return not runnable.hook.is_async and (rules.role is Role.PROMPT or rules.on_tools)
 
 
 def _last_line(stream: bytes) -> str:

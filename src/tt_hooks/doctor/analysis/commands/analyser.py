@@ -1,7 +1,6 @@
 """Follows each hook once in a run, for every check that asks about it."""
 
 import re
-import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +10,13 @@ from tt_hooks.doctor.analysis.commands.files import Files, HookPaths
 from tt_hooks.doctor.analysis.commands.model import Problem, State, Trace, Word
 from tt_hooks.doctor.analysis.commands.programs import usage_of
 from tt_hooks.doctor.analysis.commands.system import System
-from tt_hooks.doctor.analysis.commands.walker import run_shell, starter_for
+from tt_hooks.doctor.analysis.commands.walker import resolver_for, run_shell
 from tt_hooks.doctor.context import HostContext
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Fix, Id
+from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import Deadline
-from tt_hooks.hosts.model import Launch, RegisteredHook, Source
+from tt_hooks.hosts.model import Launch, LoadedHooks, RegisteredHook, Source
 from tt_hooks.platform.shells import Dialect, Shell
 
 _VARIABLE = r"\$(?i:env):\w+\b|\$\{(?i:env):\w+\}"
@@ -31,18 +32,18 @@ class Analysis:
 
 
 class CommandAnalyser:
-    def __init__(self, subject: HostContext) -> None:
-        self.system = System(subject.environment)
-        self._host, self._survey = subject.host, subject.loaded
+    def __init__(self, environment: Environment, host: Host, loaded: LoadedHooks) -> None:
+        self.system = System(environment)
+        self._host, self._loaded = host, loaded
         self._done: dict[RegisteredHook, Analysis] = {}
-        self._around: dict[Path, HookPaths] = {}
+        self._paths: dict[Path, HookPaths] = {}
         self._variables: Mapping[str, str] = {}
         self.deadline = Deadline()
         self._budget = Budget(self.deadline)
 
     def analyse(self, hook: RegisteredHook) -> Analysis:
         if hook not in self._done:
-            launch = self._host.launch(hook, self._survey)
+            launch = self._host.launch(hook, self._loaded)
             # Hooks that follow each other share one copy, since settings can make it large.
             if launch.variables == self._variables:
                 launch = replace(launch, variables=self._variables)
@@ -52,11 +53,11 @@ class CommandAnalyser:
 
     def follow_instead(self, hook: RegisteredHook, command: str) -> Trace:
         """What would happen if the hook had this command."""
-        return self.follow(hook, self._host.launch(replace(hook, command=command), self._survey))
+        return self.follow(hook, self._host.launch(replace(hook, command=command), self._loaded))
 
     def follow_in_bash(self, hook: RegisteredHook) -> Trace:
         """What the command that is not meant for Windows would do, as far as this machine shows."""
-        command, bash = str(hook.handler.get("command", "")), Shell(Path("/bin/bash"), Dialect.BASH)
+        command, bash = hook.posix_command, Shell(Path("/bin/bash"), Dialect.BASH)
         return self.follow(hook, replace(self.analyse(hook).launch, command=command, shell=bash))
 
     def follow(self, hook: RegisteredHook, launch: Launch) -> Trace:
@@ -64,7 +65,7 @@ class CommandAnalyser:
             return Trace(unknowns=[f"it is longer than {LENGTH_LIMIT:,} characters"])
         if refusal := self._refused_placeholder(hook):
             return Trace([refusal], status=1)
-        files = Files(self.system, Trace(), self._surroundings(hook.source, launch), self._budget)
+        files = Files(self.system, Trace(), self._hook_paths(hook.source, launch), self._budget)
         state = State(None, launch.variables, Word(str(launch.cwd), cwd_dependent=True))
         try:
             self._budget.start_command()
@@ -85,63 +86,28 @@ class CommandAnalyser:
         fix = Fix("Write the path out, or install the plugin that this hook was copied from.")
         return Problem(Id.VARIABLE_UNSET, f"{found[0]} exists only for a plugin's hooks", fix, path=found[1])
 
-    def _surroundings(self, source: Source, launch: Launch) -> HookPaths:
+    def _hook_paths(self, source: Source, launch: Launch) -> HookPaths:
         """The same for every hook in a file."""
-        if source.path not in self._around:
+        if source.path not in self._paths:
             plugin, folder = source.plugin, source.path.parent
             bases = (self.system.root, str(plugin.root if plugin else folder.parent), str(folder))
-            self._around[source.path] = HookPaths(
-                bases, _anchor(source, launch), plugin.data_folder if plugin else None
+            self._paths[source.path] = HookPaths(
+                bases, _base_spelling(source, launch), plugin.data_folder if plugin else None
             )
-        return self._around[source.path]
-
-
-_ANALYSTS: dict[int, CommandAnalyser] = {}
-
-
-def analyser_of(subject: HostContext) -> CommandAnalyser:
-    """What it has looked up lasts as long as the subject, so a check after a repair sees the files afresh."""
-    if id(subject) not in _ANALYSTS:
-        _ANALYSTS[id(subject)] = CommandAnalyser(subject)
-        weakref.finalize(subject, _ANALYSTS.pop, id(subject))
-    return _ANALYSTS[id(subject)]
-
-
-def loaded_commands(subject: HostContext) -> list[RegisteredHook]:
-    return [hook for hook in subject.foreign_hooks if hook.command and not hook.dropped_by]
-
-
-def is_guard(subject: HostContext, hook: RegisteredHook) -> bool:
-    """Whether a prompt or a tool call waits for this hook, which may refuse it."""
-    rules = subject.host.events.get(hook.event)
-    if hook.handler.get("async") or hook.handler.get("asyncRewake") or not (rules and rules.exit_2):
-        return False
-    return rules.on_tools or hook.event.startswith(("UserPrompt", "Pre"))
-
-
-def blocked_by_failure(subject: HostContext, hook: RegisteredHook) -> str | None:
-    """Why and what any failure of this hook blocks, where exit 2 is not the only one that does."""
-    rules = subject.host.events.get(hook.event)
-    if hook.handler.get("async") or not (rules and rules.exit_2):
-        return None
-    if hook.fails_closed:
-        return f"with `onFailure` set to `block`, so {rules.exit_2}"
-    if analyser_of(subject).analyse(hook).launch.fails_closed:
-        return f"on a machine without Git Bash, where any failure counts as a refusal, so {rules.exit_2}"
-    return None
+        return self._paths[source.path]
 
 
 def _start(files: Files, launch: Launch, state: State) -> int | None:
     if launch.args is not None:
-        return starter_for(files).start([Word(text) for text in (launch.command, *launch.args)], state)
+        return resolver_for(files).start([Word(text) for text in (launch.command, *launch.args)], state)
     if launch.shell.dialect.is_posix:
         return run_shell(files, launch.command, launch.shell, state)
     if words := _plain_words(launch, files.budget):
         name = words[0].text
         if usage_of(name) or files.find_program(name, state) or not _MAY_BE_BUILT_IN.fullmatch(name):
-            status = starter_for(files).start(words, state)
+            status = resolver_for(files).start(words, state)
             passes_on = launch.shell.dialect is Dialect.CMD or (status == 2 and launch.keeps_exit_2)
-            return status if passes_on else status and 1
+            return 1 if status and not passes_on else status
     files.trace.unknowns.append(f"tt follows only a plain program and its arguments in {launch.shell.dialect.value}")
     return None
 
@@ -165,10 +131,18 @@ def _plain_words(launch: Launch, budget: Budget) -> list[Word] | None:
     return words
 
 
-def _anchor(source: Source, launch: Launch) -> str:
+def _base_spelling(source: Source, launch: Launch) -> str:
     wanted = "PLUGIN_ROOT" if source.plugin else "PROJECT_DIR"
     folder = str(source.plugin.root if source.plugin else launch.cwd)
     given = [name for name, value in launch.variables.items() if value == folder and name.endswith(wanted)]
     if given:
         return f'"${{{given[0]}}}"'
     return '"$(git rev-parse --show-toplevel)"' if source.from_project else '"$HOME"'
+
+
+def analyser_of(context: HostContext) -> CommandAnalyser:
+    return context.analyser
+
+
+def loaded_commands(context: HostContext) -> list[RegisteredHook]:
+    return context.loaded_commands

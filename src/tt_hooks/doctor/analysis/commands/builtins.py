@@ -28,7 +28,7 @@ class Result:
 
 @dataclass
 class Builtins:
-    starter: ProgramResolver
+    resolver: ProgramResolver
     state: State
     previous: Exit
 
@@ -39,11 +39,11 @@ class Builtins:
             return Result(None, UNKNOWN)
         if self.state.dialect is Dialect.DASH and name in dash.MISSING_BUILTINS:
             problem = dash.nonfatal_bashism(name, harmless=True) if name == "disown" else dash.bashism(name)
-            record(self.starter.files.trace, self.state, problem)
+            record(self.resolver.files.trace, self.state, problem)
             self.state.opaque = True
             return Result(NOT_FOUND)
         if self.state.bash3 and name in bash3.MISSING_BUILTINS:
-            record(self.starter.files.trace, self.state, bash3.lacks(name, self.state.bash3))
+            record(self.resolver.files.trace, self.state, bash3.lacks(name, self.state.bash3))
             self.state.opaque = True
             return Result(NOT_FOUND)
         if _UNMODELLED.fullmatch(name):
@@ -52,11 +52,11 @@ class Builtins:
             return result
         if [word.text for word in arguments] == ["--version"]:
             return replace(self._find(words[:1]), output=UNKNOWN)
-        status = self.starter.start(words, self.state)
+        status = self.resolver.start(words, self.state)
         return Result(status, UNKNOWN)
 
     def _cd(self, arguments: Sequence[Word]) -> Result:
-        files, state = self.starter.files, self.state
+        files, state = self.resolver.files, self.state
         operands = [word for word in arguments if word.text not in ("-P", "-L", "--")]
         target = operands[0] if operands else Word("", vanished=True)
         if target.vanished:
@@ -77,29 +77,31 @@ class Builtins:
     def _exit(self, arguments: Sequence[Word]) -> Result:
         self.state.exited = True
         code = arguments[0].text if arguments else "$?"
-        return Result(self.previous if code == "$?" else int(code) if re.fullmatch("[0-9]{1,3}", code) else None)
+        if code == "$?":
+            return Result(self.previous)
+        return Result(int(code) if re.fullmatch("[0-9]{1,3}", code) else None)
 
     def _exec(self, arguments: Sequence[Word]) -> Result:
         if not arguments:
             return Result(0)
-        status = None if arguments[0].text.startswith("-") else self.starter.start(arguments, self.state)
+        status = None if arguments[0].text.startswith("-") else self.resolver.start(arguments, self.state)
         self.state.exited = True
         return Result(status, UNKNOWN)
 
     def _source(self, arguments: Sequence[Word]) -> Result:
         status = None
         if arguments and (
-            "/" in arguments[0].text or not self.starter.files.find_program(arguments[0].text, self.state)
+            "/" in arguments[0].text or not self.resolver.files.find_program(arguments[0].text, self.state)
         ):
             is_dash = self.state.dialect is Dialect.DASH
             is_fatal = is_dash or self.state.bash3 == bash3.SH
-            status = self.starter.run_script(arguments, self.state, Usage(SHELL, missing_status=1 + is_dash))
+            status = self.resolver.run_script(arguments, self.state, Usage(SHELL, missing_status=2 if is_dash else 1))
             self.state.exited |= is_fatal and status is not None
         self.state.opaque |= status is None
         return Result(status, UNKNOWN)
 
     def _eval(self, arguments: Sequence[Word]) -> Result:
-        self.starter.files.trace.unknowns.append("it builds code for `eval`")
+        self.resolver.files.trace.unknowns.append("it builds code for `eval`")
         self.state.opaque, self.state.files_changed = True, True
         return Result(None, UNKNOWN)
 
@@ -108,7 +110,7 @@ class Builtins:
         return Result(None)
 
     def _set(self, arguments: Sequence[Word]) -> Result:
-        files, texts = self.starter.files, [word.text for word in arguments]
+        files, texts = self.resolver.files, [word.text for word in arguments]
         # Newer versions of dash have it.
         is_doubtful = self.state.dialect is Dialect.DASH and "pipefail" in texts
         if is_doubtful and files.system.complaint("/bin/dash", "-c", "set -o pipefail"):
@@ -126,7 +128,7 @@ class Builtins:
         return self.run(arguments) if arguments else Result(0)
 
     def _find(self, arguments: Sequence[Word]) -> Result:
-        files, names = self.starter.files, [word for word in arguments if not word.text.startswith("-")]
+        files, names = self.resolver.files, [word for word in arguments if not word.text.startswith("-")]
         if len(names) != 1 or not names[0].known or names[0].text in self.state.functions:
             return Result(None, UNKNOWN)
         if found := files.find_program(names[0].text, self.state):
@@ -135,21 +137,21 @@ class Builtins:
         return Result(1, Word(""))
 
     def _test(self, arguments: Sequence[Word]) -> Result:
-        return Result(evaluate(arguments, self.starter.files, self.state))
+        return Result(evaluate(arguments, self.resolver.files, self.state))
 
     def _echo(self, arguments: Sequence[Word]) -> Result:
-        self.starter.note("echo", arguments, self.state)
+        self.resolver.record_call("echo", arguments, self.state)
         return Result(0, UNKNOWN if arguments and arguments[0].text.startswith("-") else joined(arguments, " "))
 
     def _printf(self, arguments: Sequence[Word]) -> Result:
-        self.starter.note("printf", arguments, self.state)
+        self.resolver.record_call("printf", arguments, self.state)
         if arguments and arguments[0].text == "-v":
             return self._read(arguments[1:2])
         is_plain = len(arguments) == 2 and arguments[0].text in ("%s", "%s\\n")
         return Result(0, arguments[1] if is_plain else UNKNOWN)
 
     def _git(self, arguments: Sequence[Word]) -> Result | None:
-        files, folder = self.starter.files, self.state.cwd
+        files, folder = self.resolver.files, self.state.cwd
         if len(arguments) > 2 and arguments[0].text == "-C":
             folder, arguments = files.locate(arguments[1], self.state) if arguments[1].text else folder, arguments[2:]
         question = [word.text for word in arguments if word.text != "--path-format=absolute"]
@@ -172,7 +174,7 @@ class Builtins:
         return Result(0, arguments[0]._replace(text=os.path.dirname(arguments[0].text.rstrip("/")) or "."))
 
     def _uname(self, arguments: Sequence[Word]) -> Result:
-        platform = self.starter.files.system.environment.platform
+        platform = self.resolver.files.system.environment.platform
         name = platform.pick(linux=Word("Linux"), macos=Word("Darwin"), windows=UNKNOWN)
         return Result(0, name if all(word.text == "-s" for word in arguments) else UNKNOWN)
 

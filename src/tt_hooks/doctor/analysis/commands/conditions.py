@@ -32,7 +32,9 @@ def _holds(words: Sequence[Word], files: Files, state: State) -> bool | None:
         at = next((index for index in range(1, len(texts) - 1) if texts[index] in operators), None)
         if at is not None and "(" not in texts:
             sides = [_holds(words[:at], files, state), _holds(words[at + 1 :], files, state)]
-            return decisive if decisive in sides else None if None in sides else not decisive
+            if decisive in sides:
+                return decisive
+            return None if None in sides else not decisive
     if texts[:1] == ["!"]:
         inner = _holds(words[1:], files, state)
         return None if inner is None else not inner

@@ -22,7 +22,7 @@ _UNEXPANDED = re.compile(r"^~(?=[/\\]|$)|\$\{?[A-Za-z_][\w:]*\}?|\$\(.*\)|%\w+%"
 class HookPaths:
     bases: tuple[str, ...]
     """Folders that the author of a relative path may have had in mind."""
-    anchor: str
+    base_spelling: str
     """How this hook can name the folder that it belongs to."""
     data_folder: Path | None
     """A plugin fills this from its own hooks, so what is absent now may be there when it is needed."""
@@ -32,7 +32,7 @@ class HookPaths:
 class Files:
     system: System
     trace: Trace
-    around: HookPaths
+    paths: HookPaths
     budget: Budget
 
     def locate(self, word: Word, state: State) -> Word:
@@ -78,7 +78,7 @@ class Files:
             elif place.cwd_dependent and kind != "folder":
                 self._relative(word, state, f"works only while the session is in {self.system.cwd}", False)
             return Word(found, cwd_dependent=place.cwd_dependent)
-        is_own_data = self.around.data_folder and Path(place.text).is_relative_to(self.around.data_folder)
+        is_own_data = self.paths.data_folder and Path(place.text).is_relative_to(self.paths.data_folder)
         if (is_own_data or state.may_have_changed(place.text)) and not place.unset:
             self.trace.unknowns.append(f"an earlier step may create {word.text}")
             return UNKNOWN
@@ -158,10 +158,10 @@ class Files:
 
     def _base_holding(self, path: str) -> str | None:
         relative = path.removeprefix(self.system.cwd + os.sep)
-        return next((base for base in self.around.bases if self.system.exists(os.path.join(base, relative))), None)
+        return next((base for base in self.paths.bases if self.system.exists(os.path.join(base, relative))), None)
 
     def _relative(self, word: Word, state: State, trouble: str, stops: bool) -> None:
-        fix = Fix(f"Start the path with {self.around.anchor}.")
+        fix = Fix(f"Start the path with {self.paths.base_spelling}.")
         record(self.trace, state, Problem(Id.PATH_RELATIVE, f"The relative path {word.text} {trouble}", fix, stops))
 
     def _split(self, path: str, span: tuple[int, int], state: State, stops: bool) -> bool:

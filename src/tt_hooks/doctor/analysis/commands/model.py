@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tt_hooks.doctor.analysis.commands.budget import LENGTH_LIMIT, OverBudgetError
-from tt_hooks.findings import Fix
+from tt_hooks.findings import Fix, Id
 from tt_hooks.platform.shells import Dialect
 
 Exit = int | None
@@ -63,7 +63,7 @@ class Reach(IntEnum):
 
 @dataclass
 class Problem:
-    id: str
+    id: Id
     cause: str
     """A sentence without its full stop."""
     fix: Fix

@@ -65,7 +65,7 @@ def _check_folder(target: Sequence[Word], files: Files, state: State) -> None:
     place = files.locate(target[0], state) if len(target) == 1 else UNKNOWN
     folder = os.path.dirname(place.text)
     is_certain = place.known and not (place.unset or place.cwd_dependent or state.opaque or files.trace.scripts)
-    is_special = folder.startswith("/dev") or (files.around.data_folder and str(files.around.data_folder) in folder)
+    is_special = folder.startswith("/dev") or (files.paths.data_folder and str(files.paths.data_folder) in folder)
     if is_certain and folder and not (is_special or files.system.exists(folder) or state.may_have_changed(folder)):
         fix = Fix("Create the folder, or start the command with `mkdir -p` for it.", f"mkdir -p {shlex.quote(folder)}")
         record(

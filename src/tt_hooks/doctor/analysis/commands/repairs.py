@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from tt_hooks.doctor.analysis.commands.analyser import CommandAnalyser, analyser_of, blocked_by_failure, is_guard
+from tt_hooks.doctor.analysis.commands.analyser import CommandAnalyser
 from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
 from tt_hooks.doctor.analysis.commands.places import pinned_folder
 from tt_hooks.doctor.analysis.commands.system import System
+from tt_hooks.doctor.analysis.verdicts import blocked_by_failure, is_guard
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Fix, Id, SetValue, SimpleRepair
 from tt_hooks.hosts.model import RegisteredHook
@@ -23,25 +24,25 @@ _REFUSES = re.compile(r"\bexit 2\b")
 _MOUNTED = re.compile(r"/(mnt|media|run/media|net|nfs|Volumes)/|\\\\|[D-Zd-z]:")
 
 
-def best_fix(subject: HostContext, hook: RegisteredHook, problem: Problem) -> Fix:
-    analyser = analyser_of(subject)
+def best_fix(context: HostContext, hook: RegisteredHook, problem: Problem) -> Fix:
+    analyser = context.analyser
     if problem.id == Id.PATH_UNQUOTED and (quoted := _quoted(analyser, hook)):
         field = next(key for key, value in hook.handler.items() if value == hook.command)
         # An edit would switch a guard that still starts off until its next review.
-        costs_trust = subject.host.trust and hook.active and not problem.stops and is_guard(subject, hook)
+        costs_trust = context.host.trust and hook.active and not problem.stops and is_guard(context, hook)
         repair = None if costs_trust else SetValue((*hook.keys, field), quoted)
         return Fix(f"Put the path in double quotes: {quoted}", repair=repair)
     if problem.id == Id.SCRIPT_MISSING and problem.path:
         if similar := _similar_file(analyser.system, problem.path):
             return Fix(f"If it is now {similar}, correct the path.")
-        if _is_dead(analyser, hook, problem.path) and not _still_guards(subject, hook):
+        if _is_dead(analyser, hook, problem.path) and not _still_guards(context, hook):
             return Fix("Restore it, correct the path, or remove the hook.", repair=SimpleRepair.REMOVE_HOOK)
     return problem.fix
 
 
-def _still_guards(subject: HostContext, hook: RegisteredHook) -> bool:
+def _still_guards(context: HostContext, hook: RegisteredHook) -> bool:
     """Whether it is written to refuse when its script is gone, so that removing it would let everything through."""
-    return bool(blocked_by_failure(subject, hook) or (is_guard(subject, hook) and _REFUSES.search(hook.text)))
+    return bool(blocked_by_failure(context, hook) or (is_guard(context, hook) and _REFUSES.search(hook.text)))
 
 
 def _quoted(analyser: CommandAnalyser, hook: RegisteredHook) -> str | None:
@@ -53,8 +54,8 @@ def _quoted(analyser: CommandAnalyser, hook: RegisteredHook) -> str | None:
     for _ in range(_MOST_PATHS_TO_QUOTE):
         cuts = _cuts(analyser.follow(hook, replace(launch, command=command, shell=splitting)))
         if not cuts:
-            is_mended = command != hook.command and not _cuts(analyser.follow_instead(hook, command))
-            return command if is_mended and not analyser.deadline.has_passed else None
+            is_repaired = command != hook.command and not _cuts(analyser.follow_instead(hook, command))
+            return command if is_repaired and not analyser.deadline.has_passed else None
         start, end = cuts[0].span or (0, 0)
         source = command.encode(errors="surrogatepass")
         before, word, after = (

@@ -81,10 +81,10 @@ class ProgramResolver:
             or _MAKING_ARGUMENTS.intersection(texts[:3])
             or (name == "chmod" and ("-R" in texts or not all(word.known for word in arguments)))
         )
-        self.note(target, arguments, state)
+        self.record_call(target, arguments, state)
         return None
 
-    def note(self, target: str, arguments: Sequence[Word], state: State) -> None:
+    def record_call(self, target: str, arguments: Sequence[Word], state: State) -> None:
         if state.reach is not Reach.GUARDED:
             usual = (self.files.system.cwd, self.files.system.root, os.path.dirname(target))
             folder = None if state.cwd.text in usual else state.cwd.text

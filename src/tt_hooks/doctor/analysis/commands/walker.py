@@ -51,7 +51,7 @@ def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
     return _Walker(files, state).sequence(root.named_children)
 
 
-def starter_for(files: Files) -> ProgramResolver:
+def resolver_for(files: Files) -> ProgramResolver:
     def run_nested(command: str, shell: Shell, state: State) -> Exit:
         files.budget.spend(len(command))
         state.depth += 1
@@ -155,14 +155,22 @@ class _Walker:
         start, errexit, self.state.errexit = len(self.trace.problems), self.state.errexit, False
         self.previous = first = self.run(left)
         end, self.state.errexit = len(self.trace.problems), errexit
-        taken = False if self.state.exited else None if first is None else (first == 0) == on_success
+        taken: bool | None
+        if self.state.exited:
+            taken = False
+        elif first is None:
+            taken = None
+        else:
+            taken = (first == 0) == on_success
         second = self._branch(taken, [right], Reach.CONDITIONAL if on_success else Reach.FALLBACK)
         if not on_success and taken is not False and not second and not _FAILURE.search(text_of(right)):
             self._tolerate(start, end)
         if not on_success and ">&2" in text_of(right):
             for problem in self.trace.problems[start:end]:
                 problem.muted = False
-        return first if taken is False else second if taken or on_success else None
+        if taken is False:
+            return first
+        return second if taken or on_success else None
 
     def _pipeline(self, node: Node) -> Exit:
         outer, self.output = self.output, []
@@ -198,14 +206,14 @@ class _Walker:
         return status
 
     def _case(self, node: Node) -> Exit:
-        subject, status = self.expander.value(node.children_by_field_name("value")), None
+        context, status = self.expander.value(node.children_by_field_name("value")), None
         for item in (child for child in node.named_children if child.type == "case_item"):
             patterns = item.children_by_field_name("value")
             body = [child for child in item.named_children if child not in patterns]
-            if not subject.known or any("$" in text_of(pattern) for pattern in patterns):
+            if not context.known or any("$" in text_of(pattern) for pattern in patterns):
                 self.trace.branches = True
                 status = self._branch(None, body) or status
-            elif any(fnmatch.fnmatchcase(subject.text, text_of(pattern).strip("\"'")) for pattern in patterns):
+            elif any(fnmatch.fnmatchcase(context.text, text_of(pattern).strip("\"'")) for pattern in patterns):
                 return self.sequence(body)
         return status
 
@@ -295,7 +303,7 @@ class _Walker:
         if any(problem.id == Id.SCRIPT_MISSING for problem in self.trace.problems[known:]):
             return 2 if state.dialect is Dialect.DASH else 1
         muted, state.muted = state.muted, state.muted or "2" in streams
-        result = Builtins(starter_for(self.files), state, previous).run(words or [Word(":")])
+        result = Builtins(resolver_for(self.files), state, previous).run(words or [Word(":")])
         state.muted = muted
         for name in (text_of(assignment.children[0]) for assignment in assignments):
             state.assigned.pop(name, None)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tt_hooks.doctor.analysis.commands.analyser import Analysis, analyser_of
+from tt_hooks.doctor.analysis.commands.analyser import Analysis
 from tt_hooks.doctor.analysis.commands.budget import LENGTH_LIMIT
 from tt_hooks.doctor.analysis.commands.model import Problem
 from tt_hooks.doctor.analysis.commands.places import with_slashes
@@ -14,7 +14,7 @@ from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.matching import MatcherError
-from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.platform.quoting import BATCH_SHIMS
 from tt_hooks.platform.shells import Dialect
 
@@ -40,13 +40,13 @@ _BACKSLASHED_PATH = re.compile(r"\b[A-Za-z]:\\\w|[\w.~}%]\\\.?\w[\w-]*(\.\w|\\\w
 _HANDED_TO_CMD = re.compile(r"\s*(?:\S*[/\\])?cmd(?:\.exe)?\s", re.IGNORECASE)
 _NESTED_ASSIGNMENT = re.compile(r"""\s*(?:powershell|pwsh)\b[^"']*"(?:[^"]*?[\s;{(])?(\$\w+)\s*=""", re.IGNORECASE)
 _EXITS_2 = re.compile(r"\bexit\s*\(?\s*2\b|\bSystemExit\(2\)|\bexitCode\s*=\s*2\b", re.IGNORECASE)
-_GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
+_GUARD_ROLES = (Role.BEFORE_TOOL, Role.PERMISSION)
 
 
-def windows_problems(subject: HostContext, hook: RegisteredHook) -> list[Problem]:
+def windows_problems(context: HostContext, hook: RegisteredHook) -> list[Problem]:
     """What goes wrong with a command hook on Windows, whichever system asks. `stops` means that it cannot run."""
-    analyser = analyser_of(subject)
-    case = _Case(subject.host, hook, analyser.analyse(hook), analyser.system)
+    analyser = context.analyser
+    case = _WindowsHook(context.host, hook, analyser.analyse(hook), analyser.system)
     if len(case.command) > LENGTH_LIMIT or analyser.deadline.has_passed:
         return []
     cannot_start = next(case.obstacles(), None)
@@ -55,13 +55,11 @@ def windows_problems(subject: HostContext, hook: RegisteredHook) -> list[Problem
 
 def windows_command(host: Host, hook: RegisteredHook) -> str | None:
     """The command that the author wrote for Windows."""
-    wanted = (host.windows_command_field or "").lower()
-    found = (value for key, value in hook.handler.items() if key.replace("_", "").lower() == wanted)
-    return next((value for value in found if wanted and isinstance(value, str)), None)
+    return hook.windows_command if host.windows_command_field else None
 
 
 @dataclass
-class _Case:
+class _WindowsHook:
     host: Host
     hook: RegisteredHook
     analysis: Analysis
@@ -78,7 +76,7 @@ class _Case:
             return None
         if not self.system.is_posix:
             return self.analysis.launch.shell.dialect
-        asks_for_powershell = self.host.windows_command_field or self.hook.handler.get("shell") == "powershell"
+        asks_for_powershell = self.host.windows_command_field or self.hook.shell == "powershell"
         return Dialect.POWERSHELL if asks_for_powershell else Dialect.BASH
 
     def obstacles(self) -> Iterator[Problem]:
@@ -100,7 +98,7 @@ class _Case:
         if dialect is Dialect.BASH and _BACKSLASHED_PATH.search(_QUOTED.sub("q", self.command)):
             cause = "Git Bash drops the unquoted backslashes in its path"
             yield Problem(Id.WINDOWS_BACKSLASHES, cause, Fix("Write the path with forward slashes."))
-        yield from self._stand_ins()
+        yield from self._impostors()
 
     def lost_exit_code(self) -> Iterator[Problem]:
         if self.dialect is not Dialect.POWERSHELL or self.analysis.launch.keeps_exit_2:
@@ -119,7 +117,8 @@ class _Case:
 
     def unguarded_powershell(self) -> Iterator[Problem]:
         matchers, matcher = self.host.matchers, self.hook.matcher
-        if self.hook.event not in _GUARD_EVENTS or "PowerShell" not in matchers.tools:
+        rules = self.host.events.get(self.hook.event)
+        if not rules or rules.role not in _GUARD_ROLES or "PowerShell" not in matchers.tools:
             return
         try:
             is_missed = matchers.matches(matcher, "Bash") and not matchers.matches(matcher, "PowerShell")
@@ -138,7 +137,7 @@ class _Case:
             advice = f"Write it for {reader}, or move the logic into a script."
             if field and not windows_command(self.host, self.hook):
                 advice = f"Add a `{field}` written for {reader}."
-            elif not field and foreign[0] == "POSIX" and "shell" not in self.hook.handler:
+            elif not field and foreign[0] == "POSIX" and self.hook.shell is None:
                 advice = f"Install Git for Windows, whose bash then runs it, or write it for {reader}."
             cause = f"{reader} runs this command, and `{foreign[1].strip()}` is {foreign[0]} syntax"
             yield Problem(Id.WINDOWS_WRONG_SHELL, cause, Fix(advice))
@@ -197,7 +196,7 @@ class _Case:
             fix = Fix("Name a program that is on PATH in `command`, and the script in `args`.")
             yield Problem(Id.WINDOWS_WRONG_SHELL, cause, fix)
 
-    def _stand_ins(self) -> Iterator[Problem]:
+    def _impostors(self) -> Iterator[Problem]:
         """Names under which Windows keeps something other than the program that is meant."""
         bare = _QUOTED.sub('""', self.command)
         names = re.findall(rf"{_STATEMENT}(python3?|bash)(?:\.exe)?(?=\s|$)", bare)

@@ -1,0 +1,168 @@
+"""What the faults in a hook's command mean for the user, on this host and this event."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
+from tt_hooks.doctor.analysis.commands.variables import is_expected_from_host, unset_variable
+from tt_hooks.doctor.analysis.commands.windows import windows_command, windows_problems
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.findings import Finding, Id, Status
+from tt_hooks.hosts.limits import SIMPLIFY
+from tt_hooks.hosts.model import RegisteredHook, Role
+from tt_hooks.manifests.labels import Origin
+from tt_hooks.platform.quoting import is_hidden_from_powershell
+
+_ABSENCES = (Id.SCRIPT_MISSING, Id.PROGRAM_MISSING)
+_ABOUT_A_SCRIPT = (Id.SCRIPT_MISSING, Id.SCRIPT_NOT_EXECUTABLE, Id.SCRIPT_CRLF)
+_WRONG_PLACES = (Id.VARIABLE_UNSET, Id.PATH_RELATIVE)
+_DEPEND_ON_THE_MACHINE = (Id.WINDOWS_STORE_PYTHON, Id.WINDOWS_WSL_BASH)
+
+
+class Consequence(NamedTuple):
+    problem: Problem
+    status: Status
+    effect: str
+
+    @property
+    def message(self) -> str:
+        return f"{self.problem.cause}. {self.effect}"
+
+
+def is_guard(context: HostContext, hook: RegisteredHook) -> bool:
+    """Whether a prompt or a tool call waits for this hook, which may refuse it."""
+    rules = context.host.events.get(hook.event)
+    if hook.is_async or not (rules and rules.exit_2):
+        return False
+    return rules.role not in (Role.STOP, Role.SUBAGENT_STOP)
+
+
+def blocked_by_failure(context: HostContext, hook: RegisteredHook) -> str | None:
+    """Why and what any failure of this hook blocks, where exit 2 is not the only one that does."""
+    rules = context.host.events.get(hook.event)
+    if hook.is_async or not (rules and rules.exit_2):
+        return None
+    if hook.fails_closed:
+        return f"with `onFailure` set to `block`, so {rules.exit_2}"
+    if context.analyser.analyse(hook).launch.fails_closed:
+        return f"on a machine without Git Bash, where any failure counts as a refusal, so {rules.exit_2}"
+    return None
+
+
+def can_start(context: HostContext, hook: RegisteredHook) -> bool | None:
+    """None when the command was not analysed. A hook that only skips its missing script does start."""
+    if not hook.command:
+        return None
+    trace = context.analyser.analyse(hook).trace
+    has_failure = any(each.status is Status.FAIL for each in consequences(context, hook, trace))
+    if has_failure or stopped_by_windows(context, hook):
+        return False
+    return None if trace.unknowns else True
+
+
+def stopped_by_windows(context: HostContext, hook: RegisteredHook) -> bool:
+    """The Windows check names these causes; what follows from them is not worth a second finding."""
+    return not context.environment.platform.is_posix and any(each.stops for each in windows_problems(context, hook))
+
+
+def consequences(context: HostContext, hook: RegisteredHook, trace: Trace) -> Iterator[Consequence]:
+    named: set[object] = set()
+    problems = [*trace.problems, *_empty_variable(trace)]
+    for problem in sorted(problems, key=lambda problem: (problem.reach, not problem.stops)):
+        # One mistake, such as a folder with a space, often shows in several places.
+        fault = (problem.id, problem.path if problem.id in _ABOUT_A_SCRIPT else None)
+        verdict = _verdict(context, hook, trace, problem)
+        if verdict and fault not in named and (fault, verdict[0]) not in named:
+            named.add((fault, Status.INFO) if verdict[0] is Status.INFO else fault)
+            yield Consequence(problem, *verdict)
+
+
+def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
+    this = f"This {hook.event} hook"
+    if problem.reach is Reach.GUARDED:
+        return _behind_a_guard(hook, trace, problem)
+    if not problem.stops:
+        if problem.id == Id.PATH_RELATIVE:
+            return Status.WARN, f"{this} fails once the agent starts in, or moves to, another folder."
+        if problem.harmless:
+            return Status.INFO, f"{this} starts, but that part has another effect than meant."
+        return Status.WARN, f"{this} starts, but silently goes wrong."
+    if blocked := _blocking(context, hook, trace, problem):
+        return Status.FAIL, f"{this} {blocked}."
+    is_for_some_systems = trace.asks_for_system and problem.reach is Reach.CONDITIONAL
+    is_optional = problem.tolerated or problem.reach is Reach.FALLBACK or is_for_some_systems
+    if is_optional and (problem.id in _ABSENCES or (trace.does_work and problem.id in _WRONG_PLACES)):
+        return Status.INFO, f"{this} allows for that, and silently goes without it."
+    if problem.reach is not Reach.CERTAIN:
+        return Status.WARN, f"{this} fails whenever it gets that far, and nothing is blocked."
+    fails = "fails" if trace.status else "silently fails"
+    return Status.FAIL, f"{this} {fails} to do its work; nothing is blocked."
+
+
+def is_declared(hook: RegisteredHook) -> bool:
+    """The check of declared hooks speaks for what their guards cover, and for their PowerShell form."""
+    return any(origin.claims(hook) for origin in Origin)
+
+
+def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
+    if is_declared(hook):
+        return None
+    effect = f"A guard covers it, so this {hook.event} hook silently skips that step."
+    if problem.id in _ABSENCES:
+        return Status.INFO, effect
+    if trace.does_work or not problem.stops or problem.path in trace.expected_unset:
+        return None
+    is_own_switch = problem.id == Id.VARIABLE_UNSET and problem.path and not is_expected_from_host(problem.path)
+    return Status.INFO if is_own_switch else Status.WARN, effect
+
+
+def _blocking(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:
+    rules = context.host.events.get(hook.event)
+    if problem.tolerated or hook.is_async or not (rules and rules.exit_2):
+        return None
+    if trace.status and (blocked := blocked_by_failure(context, hook)):
+        return f"fails {blocked}"
+    if trace.status != 2 or rules.needs_json:
+        return None
+    if problem.muted and not context.host.io.blocks_without_reason:
+        return None
+    return f"exits 2, so {rules.exit_2}{'' if problem.reach is Reach.CERTAIN else ' once it gets that far'}"
+
+
+def _empty_variable(trace: Trace) -> list[Problem]:
+    """Only names expected from the host count: the rest may be optional, or set in the terminal that starts it."""
+    if any(problem.id == Id.VARIABLE_UNSET for problem in trace.problems):
+        return []
+    allowed = trace.expected_unset | trace.probed_unset if trace.does_work else trace.expected_unset
+    names = [name for name in trace.unset if is_expected_from_host(name) and name not in allowed]
+    return [unset_variable(name, stops=False) for name in names[:1]]
+
+
+def findings_on_windows(context: HostContext, hook: RegisteredHook, status: Status | None = None) -> list[Finding]:
+    """How one command hook would fare on Windows. Without `status`, each is as grave as it is there."""
+    deadline = context.analyser.deadline
+    if deadline.has_passed:
+        message = f"This {hook.event} hook was not checked for Windows: {deadline.reason}."
+        return [hook.finding(Id.NOT_ANALYSED, Status.SKIP, message, SIMPLIFY)]
+    findings = []
+    for problem in windows_problems(context, hook):
+        if problem.id in _DEPEND_ON_THE_MACHINE and context.environment.platform.is_posix:
+            effect = "may not run"
+        elif problem.stops:
+            effect = "does not run"
+        else:
+            effect = "silently lets things through"
+        message = f"On Windows this {hook.event} hook {effect}. {problem.cause}."
+        if problem.stops and (blocked := _blocked_here(context, hook)):
+            message += f" It fails {blocked}."
+        severity = status or (Status.FAIL if problem.stops else Status.WARN)
+        found = hook.finding(problem.id, severity, message, problem.fix)
+        findings.append(replace(found, hook=windows_command(context.host, hook) or found.hook))
+    return findings
+
+
+def _blocked_here(context: HostContext, hook: RegisteredHook) -> str | None:
+    if context.environment.platform.is_posix or is_hidden_from_powershell(hook.command or ""):
+        return None
+    return blocked_by_failure(context, hook)

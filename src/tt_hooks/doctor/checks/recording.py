@@ -1,0 +1,99 @@
+"""What tt's hooks have recorded, and what they cannot."""
+
+from collections.abc import Iterator
+from datetime import datetime, timezone
+
+from tt_hooks.activity.journals import last_fired, session_recorded
+from tt_hooks.doctor.context import HostContext, MachineContext
+from tt_hooks.findings import Finding, Fix, Id, Status
+from tt_hooks.hosts.instructions import personas
+from tt_hooks.hosts.model import RunningSession
+
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+_MOST_PERSONAS_NAMED = 3
+
+
+def check_sessions(context: HostContext) -> Iterator[Finding]:
+    """Whether the sessions that are running now are being recorded."""
+    if current := context.host.current_session():
+        yield _this_session(context, current)
+    elif context.in_sandbox:
+        yield context.finding(
+            Id.SESSION_LIVE, Status.SKIP, "The sandbox hides other processes, so sessions were not looked for."
+        )
+    elif running := context.host.running_sessions():
+        yield from (_other_session(context, session) for session in running)
+    else:
+        yield context.finding(Id.SESSION_LIVE, Status.SKIP, "No session is running, so none was checked.")
+
+
+def _this_session(context: HostContext, session: str) -> Finding:
+    if _is_recorded(context, session):
+        return context.finding(
+            Id.SESSION_LIVE, Status.OK, "This session is being recorded.", None, f"session {session}"
+        )
+    message = f"This {context.host.title} session is not being recorded: no hook of tt's has fired in it."
+    fix = Fix(f"Mend any other failure here first. {context.host.reload_advice}")
+    return context.finding(Id.SESSION_LIVE, Status.FAIL, message, fix, f"session {session}")
+
+
+def _other_session(context: HostContext, session: RunningSession) -> Finding:
+    process = f"pid {session.pid}, " if session.pid else ""
+    name = f"Session {session.id[:13]} ({process}since {session.started.astimezone():%H:%M})"
+    if _is_recorded(context, session.id):
+        return context.finding(Id.SESSION_LIVE, Status.OK, f"{name} is being recorded.")
+    if not session.has_worked:
+        return context.finding(
+            Id.SESSION_LIVE, Status.SKIP, f"{name} has had no prompt yet, so no hook has had to fire."
+        )
+    message = f"{name} is not being recorded, and needs a restart."
+    return context.finding(Id.SESSION_LIVE, Status.WARN, message, Fix(context.host.reload_advice))
+
+
+def _is_recorded(context: HostContext, session: str) -> bool:
+    return session_recorded(context.environment.data_folder, context.host.name, session)
+
+
+def check_last_fired(context: HostContext) -> Iterator[Finding]:
+    """When this host last ran one of tt's hooks. No other host's events vouch for it."""
+    host, times = context.host, last_fired(context.environment.data_folder)
+    if own := {label: times[label] for label in host.labels if label in times}:
+        message = "Last recorded: " + ", ".join(f"{label} {_ago(time)}" for label, time in own.items()) + "."
+        evidence = (f"{label} {time.isoformat(timespec='seconds')}" for label, time in own.items())
+        yield context.finding(Id.LAST_FIRED, Status.OK, message, None, *evidence)
+    else:
+        others = f" Only {' and '.join(sorted(times))} did." if times else ""
+        fix = Fix(f"Send a prompt in a new {host.title} session. Or prove it without an account:", "tt smoke")
+        yield context.finding(Id.LAST_FIRED, Status.WARN, f"{host.title} has never recorded an event.{others}", fix)
+
+
+def _ago(time: datetime) -> str:
+    seconds = (datetime.now(timezone.utc) - time).total_seconds()
+    for unit, length in _UNITS:
+        if (number := int(seconds // length)) >= 1:
+            return f"{count(number, unit)} ago"
+    return "just now"
+
+
+def check_capture(context: MachineContext) -> Iterator[Finding]:
+    """What is not recorded, because it is switched off or because no hook hears of it."""
+    if context.has_tt and (off := context.config.capture_off):
+        message = f"Switched off in tt's config, and so not recorded: {', '.join(off)}."
+        yield Finding(Id.CAPTURE, Status.INFO, message, file=context.environment.config_file)
+        if "agent" in off:
+            yield from _unseen_personas(context)
+    for host_context in context.host_contexts:
+        if host_context.has_tt:
+            yield host_context.finding(
+                Id.CAPTURE, Status.INFO, f"Hooks cannot see {host_context.host.invisible_activity}."
+            )
+
+
+def _unseen_personas(context: MachineContext) -> Iterator[Finding]:
+    if defined := personas(context.environment):
+        names = ", ".join(persona.name for persona in defined[:_MOST_PERSONAS_NAMED])
+        rest = f" and {len(defined) - _MOST_PERSONAS_NAMED} more" if len(defined) > _MOST_PERSONAS_NAMED else ""
+        message = f"Personas are defined while their capture is off, so their use is not recorded: {names}{rest}."
+        fix = Fix("Remove `agent = false` from [capture] to count them.")
+        evidence = tuple(str(persona.file) for persona in defined)
+        yield Finding(Id.CAPTURE, Status.WARN, message, fix, file=context.environment.config_file, evidence=evidence)
