@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tt_hooks.cli.console import Console, Styled, count
+from tt_hooks.cli.console import Console, Styled
 from tt_hooks.doctor.runner import Verdict
 from tt_hooks.errors import place
 from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.redaction import Command, Verbatim
+from tt_hooks.wording import count
 
 _INDENT = " " * 6
 _LONGEST_COMMAND = 110

@@ -1,12 +1,13 @@
 """The conversation of `tt doctor --run`."""
 
 from tt_hooks.changes.transaction import interruptible
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.doctor.run_hooks.runner import SAMPLE_FILE_PREFIX
 from tt_hooks.doctor.run_hooks.selection import select
 from tt_hooks.doctor.run_hooks.verdicts import totals, try_hook
 from tt_hooks.doctor.runner import Report
 from tt_hooks.findings import Finding
+from tt_hooks.wording import count
 
 
 def try_hooks(console: Console, report: Report, *, dry_run: bool, yes: bool) -> list[Finding]:

@@ -54,7 +54,7 @@ def unpack(archive: Path, folder: Path) -> None:
 
 def _write(archive: Path, folder: Path, entries: Iterator[_Entry]) -> None:
     def inside(path: Path, name: str) -> Path:
-        if PureWindowsPath(name).base_spelling or not path.resolve().is_relative_to(folder):
+        if PureWindowsPath(name).anchor or not path.resolve().is_relative_to(folder):
             raise TtError(f"its entry {name} leads out of the archive", file=archive, hint="Do not install it.")
         return path
 

@@ -30,6 +30,8 @@ class HostContext:
     known_hosts: Sequence[Host] = ()
     """Every host that tt knows, present or not."""
     receipt: Receipt = field(default_factory=Receipt)
+    is_uninstalled_plugin: bool = False
+    """Whether the hooks are those of one plugin, checked for its author."""
     _answers: dict[str, Answer | None] = field(default_factory=dict, init=False)
 
     @cached_property

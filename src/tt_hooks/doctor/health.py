@@ -4,6 +4,7 @@ from tt_hooks.activity.health import Health
 from tt_hooks.doctor.runner import run_checks
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Id, Status
+from tt_hooks.wording import count
 
 
 def read_health(environment: Environment) -> list[Health]:

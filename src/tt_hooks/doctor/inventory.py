@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from tt_hooks.doctor.analysis.verdicts import can_start
 from tt_hooks.doctor.context import HostContext
@@ -19,6 +20,10 @@ class Entry:
     trusted: bool | None
     runnable: bool | None
     stopped_by: str | None
+
+    @property
+    def will_not_run(self) -> bool:
+        return bool(self.stopped_by) or self.runnable is False
 
 
 def inventory(context: HostContext, event: str | None, tool: str | None) -> Iterator[Entry]:
@@ -40,6 +45,11 @@ def inventory(context: HostContext, event: str | None, tool: str | None) -> Iter
         if runnable and compiles is None:
             runnable = None
         yield Entry(hook, True, not hook.distrusted_by, runnable, hook.distrusted_by)
+
+
+def unparseable_files(context: HostContext) -> list[Path | None]:
+    """Hooks in these may be missing from the inventory."""
+    return [found.file for found in context.loaded.findings if found.id == Id.CONFIG_UNPARSEABLE]
 
 
 def _applies(context: HostContext, hook: RegisteredHook, tool: str | None) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from tt_hooks.changes import undo_log
 from tt_hooks.config import Config, load_config
@@ -21,7 +22,7 @@ from tt_hooks.installer.receipt import Receipt
 
 # These stand for any finding that their check did not reach.
 _CUT_SHORT = (Id.CHECK_CRASHED, Id.PATH_UNUSABLE)
-OTHER_HOOKS_CHECKS = checks.for_plugin()
+OTHER_HOOKS_CHECKS: list[Any] = checks.for_plugin()
 _WHEN_RUN = (
     Id.RUN_CRASHES,
     Id.RUN_BLOCKS,

@@ -1,12 +1,11 @@
 """Proves an install from end to end: a real host plays a turn, and each of its events must arrive."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from tt_hooks.config import load_config
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Fix, Status
 from tt_hooks.hosts import all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.smoke import UnsafeTurnError

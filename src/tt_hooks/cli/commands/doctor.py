@@ -1,6 +1,5 @@
 """tt doctor"""
 
-import difflib
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from tt_hooks.cli.console import Console
 from tt_hooks.cli.findings import finding_as_json, show_findings, show_verdict
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
 from tt_hooks.doctor.runner import run_checks
+from tt_hooks.documents.tables import nearest
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Id
 
@@ -17,8 +17,9 @@ from tt_hooks.findings import Id
 def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> set[Id]:
     ids = {id.strip() for value in given for id in value.split(",")}
     for id in ids.difference(Id):
-        nearest = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(id, list(Id), n=1))
-        raise click.BadParameter(f"{id!r} is not a finding id.{nearest}")
+        meant = nearest(id, [known.value for known in Id])
+        hint = f" Did you mean {meant}?" if meant else ""
+        raise click.BadParameter(f"{id!r} is not a finding id.{hint}")
     return set(map(Id, ids))
 
 

@@ -5,16 +5,19 @@ from typing import Any
 
 import click
 
-from tt_hooks.cli.console import Console, Styled, count
+from tt_hooks.cli.console import Console, Styled
 from tt_hooks.cli.options import host_option, json_option, tt_command
-from tt_hooks.doctor.inventory import Entry, inventory
+from tt_hooks.cli.tables import Column, show_table
+from tt_hooks.doctor.context import HostContext
+from tt_hooks.doctor.inventory import Entry, inventory, unparseable_files
 from tt_hooks.doctor.runner import context_for
 from tt_hooks.environment import Environment
 from tt_hooks.errors import place
-from tt_hooks.findings import Id, Status
+from tt_hooks.findings import Status
 from tt_hooks.hosts import all_hosts, present_hosts
 from tt_hooks.hosts.entries import intended_name
 from tt_hooks.installer.ownership import is_own
+from tt_hooks.wording import count
 
 _HEADINGS = ("HOST", "EVENT", "MATCHER", "LOADED", "TRUSTED", "RUNNABLE", "FILE", "COMMAND")
 _LONGEST_MATCHER = 24
@@ -35,29 +38,32 @@ def command(
       tt hooks
       tt hooks --event PreToolUse --tool Bash
     """
-    contexts = [
-        context_for(environment, host)
-        for host in present_hosts(environment)
-        if host.name in (host_names or {host.name})
-    ]
-    known = {name for host in all_hosts(environment) for name in host.events} if event else set()
-    if event and event not in known and not any(hook.event == event for s in contexts for hook in s.loaded.hooks):
-        meant = intended_name(event, known)
-        raise click.BadParameter(
-            f"No host has this event.{f' Did you mean {meant}?' if meant else ''}", param_hint="--event"
-        )
+    hosts = [host for host in present_hosts(environment) if not host_names or host.name in host_names]
+    contexts = [context_for(environment, host) for host in hosts]
+    if event:
+        _require_known(event, environment, contexts)
     entries = [entry for context in contexts for entry in inventory(context, event, tool)]
-    unread = [found.file for s in contexts for found in s.loaded.findings if found.id == Id.CONFIG_UNPARSEABLE]
+    unread = [file for context in contexts for file in unparseable_files(context)]
     if console.as_json:
         console.json(hooks=[_as_json(entry) for entry in entries], unparseable=unread)
         return True
     if entries:
-        _show_table(console, [_row(console, entry) for entry in entries])
-    stuck = sum(bool(entry.stopped_by) or entry.runnable is False for entry in entries)
+        rows = [_row(console, entry) for entry in entries]
+        show_table(console, [Column(heading) for heading in _HEADINGS], rows, indent="", heading_style="bold")
+    stuck = sum(entry.will_not_run for entry in entries)
     console.say(count(len(entries), "hook"), f"; {stuck} will not run. `tt doctor` says why." if stuck else ".")
     for file in unread:
         console.say(console.mark(Status.FAIL), f" {file} does not parse, so hooks in it may be missing here.")
     return True
+
+
+def _require_known(event: str, environment: Environment, contexts: Sequence[HostContext]) -> None:
+    known = {name for host in all_hosts(environment) for name in host.events}
+    if event in known or any(hook.event == event for context in contexts for hook in context.loaded.hooks):
+        return
+    meant = intended_name(event, known)
+    hint = f" Did you mean {meant}?" if meant else ""
+    raise click.BadParameter(f"No host has this event.{hint}", param_hint="--event")
 
 
 def _row(console: Console, entry: Entry) -> list[Styled]:
@@ -72,17 +78,6 @@ def _row(console: Console, entry: Entry) -> list[Styled]:
         place(hook.source.path, hook.line),
         ("(tt)", "dim") if is_own(hook) and entry.runnable else hook.text,
     ]
-
-
-def _show_table(console: Console, rows: Sequence[Sequence[Styled]]) -> None:
-    """The command comes last and is never cut, so that a line can be searched and pasted."""
-    styled = [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows]
-    table = [[(heading, "bold") for heading in _HEADINGS], *([(console.safe(t), s) for t, s in row] for row in styled)]
-    widths = [max(len(text) for text, _ in column) + 2 for column in zip(*table, strict=True)]
-    for row in table:
-        console.say(
-            *((text.ljust(width), style) for (text, style), width in zip(row[:-1], widths, strict=False)), row[-1]
-        )
 
 
 def _as_json(entry: Entry) -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import host_option, json_option, tt_command, yes_option
 from tt_hooks.environment import Environment
 from tt_hooks.errors import place
 from tt_hooks.findings import Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.redaction import Verbatim
+from tt_hooks.wording import count
 
 if TYPE_CHECKING:
     from tt_hooks.smoke.verdicts import StepResult

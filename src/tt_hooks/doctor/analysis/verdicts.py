@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from tt_hooks.doctor.analysis.commands.model import Problem, Reach, Trace
@@ -75,7 +76,18 @@ def consequences(context: HostContext, hook: RegisteredHook, trace: Trace) -> It
         verdict = _verdict(context, hook, trace, problem)
         if verdict and fault not in named and (fault, verdict[0]) not in named:
             named.add((fault, Status.INFO) if verdict[0] is Status.INFO else fault)
-            yield Consequence(problem, *verdict)
+            status, effect = verdict
+            if status is Status.INFO and _is_not_shipped(context, hook, problem):
+                status = Status.WARN
+            yield Consequence(problem, status, effect)
+
+
+def _is_not_shipped(context: HostContext, hook: RegisteredHook, problem: Problem) -> bool:
+    """A guard excuses a script that a user may lack, but not one that a plugin should carry."""
+    plugin = hook.source.plugin
+    if not (context.is_uninstalled_plugin and plugin and problem.id == Id.SCRIPT_MISSING and problem.path):
+        return False
+    return Path(problem.path).is_relative_to(plugin.root)
 
 
 def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:

@@ -1,15 +1,15 @@
 """What tt's hooks have recorded, and what they cannot."""
 
+import time
 from collections.abc import Iterator
-from datetime import datetime, timezone
 
 from tt_hooks.activity.journals import last_fired, session_recorded
 from tt_hooks.doctor.context import HostContext, MachineContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.instructions import personas
 from tt_hooks.hosts.model import RunningSession
+from tt_hooks.wording import age
 
-_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 _MOST_PERSONAS_NAMED = 3
 
 
@@ -58,21 +58,14 @@ def check_last_fired(context: HostContext) -> Iterator[Finding]:
     """When this host last ran one of tt's hooks. No other host's events vouch for it."""
     host, times = context.host, last_fired(context.environment.data_folder)
     if own := {label: times[label] for label in host.labels if label in times}:
-        message = "Last recorded: " + ", ".join(f"{label} {_ago(time)}" for label, time in own.items()) + "."
-        evidence = (f"{label} {time.isoformat(timespec='seconds')}" for label, time in own.items())
+        ages = (f"{label} {age(when.timestamp(), time.time(), in_words=True)}" for label, when in own.items())
+        message = f"Last recorded: {', '.join(ages)}."
+        evidence = (f"{label} {when.isoformat(timespec='seconds')}" for label, when in own.items())
         yield context.finding(Id.LAST_FIRED, Status.OK, message, None, *evidence)
     else:
         others = f" Only {' and '.join(sorted(times))} did." if times else ""
         fix = Fix(f"Send a prompt in a new {host.title} session. Or prove it without an account:", "tt smoke")
         yield context.finding(Id.LAST_FIRED, Status.WARN, f"{host.title} has never recorded an event.{others}", fix)
-
-
-def _ago(time: datetime) -> str:
-    seconds = (datetime.now(timezone.utc) - time).total_seconds()
-    for unit, length in _UNITS:
-        if (number := int(seconds // length)) >= 1:
-            return f"{count(number, unit)} ago"
-    return "just now"
 
 
 def check_capture(context: MachineContext) -> Iterator[Finding]:

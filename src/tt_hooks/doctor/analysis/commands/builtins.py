@@ -174,9 +174,8 @@ class Builtins:
         return Result(0, arguments[0]._replace(text=os.path.dirname(arguments[0].text.rstrip("/")) or "."))
 
     def _uname(self, arguments: Sequence[Word]) -> Result:
-        platform = self.resolver.files.system.environment.platform
-        name = platform.pick(linux=Word("Linux"), macos=Word("Darwin"), windows=UNKNOWN)
-        return Result(0, name if all(word.text == "-s" for word in arguments) else UNKNOWN)
+        name = self.resolver.files.system.environment.platform.kernel_name
+        return Result(0, Word(name) if name and all(word.text == "-s" for word in arguments) else UNKNOWN)
 
 
 _BUILTINS: dict[str, Callable[[Builtins, Sequence[Word]], Result | None]] = {

@@ -236,7 +236,7 @@ class ProgramResolver:
     def _shebang_holds(self, path: str, state: State) -> bool:
         system = self.files.system
         line = system.head(path).partition(b"\n")[0]
-        if not system.is_posix or b"\0" in line:
+        if not system.environment.platform.reads_shebangs or b"\0" in line:
             return True
         if not line.startswith(b"#!"):
             if line.startswith(BOM_UTF8 + b"#!") and not _SHELL_SHEBANG.search(line):
