@@ -15,11 +15,10 @@ from hypothesis import strategies as st
 from tests.lab.machine import PROCESS_OPTIONS
 from tests.lab.variables import WINDOWS
 from tests.setups import posix_only
-from tt_hooks.hosts.formats import Answers
+from tt_hooks.hosts.formats import Answers, HookCommand
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import BaseFolder, guarded
 from tt_hooks.manifests.program import NODE, PYTHON
-from tt_hooks.manifests.render import Command
 from tt_hooks.manifests.skill import skill_text
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.quoting import hidden_from_powershell, powershell_word
@@ -147,7 +146,7 @@ def test_exec_form_runs_python_as_the_command_line_would(folder):
 def test_the_skill_for_windows_has_a_command_for_each_shell(folder, shell):
     text = skill_text("tt", [Path(sys.executable).as_posix(), (folder / "hook.py").as_posix()], is_posix=False)
     posix, windows = (line for line in text.splitlines() if line.endswith(" SUBCOMMAND"))
-    assert json.loads(run(shell, Command(posix, windows), folder).stdout) == ["SUBCOMMAND"]
+    assert json.loads(run(shell, HookCommand(posix, windows), folder).stdout) == ["SUBCOMMAND"]
 
 
 @posix_only

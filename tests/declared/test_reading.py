@@ -8,7 +8,6 @@ from tt_hooks.documents import parse_toml
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import all_hosts
-from tt_hooks.manifests import handler_for
 from tt_hooks.manifests.guards import BaseFolder
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.project_file import project_file
@@ -27,7 +26,7 @@ def translated(text, is_plugin=False):
     for host in all_hosts(Environment.current()):
         result = translate(read(text).hooks, Destination(host, Origin.PROJECT, BaseFolder.in_variable("R"), is_plugin))
         hook = next(iter(result.hooks.values()), None)
-        yield hook, " ".join(note.text for note in result.notes), hook and handler_for(host, hook)
+        yield hook, " ".join(note.text for note in result.notes), hook and host.hook_format.write(hook)
 
 
 @pytest.mark.parametrize(

@@ -104,4 +104,6 @@ def _next_steps(result: ProjectInstall) -> list[str]:
     steps += (
         f"Keep {path} out of git: it names this machine's paths." for path, hooks in result.local.items() if hooks
     )
-    return steps + [f"{host.title}: {host.layout.project_review}" for host, hooks in result.committed.items() if hooks]
+    return steps + [
+        f"{host.title}: {host.project_format.how_to_review}" for host, hooks in result.committed.items() if hooks
+    ]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Id, Status
+from tt_hooks.hosts.formats import Hook
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer import declared, ownership
 from tt_hooks.installer.project_files import find_project_file
-from tt_hooks.manifests import Hook
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.forms import as_written, is_written
 from tt_hooks.manifests.labels import Origin
@@ -55,12 +55,12 @@ def _differences(
 ) -> Iterator[Finding]:
     host, left = subject.host, list(written)
     for declaration, hook in wanted.items():
-        entry = next((entry for entry in left if origin.owner_of(entry.handler) == hook.name), None)
+        entry = next((entry for entry in left if origin.label_of(entry) == hook.name), None)
         if entry:
             left.remove(entry)
             if is_written(host, as_written(host, hook, [entry]), [entry]):
                 # With a guest, the newer matcher only adds the guest's names.
-                if entry.matcher != hook.matcher and not host.layout.guest:
+                if entry.matcher != hook.matcher and not host.hook_format.guest:
                     message = f"Hook {declaration.name} misses calls: {host.title} needs the matcher `{hook.matcher}`."
                     yield _about(subject, declaration, Id.MATCHER_NEVER_MATCHES, Status.WARN, message, fix)
                 continue
@@ -68,7 +68,7 @@ def _differences(
         message = f"{host.title} {state} the declared hook {declaration.name}."
         yield _about(subject, declaration, Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
     for entry in left:
-        message = f"{host.title} still has {origin.owner_of(entry.handler)}, which is no longer declared."
+        message = f"{host.title} still has {origin.label_of(entry)}, which is no longer declared."
         yield entry.finding(Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
 
 
@@ -77,7 +77,7 @@ def _absences(subject: HostContext, wanted: Mapping[Declaration, Hook]) -> Itera
     for declaration, hook in wanted.items():
         if absence := _absence(subject, declaration, hook):
             id, cause, advice = absence
-            effect = subject.host.layout.events[hook.event].exit_2 if declaration.blocks_if_missing else None
+            effect = subject.host.hook_format.events[hook.event].exit_2 if declaration.blocks_if_missing else None
             message = (
                 f"{cause}, so hook {declaration.name} {f'refuses: {effect}' if effect else 'is silently skipped'}."
             )
@@ -92,7 +92,7 @@ def _absence(subject: HostContext, declaration: Declaration, hook: Hook) -> tupl
     if declared.lacks_run_bit(declaration):
         return Id.SCRIPT_NOT_EXECUTABLE, f"{script} lacks the run bit", "Set it with `chmod +x`, and commit that."
     # Unless it starts a shell, exec form has no guard for its program, and the check of all commands reports that.
-    argv = hook.command.argv if subject.host.has_exec_form else None
+    argv = hook.command.argv if subject.host.hook_format.has_exec_form else None
     is_guarded = argv is None or hook.command.windows in argv
     if is_guarded and (program := declared.missing_program(environment, declaration)):
         return Id.PROGRAM_MISSING, f"The program {program} is not on PATH", "Install it."

@@ -18,8 +18,7 @@ from tt_hooks.documents import Document, DocumentError, dig, read_json
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.hosts import HOST_TYPES, all_hosts
-from tt_hooks.hosts.base import Host
+from tt_hooks.hosts import PLUGIN_FORMATS, all_hosts
 from tt_hooks.hosts.model import Plugin, RegisteredHook
 from tt_hooks.manifests.labels import Origin
 
@@ -49,7 +48,7 @@ def _root_in(folder: Path) -> Path:
 def _plugins_in(folder: Path) -> list[Path]:
     """The roots of those that lie least deep."""
     for depth in range(_DEEPEST_PLUGIN + 1):
-        patterns = ("*/" * depth + kind.layout.plugin_manifest for kind in HOST_TYPES)
+        patterns = ("*/" * depth + plugin.manifest for plugin in PLUGIN_FORMATS)
         if roots := {manifest.parent.parent for pattern in patterns for manifest in folder.glob(pattern)}:
             return sorted(roots)
     return []
@@ -57,10 +56,16 @@ def _plugins_in(folder: Path) -> list[Path]:
 
 def _examine(environment: Environment, root: Path, data: Path, host_names: Collection[str]) -> Report:
     known = all_hosts(environment)
-    asked = [host for host in known if not host_names or host.name in host_names]
-    hosts = [host for host in asked if os.path.lexists(root / host.layout.plugin_manifest)]
+    asked = {
+        host: host.plugin_format.manifest
+        for host in known
+        if host.plugin_format and (not host_names or host.name in host_names)
+    }
+    if not asked:
+        raise TtError("tt knows no plugins for this host.", hint="Leave out --host.")
+    hosts = {host: root / manifest for host, manifest in asked.items() if os.path.lexists(root / manifest)}
     if not hosts:
-        wanted = " or ".join(host.layout.plugin_manifest for host in asked)
+        wanted = " or ".join(asked.values())
         inner = ", ".join(other.relative_to(root).as_posix() for other in _plugins_in(root) if other != root)
         fix = Fix(
             f"Name one plugin's folder: {inner}." if inner else "Name the plugin's own folder, or add a manifest."
@@ -68,21 +73,21 @@ def _examine(environment: Environment, root: Path, data: Path, host_names: Colle
         return Report(
             [], [Finding(Id.PLUGIN_MANIFEST_INVALID, Status.FAIL, f"It has no {wanted}.", fix, file=root)], Config()
         )
-    manifests = list(filter(None, (_manifest(host, root) for host in hosts)))
+    manifests = list(filter(None, map(_manifest, hosts.values())))
     name = next((str(name) for manifest in manifests if (name := dig(manifest.data, "name"))), root.name)
     subjects = [HostContext(environment, host, host.load_plugin(Plugin(name, root, data)), known) for host in hosts]
-    findings = [found for subject in subjects for found in _findings(subject, root)]
+    findings = [found for subject in subjects for found in _findings(subject, root, hosts[subject.host])]
     return Report(subjects, [*findings, *_versions(name, manifests)], Config())
 
 
-def _manifest(host: Host, root: Path) -> Document | None:
+def _manifest(path: Path) -> Document | None:
     try:
-        return read_json(root / host.layout.plugin_manifest)
+        return read_json(path)
     except DocumentError:
         return None  # The host's loader reports it.
 
 
-def _findings(subject: HostContext, root: Path) -> Iterator[Finding]:
+def _findings(subject: HostContext, root: Path, manifest: Path) -> Iterator[Finding]:
     yield from subject.loaded.findings
     for found in run_each((name for name in OTHER_HOOKS_CHECKS if name != "windows"), subject):
         # A guard excuses a script that a user may lack, but not one that the plugin should carry.
@@ -96,16 +101,16 @@ def _findings(subject: HostContext, root: Path) -> Iterator[Finding]:
     routes = dict.fromkeys(hook.event + (f" ({hook.matcher})" if hook.matcher else "") for hook in loaded)
     message = f"{subject.host.title} loads {'hooks for ' + ', '.join(routes) if routes else 'no hook from it'}."
     found = subject.finding(Id.ROUTES, Status.OK if routes else Status.INFO, message)
-    yield replace(found, file=loaded[0].source.path if loaded else root / subject.host.layout.plugin_manifest)
+    yield replace(found, file=loaded[0].source.path if loaded else manifest)
 
 
 def _unshipped_files(subject: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
     """No other check reads the Python or JavaScript guard of tt's exec form, or knows what a `{here}` path is for."""
-    if not Origin.PROJECT.owner_of(hook.handler):
+    if not Origin.PROJECT.label_of(hook):
         return
     arguments = subject.host.launch(hook, subject.loaded).args or ()
     script = [Path(argument) for argument in arguments if argument.startswith(str(root))][:1]
-    others = [root / shlex.split(word)[0] for word in _GUARDED_FILE.findall(str(hook.handler.get("command")))]
+    others = [root / shlex.split(word)[0] for word in _GUARDED_FILE.findall(hook.posix_command)]
     for path in (*script, *others):
         if not os.path.exists(path):
             message = f"{path} does not exist, so this {hook.event} hook cannot do its work."

@@ -1,4 +1,4 @@
-"""The coding agents that tt knows, behind one Protocol."""
+"""The coding agents that tt knows. A new one is a folder here, a module in runtime/hosts, and its entry in each list."""
 
 import os
 
@@ -11,6 +11,11 @@ HOST_TYPES: tuple[type[Host], ...] = (Codex, ClaudeCode)
 
 HOST_NAMES = {spelling: kind.name for kind in HOST_TYPES for spelling in (kind.name, kind.program)}
 """Every accepted spelling of a host, to its name."""
+
+DEFAULT_HOSTS = frozenset((Codex.name, ClaudeCode.name))
+"""Where a hook without `hosts` goes in format 1. It never grows: that would put every such project out of step."""
+
+PLUGIN_FORMATS = [kind.plugin_format for kind in HOST_TYPES if kind.plugin_format]
 
 
 def all_hosts(environment: Environment) -> list[Host]:

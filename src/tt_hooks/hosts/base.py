@@ -1,6 +1,8 @@
 """What tt needs from a coding agent that runs hooks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -9,7 +11,7 @@ from packaging.version import Version
 from tt_hooks.documents import KeyPath
 from tt_hooks.environment import Environment
 from tt_hooks.hosts.discovery import Distribution, Installation
-from tt_hooks.hosts.formats import Layout
+from tt_hooks.hosts.formats import HookFormat, PluginFormat, ProjectFormat
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
     EventRules,
@@ -19,6 +21,7 @@ from tt_hooks.hosts.model import (
     Plugin,
     RecordedEvent,
     RegisteredHook,
+    Role,
     RunningSession,
 )
 
@@ -41,11 +44,16 @@ class TrustStore(Protocol):
     def record(self, event: str, matcher: str | None, handler: Mapping[str, Any]) -> dict[str, Any]:
         """What the host stores once the user has approved this definition."""
 
+    def record_of(self, hook: RegisteredHook) -> dict[str, Any]:
+        return self.record(hook.event, hook.matcher, hook.handler)
+
     def confirm(self, hooks_file: Path, positions: Sequence[Position]) -> bool | None:
         """Whether the host itself calls these hooks trusted; None when it cannot be asked."""
 
 
-class Host(Protocol):
+class Host(ABC):
+    """A host supplies its facts and the abstract members. What has a default here is optional."""
+
     name: str
     title: str
     program: str
@@ -53,71 +61,116 @@ class Host(Protocol):
     """The `host` values of the events that it produces."""
     newest_tested: Version
     routes: tuple[RecordedEvent, ...]
+    distribution: Distribution
     folder_variable: str
+    variable_prefix: str
+    """Of the variables that it gives to hooks."""
     skill_prefix: str
     reload_advice: str
     invisible_activity: str
-    has_exec_form: bool
-    windows_command_field: str | None
-    layout: Layout
-    distribution: Distribution
+    hook_format: HookFormat
+    project_format: ProjectFormat
+    plugin_format: PluginFormat | None = None
+    io: "HookIO | None" = None
 
-    def __init__(self, environment: Environment) -> None: ...
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
 
-    @property
-    def folder(self) -> Path: ...
+    def at(self, environment: Environment) -> "Host":
+        """The same host, started in another folder or with other variables."""
+        return type(self)(environment)
 
-    @property
-    def policy_folder(self) -> Path: ...
+    @cached_property
+    def binary(self) -> Path | None:
+        return self.distribution.find(self.environment)
 
-    @property
-    def status_line_file(self) -> Path | None:
-        """Where a command for the status line is set, if the host takes one."""
-
-    @property
-    def binary(self) -> Path | None: ...
-
-    @property
-    def installation(self) -> Installation: ...
+    @cached_property
+    def installation(self) -> Installation:
+        return Installation(self.distribution, self.environment, self.binary)
 
     @property
     def version(self) -> Version | None:
-        """None when there is no binary to ask; the rules of the newest tested version then apply."""
+        """None when there is no binary to ask."""
+        return self.installation.version
 
     @property
+    def rules_version(self) -> Version:
+        return self.version or self.newest_tested
+
+    @cached_property
     def events(self) -> Mapping[str, EventRules]:
         """The events of the installed version."""
+        events = self.hook_format.events
+        return {name: rules for name, rules in events.items() if Version(rules.since) <= self.rules_version}
+
+    def event_for(self, role: Role) -> str | None:
+        event = self.hook_format.event_for(role)
+        return event if event in self.events else None
 
     @property
-    def matchers(self) -> MatcherRules: ...
+    def matchers(self) -> MatcherRules:
+        """Those of the installed version."""
+        return self.hook_format.matchers
 
     @property
-    def io(self) -> "HookIO": ...
+    @abstractmethod
+    def folder(self) -> Path: ...
 
-    @property
-    def trust(self) -> TrustStore | None: ...
-
+    @abstractmethod
     def load(self) -> LoadedHooks:
         """Reads files only: asking the host itself would have side effects."""
 
-    def load_plugin(self, plugin: Plugin) -> LoadedHooks:
-        """What it would load from this plugin alone, installed or not."""
-
+    @abstractmethod
     def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch: ...
 
+    @abstractmethod
     def install_targets(self, name: str) -> list[InstallTarget]:
         """Every place where some version of tt may have put its files under this name."""
 
     def choose_target(self, name: str) -> InstallTarget:
         """Raises TtError when tt's hooks cannot work on this host."""
+        return self.install_targets(name)[0]
 
-    def smoke_driver(self) -> "SmokeDriver":
-        """How to play one turn against a stand-in for its model."""
+    @property
+    def policy_folder(self) -> Path | None:
+        return None
+
+    @property
+    def status_line_file(self) -> Path | None:
+        """Where a command for the status line is set, if the host takes one."""
+        return None
+
+    @property
+    def trust(self) -> TrustStore | None:
+        return None
+
+    def load_plugin(self, plugin: Plugin) -> LoadedHooks:
+        """What it would load from this plugin alone, installed or not."""
+        return LoadedHooks()
+
+    def smoke_driver(self) -> "SmokeDriver | None":
+        """How to run one turn against a fake model."""
+        return None
 
     def current_session(self) -> str | None:
         """The session whose shell is running tt, if any."""
+        return None
 
-    def running_sessions(self) -> list[RunningSession]: ...
+    def running_sessions(self) -> list[RunningSession]:
+        return []
 
     def in_sandbox(self) -> bool:
         """Whether tt is running inside this host's sandbox."""
+        return False
+
+    @property
+    def layout(self) -> HookFormat:
+        return self.hook_format
+
+    @property
+    def has_exec_form(self) -> bool:
+        return self.hook_format.has_exec_form
+
+    @property
+    def windows_command_field(self) -> str | None:
+        return self.hook_format.windows_command_field

@@ -1,4 +1,4 @@
-"""The steps of a survey that are the same on every host."""
+"""The steps of loading hooks that are the same on every host."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,19 +7,20 @@ from typing import Any
 
 from packaging.version import Version
 
-from tt_hooks.documents import Document, DocumentError, KeyPath, read_json, read_toml
+from tt_hooks.documents import Document, DocumentError, KeyPath, read_json, read_toml, table_at
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.hosts.entries import holds_hooks, hooks_of
+from tt_hooks.hosts.formats import HookFormat
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline, Quota
 from tt_hooks.hosts.model import EventRules, LoadedHooks, RegisteredHook, Scope, Source
 
 
 class Loader:
-    """Fills a Survey for one host."""
+    """Fills a LoadedHooks for one host."""
 
     host: str
     title: str
+    hook_format: HookFormat
 
     def __init__(
         self, environment: Environment, folder: Path, version: Version, events: Mapping[str, EventRules]
@@ -83,11 +84,9 @@ class Loader:
         lost = {found.keys: found.id for found in findings if found.id in (Id.ENTRY_IGNORED, Id.EVENT_UNKNOWN)}
         for hook in hooks:
             around = (hook.keys[:length] for length in range(len(hook.keys) + 1))
-            if (
-                reason := Id.CONFIG_REJECTED
-                if rejected
-                else next((lost[keys] for keys in around if keys in lost), None)
-            ):
+            if rejected:
+                hook.drop(Id.CONFIG_REJECTED)
+            elif reason := next((lost[keys] for keys in around if keys in lost), None):
                 hook.drop(reason)
         self.loaded.hooks += hooks
         self.loaded.findings += rejected or findings
@@ -112,10 +111,17 @@ class Loader:
             document = self.read_within_limits(path)
         except DocumentError:
             return
-        if document is None or not holds_hooks(document, self.events):
+        if document is None or not self._holds_hooks(document):
             return
         source = Source(self.host, Scope.PROJECT, document, ("hooks",) if "hooks" in document.data else ())
         known = {(hook.event, hook.matcher, hook.text) for hook in self.loaded.hooks}
-        if missed := [hook for hook in hooks_of(source) if (hook.event, hook.matcher, hook.text) not in known]:
+        if missed := [
+            hook for hook in self.hook_format.hooks_in(source) if (hook.event, hook.matcher, hook.text) not in known
+        ]:
             message = f"{self.title} never reads these hooks here, and says nothing: {why}."
             self.loaded.findings.append(missed[0].finding(Id.FILE_NOT_READ, status, message, fix))
+
+    def _holds_hooks(self, document: Document) -> bool:
+        """Whether someone meant this file to register hooks, with or without the `hooks` wrapper."""
+        tables = (table_at(document.data, "hooks"), table_at(document.data))
+        return any(table.get(event) for table in tables for event in self.events)

@@ -1,7 +1,7 @@
 """What a host has registered, in terms that do not depend on the host."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 from pathlib import Path
@@ -66,11 +66,38 @@ class Source:
         return self.plugin.from_project if self.plugin else self.scope in (Scope.PROJECT, Scope.LOCAL)
 
     def finding(self, id: str, status: Status, keys: KeyPath, message: str, fix: Fix | None = None) -> Finding:
-        return Finding(id, status, message, fix, self.host, self.path, self.document.line(*keys), keys)
+        line = self.document.line(*keys)
+        return Finding(id, status, message, fix, host=self.host, file=self.path, line=line, keys=keys)
+
+
+@dataclass(eq=False, kw_only=True)
+class HookDefinition:
+    """What a handler asks for, as its host's format reads it."""
+
+    kind: str = "command"
+    command: str | None = None
+    """The command for this OS; None for a handler that starts no process."""
+    posix_command: str = ""
+    windows_command: str | None = None
+    asked_args: tuple[str, ...] = ()
+    summary: str = ""
+    """What a handler without a command does, for people."""
+    label: str | None = None
+    condition: str | None = None
+    """A rule that narrows it further than its matcher does."""
+    shell: str | None = None
+    asked_timeout: float | None = None
+    """In seconds, whatever unit the file has."""
+    is_async: bool = False
+    """Whether the host goes on without waiting for it."""
+    wakes_agent: bool = False
+    """Whether its refusal, though not awaited, reaches the agent later."""
+    fails_closed: bool = False
+    """Whether any failure blocks, and not only exit status 2."""
 
 
 @dataclass(eq=False)
-class RegisteredHook:
+class RegisteredHook(HookDefinition):
     """One handler as it stands in a file, and how far the host lets it get."""
 
     source: Source
@@ -78,8 +105,8 @@ class RegisteredHook:
     event: str
     matcher: str | None
     handler: Mapping[str, Any]
-    command: str | None = None
-    """The command for this OS; None for a handler that starts no process."""
+    """In the host's own spelling, so only `hosts` reads it."""
+    role: Role = Role.OTHER
     args: tuple[str, ...] | None = None
     """Set for exec form, which has no shell."""
     timeout: float = 0
@@ -96,54 +123,6 @@ class RegisteredHook:
         return not (self.dropped_by or self.distrusted_by)
 
     @property
-    def fails_closed(self) -> bool:
-        """Whether any failure blocks, and not only exit status 2."""
-        return self.handler.get("onFailure") == "block"
-
-    @property
-    def kind(self) -> str:
-        return str(self.handler.get("type", "command"))
-
-    @property
-    def is_async(self) -> bool:
-        """Whether the host goes on without waiting for it."""
-        return bool(self.handler.get("async") or self.wakes_agent)
-
-    @property
-    def wakes_agent(self) -> bool:
-        """Whether its refusal, though not awaited, reaches the agent later."""
-        return bool(self.handler.get("asyncRewake"))
-
-    @property
-    def condition(self) -> str | None:
-        return str(self.handler["if"]) if "if" in self.handler else None
-
-    @property
-    def asked_timeout(self) -> float | None:
-        """In seconds, as the file gives it."""
-        given = self.handler.get("timeout")
-        return given if isinstance(given, int | float) and not isinstance(given, bool) else None
-
-    @property
-    def shell(self) -> str | None:
-        """The shell that it asks for."""
-        return str(self.handler["shell"]) if "shell" in self.handler else None
-
-    @property
-    def posix_command(self) -> str:
-        return str(self.handler.get("command", ""))
-
-    @property
-    def windows_command(self) -> str | None:
-        found = (value for key, value in self.handler.items() if key.replace("_", "").lower() == "commandwindows")
-        return next((value for value in found if isinstance(value, str)), None)
-
-    @property
-    def label(self) -> str | None:
-        label = self.handler.get("statusMessage")
-        return label if isinstance(label, str) else None
-
-    @property
     def line(self) -> int:
         return self.source.document.line(*self.keys)
 
@@ -151,8 +130,7 @@ class RegisteredHook:
     def text(self) -> str:
         """What it runs, on one line for people."""
         if self.command is None:
-            target = next((self.handler[key] for key in ("url", "prompt", "tool") if key in self.handler), "")
-            return f"({self.handler.get('type', 'no type')}) {target}".rstrip()
+            return self.summary
         if self.args is None:
             return Command(self.command)
         # No shell reads these, so a ~ in them is only a character.
@@ -169,7 +147,7 @@ class RegisteredHook:
         source = self.source
         if source.within:
             message += f" That holds only while {source.within} is in use."
-        return Finding(id, status, message, fix, source.host, source.path, self.line, self.keys, evidence, self.text)
+        return replace(source.finding(id, status, self.keys, message, fix), evidence=evidence, hook=self.text)
 
 
 @dataclass
@@ -208,7 +186,9 @@ class Launch:
     def invocation(self) -> list[str] | str:
         if self.args is not None:
             return [self.command, *self.args]
-        return self.shell.invocation(self.command + _PASSES_ON_EXIT_2 * self.keeps_exit_2)
+        if self.keeps_exit_2:
+            return self.shell.invocation(self.command + _PASSES_ON_EXIT_2)
+        return self.shell.invocation(self.command)
 
 
 class EventRules(NamedTuple):
@@ -244,7 +224,9 @@ class InstallTarget(NamedTuple):
     hooks_file: Path
     skill_file: Path
     plugin_manifest: Path | None = None
-    """Set where the hooks go in a plugin of tt's own rather than in a file shared with others."""
+    """Set where the hooks go in a plugin of tt's own."""
+    owns_hooks_file: bool = False
+    """Whether tt writes that file whole, rather than edit one that it shares with others."""
 
 
 class RunningSession(NamedTuple):

@@ -8,16 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.documents import DocumentError, read_json, read_toml
-from tt_hooks.documents.tables import nearest
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.entries import hooks_of
+from tt_hooks.hosts.formats import Hook, HookCommand
 from tt_hooks.hosts.model import RegisteredHook, Scope, Source
 from tt_hooks.installer.project_files import FILE_NAME, find_project_file
 from tt_hooks.installer.runtime_copy import base_interpreter
-from tt_hooks.manifests import Command, Hook
-from tt_hooks.manifests.declaration import Declaration
+from tt_hooks.manifests.declaration import EXAMPLE, Declaration
 from tt_hooks.manifests.forms import keeping_trust
 from tt_hooks.manifests.guards import BaseFolder, needs_full_language, program_names, windows_program_names
 from tt_hooks.manifests.labels import Origin
@@ -25,8 +23,9 @@ from tt_hooks.manifests.program import HERE, PYTHON
 from tt_hooks.manifests.project_file import ProjectFile, project_file
 from tt_hooks.manifests.translation import Caveat, Destination, Translation, translate
 from tt_hooks.platform.shells import Dialect
+from tt_hooks.spelling import nearest
 
-_NOTHING = Command("exit 0", "exit 0")
+_NOTHING = HookCommand("exit 0", "exit 0")
 _PATIENCE = 10
 _VARIABLE = re.compile(r"\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)\b")
 
@@ -35,13 +34,13 @@ def load_project(environment: Environment) -> ProjectFile:
     path = find_project_file(environment)
     document = path and read_toml(path, any_encoding=True)
     if not document:
-        hint = 'Create it with a table such as [[hook]], name = "guard", event = "PreToolUse", script = "guard.py".'
+        hint = f"Create it with a table such as {EXAMPLE}."
         raise TtError(f"There is no {FILE_NAME} in {environment.root}.", hint=hint)
     return project_file(document)
 
 
 def project_hooks(environment: Environment, project: ProjectFile, host: Host) -> Translation:
-    variable, folder = host.layout.project_variable, project.path.parent
+    variable, folder = host.project_format.variable, project.path.parent
     in_checkout = folder.relative_to(environment.root) if environment.project.is_repository else Path()
     anchor = BaseFolder.in_variable(variable) if variable else BaseFolder.in_checkout(in_checkout)
     result = translate(project.hooks, Destination(host, Origin.PROJECT, anchor))
@@ -52,10 +51,10 @@ def project_hooks(environment: Environment, project: ProjectFile, host: Host) ->
 def project_entries(host: Host, folder: Path) -> list[RegisteredHook]:
     """Whether or not the host reads that file from here."""
     try:
-        document = read_json(folder / host.layout.project_file)
+        document = read_json(folder / host.project_format.file)
     except DocumentError:
         return []
-    return hooks_of(Source(host.name, Scope.PROJECT, document)) if document else []
+    return host.hook_format.hooks_in(Source(host.name, Scope.PROJECT, document)) if document else []
 
 
 def local_hooks(environment: Environment, project: ProjectFile, host: Host) -> list[Hook]:
@@ -151,7 +150,7 @@ def missing_program(environment: Environment, declared: Declaration) -> str | No
 def _stand_in(environment: Environment, host: Host, declared: Declaration, hook: Hook) -> Hook | None:
     """A form for this machine alone, where the portable one cannot start and another can."""
     platform, command = environment.platform, hook.command
-    if host.windows_command_field or _starts_here(environment, declared, hook):
+    if host.hook_format.windows_command_field or _starts_here(environment, declared, hook):
         return None
     if command.argv and declared.runner == PYTHON:
         return replace(hook, command=replace(command, argv=(str(base_interpreter(environment)), *command.argv[1:])))

@@ -1,6 +1,6 @@
 """Brings tt's entries in a file that it shares with others into line, and moves nobody else's group."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,9 +8,10 @@ from tt_hooks.documents import KeyPath, dig, table_at
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.hosts.base import Host, Position
-from tt_hooks.manifests import Hook, group_for, handler_for
+from tt_hooks.hosts.formats import Hook
+from tt_hooks.hosts.model import HookDefinition
 
-OwnerOf = Callable[[Mapping[str, Any]], str | None]
+OwnerOf = Callable[[HookDefinition], str | None]
 _EMPTY_GROUP: dict[str, Any] = {"hooks": []}
 
 
@@ -24,14 +25,14 @@ class PositionChanges:
     """Handlers that shared a group with a removed one, in the order of moving."""
 
 
-def entries_of(data: Any, owner_of: OwnerOf) -> dict[Position, str]:
+def entries_of(host: Host, data: Any, owner_of: OwnerOf) -> dict[Position, str]:
     """The position and name of each of tt's hooks."""
     return {
         (event, group, index): name
         for event in table_at(data, "hooks")
         for group in range(len(_list_at(data, "hooks", event)))
         for index, handler in enumerate(_list_at(data, "hooks", event, group, "hooks"))
-        if isinstance(handler, dict) and (name := owner_of(handler))
+        if isinstance(handler, dict) and (name := owner_of(host.hook_format.read(handler)))
     }
 
 
@@ -41,7 +42,7 @@ def sync(
     """Afterwards each wanted hook stands once, and no other hook of tt's. `keeps` spares an emptied container."""
     position_changes, pending = PositionChanges(), {(hook.event, hook.name): hook for hook in wanted}
     unwanted = []
-    for position, name in entries_of(editor.data, owner_of).items():
+    for position, name in entries_of(host, editor.data, owner_of).items():
         hook = pending.get((position[0], name))
         if hook and _update(editor, host, position, hook):
             del pending[hook.event, hook.name]
@@ -52,7 +53,7 @@ def sync(
     for hook in pending.values():
         groups = _list_at(editor.data, "hooks", hook.event)
         slot = groups.index(_EMPTY_GROUP) if host.trust and _EMPTY_GROUP in groups else len(groups)
-        editor.set(("hooks", hook.event, slot), group_for(host, hook))
+        editor.set(("hooks", hook.event, slot), host.hook_format.entry(hook))
     return position_changes
 
 
@@ -61,9 +62,9 @@ def _update(editor: JsonEditor, host: Host, position: Position, hook: Hook) -> b
     keys = ("hooks", *position[:2])
     group = dig(editor.data, *keys)
     if group.get("matcher") == hook.matcher:
-        editor.set((*keys, "hooks", position[2]), handler_for(host, hook))
+        editor.set((*keys, "hooks", position[2]), host.hook_format.write(hook))
     elif len(group["hooks"]) == 1:
-        editor.set(keys, group_for(host, hook))
+        editor.set(keys, host.hook_format.entry(hook))
     else:
         return False
     return True

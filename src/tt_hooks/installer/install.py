@@ -11,6 +11,7 @@ from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Id
 from tt_hooks.hosts.base import Host, Position
+from tt_hooks.hosts.formats import Hook
 from tt_hooks.hosts.model import InstallTarget, LoadedHooks
 from tt_hooks.installer import declared, ownership, runtime_copy, status_line
 from tt_hooks.installer.own_command import own_command
@@ -18,9 +19,9 @@ from tt_hooks.installer.probe import Answer, probe
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
 from tt_hooks.installer.uninstall import plan_removal
-from tt_hooks.manifests import Hook, hooks_document, json_bytes, plugin_manifest
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.own_hook import OwnHook
+from tt_hooks.manifests.render import json_bytes, plugin_manifest
 from tt_hooks.manifests.skill import MARK, skill_text
 from tt_hooks.manifests.translation import Caveat, Translation
 
@@ -99,7 +100,11 @@ def _plan_host(
 ) -> HostInstall:
     loaded = host.load()
     install_target = _choose_target(host, loaded, receipt)
-    if host.windows_command_field and not environment.platform.is_posix and (path := own_hook.unquotable_on_windows):
+    if (
+        host.hook_format.windows_command_field
+        and not environment.platform.is_posix
+        and (path := own_hook.unquotable_on_windows)
+    ):
         hint = "Set TT_HOME to a folder, and install with a Python, whose path has no % in it."
         raise TtError(f"{host.title} cannot be given {path}: cmd would expand the % in it.", hint=hint)
     users = declared.user_hooks(environment, declarations, host, is_plugin=install_target.plugin_manifest is not None)
@@ -107,15 +112,16 @@ def _plan_host(
     hooks, owner_of = [*target.hooks, *users.hooks.values()], ownership.installed_name
     plan_removal(plan, receipt, environment, host, keep=install_target)
     name = install_target.folder.name
-    if install_target.plugin_manifest:
-        manifest = plugin_manifest(name, __version__, f"Records what agents read. {MARK}.", "tt-hooks")
-        plan.put(install_target.hooks_file, json_bytes(hooks_document(host, hooks)), Owner.TT)
-        plan.put(install_target.plugin_manifest, json_bytes(manifest), Owner.TT)
+    if install_target.owns_hooks_file:
+        plan.put(install_target.hooks_file, json_bytes(host.hook_format.document(hooks)), Owner.TT)
     else:
         refuse_broken_files(loaded, [install_target.hooks_file, *([host.trust.file] if host.trust else [])], owner_of)
         shared = SharedFiles(plan, receipt, host, install_target.hooks_file, owner_of)
         registered = shared.register(hooks)
         target.positions, target.unreviewed = list(registered), shared.untrusted(registered)
+    if install_target.plugin_manifest:
+        manifest = plugin_manifest(name, __version__, f"Records what agents read. {MARK}.", "tt-hooks")
+        plan.put(install_target.plugin_manifest, json_bytes(manifest), Owner.TT)
     skill = skill_text(name, own_command(environment), environment.platform.is_posix)
     plan.put(install_target.skill_file, skill.encode(), Owner.TT)
     if host.status_line_file and (with_status_line or status_line.is_outdated(host.status_line_file, own_hook)):

@@ -3,18 +3,16 @@
 import json
 import os
 import shlex
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from tt_hooks.documents import DocumentError, read_bytes
 from tt_hooks.environment import Environment
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.model import InstallTarget, RegisteredHook, Scope
+from tt_hooks.hosts.model import HookDefinition, InstallTarget, RegisteredHook, Scope
 from tt_hooks.installer.receipt import Receipt
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.manifests.own_hook import STUB_NAME, owner_of
+from tt_hooks.manifests.own_hook import NAME, STUB_NAME, is_tt
 from tt_hooks.manifests.skill import MARK
 from tt_hooks.runtime.text import decode
 
@@ -27,8 +25,8 @@ def all_targets(host: Host) -> list[InstallTarget]:
 
 
 def own_files(install_target: InstallTarget) -> list[Path]:
-    files = (install_target.plugin_manifest, install_target.hooks_file, install_target.skill_file)
-    return [file for file in files if file and file.is_relative_to(install_target.folder)]
+    hooks_file = install_target.hooks_file if install_target.owns_hooks_file else None
+    return [file for file in (install_target.plugin_manifest, hooks_file, install_target.skill_file) if file]
 
 
 def is_own_folder(host: Host, folder: Path, receipt: Receipt) -> bool:
@@ -49,12 +47,12 @@ def bears_our_mark(file: Path) -> bool:
 def is_own(hook: RegisteredHook) -> bool:
     """Only the user's own files count. A repository or a policy can hold no more than a look-alike."""
     source = hook.source
-    return not source.from_project and source.scope is not Scope.MANAGED and owner_of(hook.handler) is not None
+    return not source.from_project and source.scope is not Scope.MANAGED and is_tt(hook)
 
 
-def installed_name(handler: Mapping[str, Any]) -> str | None:
+def installed_name(hook: HookDefinition) -> str | None:
     """For all that a plain install writes: tt's own hook, and those that the user's config declares."""
-    return Origin.USER.owner_of(handler) or owner_of(handler)
+    return Origin.USER.label_of(hook) or (NAME if is_tt(hook) else None)
 
 
 def has_traces(host: Host, environment: Environment, receipt: Receipt) -> bool:
@@ -71,7 +69,7 @@ def install_key(host: Host, environment: Environment) -> list[str]:
 def data_folder_of(hook: RegisteredHook) -> Path | None:
     """The data folder that one of tt's hooks was installed with."""
     try:
-        words = hook.args or shlex.split(str(hook.handler["command"]))
+        words = hook.args or shlex.split(hook.posix_command)
     except ValueError:
         return None
     return next((Path(word).parent.parent for word in words if word.endswith(STUB_NAME)), None)

@@ -10,7 +10,6 @@ from tt_hooks.hosts.model import LoadedHooks, RegisteredHook
 from tt_hooks.installer import runtime_copy
 from tt_hooks.installer.ownership import is_own
 from tt_hooks.installer.receipt import Receipt
-from tt_hooks.manifests import handler_for
 from tt_hooks.platform.processes import run_bounded
 
 _SECONDS = 20
@@ -29,15 +28,12 @@ def is_genuine(hook: RegisteredHook, host: Host, environment: Environment, recei
         runtime_copy.base_interpreter(environment),
         *runtime_copy.installed_interpreters(environment, receipt),
     }
-    written = (
-        handler_for(host, runtime_copy.own_hook_for(environment, python).hooks(host)[0]) for python in interpreters
-    )
-    fields = ("command", "args", host.windows_command_field or "shell", "command_windows")
-    return is_own(hook) and any(all(hook.handler.get(name) == ours.get(name) for name in fields) for ours in written)
+    written = (runtime_copy.own_hook_for(environment, python).hooks(host)[0] for python in interpreters)
+    return is_own(hook) and any(host.hook_format.starts_alike(hook, ours) for ours in written)
 
 
 def probe(hook: RegisteredHook, host: Host, environment: Environment) -> Answer:
-    # With an empty survey, since a repository's settings can put anything into a hook's environment.
+    # Without the loaded settings, since a repository's settings can put anything into a hook's environment.
     launch = host.launch(hook, LoadedHooks())
     nonce = os.urandom(8).hex()
     payload = json.dumps({"hook_event_name": "TtProbe", "nonce": nonce}).encode()

@@ -1,6 +1,5 @@
 """Plans the host files that a project commits. It touches nothing of the user's, trust records included."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,23 +8,24 @@ from pathlib import Path
 
 from tt_hooks.changes.atomic import missing_folders
 from tt_hooks.changes.plan import Owner, Plan, require_inside
-from tt_hooks.documents import parse_json, read_json, table_at
+from tt_hooks.documents import KeyPath, parse_json, read_json, table_at
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.git import ignored
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.formats import Hook
+from tt_hooks.hosts.model import Scope, Source
 from tt_hooks.installer import declared
 from tt_hooks.installer.hooks_file import entries_of
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
-from tt_hooks.manifests import Hook
 from tt_hooks.manifests.forms import as_written
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.translation import Caveat, Translation
 
-_owner_of = Origin.PROJECT.owner_of
+_owner_of = Origin.PROJECT.label_of
 
 
 @dataclass
@@ -58,16 +58,18 @@ def plan_project(
         result.notes += translation.notes
         if not upgrades:
             result.outdated += _keep_first_forms(translation, host, folder)
-        result.committed[host] = list(translation.hooks.values())
-        files = {folder / host.layout.project_file: result.committed[host]}
-        if host.layout.local_file and local is not False:
-            path = folder / host.layout.local_file
-            if local or _has_entries(path):
+        committed = list(translation.hooks.values())
+        if host.name in project.hosts:
+            result.committed[host] = committed
+        files = {folder / host.project_format.file: committed}
+        if host.project_format.local_file and local is not False:
+            path = folder / host.project_format.local_file
+            if local or _has_entries(host, path):
                 files[path] = result.local[path] = declared.local_hooks(environment, project, host)
         for path, hooks in files.items():
             _plan_file(result.plan, receipt, replace(environment, cwd=folder), host, path, hooks)
     result.displaced = [host for host in hosts if _displaces(result.plan, host, folder)]
-    names = [host.layout.project_file for host, hooks in result.committed.items() if hooks]
+    names = [host.project_format.file for host, hooks in result.committed.items() if hooks]
     with suppress(TtError):
         result.ignored = [folder / name for name in sorted(ignored(environment, folder, folder, names))]
     _keep_receipt(result.plan, receipt, environment)
@@ -79,7 +81,7 @@ def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> Pro
     receipt = _load_receipt(plan, environment)
     folder = file.parent if file else environment.root
     for host in hosts:
-        for name in filter(None, (host.layout.project_file, host.layout.local_file)):
+        for name in filter(None, (host.project_format.file, host.project_format.local_file)):
             _plan_file(plan, receipt, replace(environment, cwd=folder), host, folder / name, [])
     _keep_receipt(plan, receipt, environment)
     return ProjectInstall(plan, displaced=[host for host in hosts if _displaces(plan, host, folder)])
@@ -96,12 +98,12 @@ def _keep_first_forms(translation: Translation, host: Host, folder: Path) -> lis
 
 
 def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, path: Path, hooks: list[Hook]) -> None:
-    if not hooks and not _has_entries(path):
+    if not hooks and not _has_entries(host, path):
         return
     _require_own_file(there, host, path)
     shared = SharedFiles(plan, receipt, host, path, _owner_of, minds_trust=False)
     if hooks:
-        refuse_broken_files(type(host)(there).load(), [path], _owner_of)
+        refuse_broken_files(host.at(there).load(), [path], _owner_of)
         shared.register(hooks)
     else:
         shared.unregister()
@@ -116,7 +118,7 @@ def _require_own_file(there: Environment, host: Host, path: Path) -> None:
     if real == path:
         return
     require_inside(there.root, path)
-    names = (name for kind in HOST_TYPES for name in (kind.layout.project_file, kind.layout.local_file) if name)
+    names = (name for kind in HOST_TYPES for name in (kind.project_format.file, kind.project_format.local_file) if name)
     for other in (there.cwd / name for name in names):
         if other != path and Path(os.path.realpath(other)) == real:
             raise TtError(f"it is the same file as {other}, but each needs its own entries", file=path, hint=hint)
@@ -128,24 +130,27 @@ def _require_own_file(there: Environment, host: Host, path: Path) -> None:
 
 def _displaces(plan: Plan, host: Host, folder: Path) -> bool:
     """Trust goes by position, and a group has no placeholder for a handler that leaves it."""
-    change = plan.changes.get(folder / host.layout.project_file)
+    change = plan.changes.get(folder / host.project_format.file)
     if not (host.trust and change):
         return False
-    before, after = (
-        entries_of(parse_json(change.path, content).data, lambda each: None if _owner_of(each) else json.dumps(each))
-        for content in (side if isinstance(side, bytes) else b"" for side in (change.old, change.new))
-    )
+    before, after = (_others_positions(host, change.path, content) for content in (change.old, change.new))
     return before != after
 
 
-def _has_entries(path: Path) -> bool:
+def _others_positions(host: Host, path: Path, content: object) -> dict[KeyPath, str]:
+    document = parse_json(path, content if isinstance(content, bytes) else b"")
+    hooks = host.hook_format.hooks_in(Source(host.name, Scope.PROJECT, document))
+    return {hook.keys: host.hook_format.identity(hook) for hook in hooks if not _owner_of(hook)}
+
+
+def _has_entries(host: Host, path: Path) -> bool:
     try:
         document = read_json(path)
     except TtError:
         if path.is_file() and Origin.PROJECT.value.encode() in path.read_bytes():
             raise
         return False
-    return bool(document and entries_of(document.data, _owner_of))
+    return bool(document and entries_of(host, document.data, _owner_of))
 
 
 def _load_receipt(plan: Plan, environment: Environment) -> Receipt:

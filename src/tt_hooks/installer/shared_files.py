@@ -5,17 +5,17 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 from tt_hooks.changes.plan import Owner, Plan
-from tt_hooks.documents import Document, KeyPath, dig, parse_json, parse_toml, read_json
+from tt_hooks.documents import Document, KeyPath, dig, parse_json, parse_toml
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Id
 from tt_hooks.hosts.base import Host, Position
+from tt_hooks.hosts.formats import Hook
 from tt_hooks.hosts.model import LoadedHooks
 from tt_hooks.installer import status_line, trust_file
 from tt_hooks.installer.hooks_file import OwnerOf, PositionChanges, entries_of, sync
 from tt_hooks.installer.receipt import Receipt, SharedFile
-from tt_hooks.manifests import Hook, handler_for
 from tt_hooks.manifests.own_hook import OwnHook
 
 
@@ -39,14 +39,14 @@ class SharedFiles:
         containers: list[KeyPath] = [("hooks",), *(("hooks", hook.event) for hook in hooks)]
         had = (
             []
-            if entries_of(editor.data, self._owner_of)
+            if entries_of(self._host, editor.data, self._owner_of)
             else [k for k in containers if dig(editor.data, *k) is not None]
         )
         position_changes = sync(editor, self._host, hooks, self._owner_of, self._entry(self._path).had)
         self._put(self._path, editor.to_bytes(), had)
         self._follow(position_changes, self._put)
         by_name = {(hook.event, hook.name): hook for hook in hooks}
-        entries = entries_of(editor.data, self._owner_of)
+        entries = entries_of(self._host, editor.data, self._owner_of)
         return {position: by_name[position[0], name] for position, name in entries.items()}
 
     def wire_status_line(self, own_hook: OwnHook) -> None:
@@ -123,7 +123,7 @@ class SharedFiles:
 
     def _record(self, hook: Hook) -> dict[str, object]:
         assert self._store
-        return self._store.record(hook.event, hook.matcher, handler_for(self._host, hook))
+        return self._store.record(hook.event, hook.matcher, self._host.hook_format.write(hook))
 
 
 def refuse_broken_files(loaded: LoadedHooks, needed: Collection[Path], owner_of: OwnerOf) -> None:
@@ -131,9 +131,9 @@ def refuse_broken_files(loaded: LoadedHooks, needed: Collection[Path], owner_of:
     for found in loaded.findings:
         if found.id not in (Id.CONFIG_UNPARSEABLE, Id.CONFIG_REJECTED) or not found.file or found.file not in needed:
             continue
-        if found.id == Id.CONFIG_REJECTED and found.file.suffix == ".json" and (document := read_json(found.file)):
-            entry = dig(document.data, *found.keys[:5])
-            if isinstance(entry, dict) and owner_of(entry):
+        if found.id == Id.CONFIG_REJECTED and found.file.suffix == ".json":
+            in_file = (hook for hook in loaded.hooks if hook.source.path == found.file)
+            if any(owner_of(hook) for hook in in_file if found.keys[: len(hook.keys)] == hook.keys):
                 continue
         advice = found.fix.text if found.fix else ""
         raise TtError(found.message, file=found.file, line=found.line, hint=f"{advice} Nothing was changed.")

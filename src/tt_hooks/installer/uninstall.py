@@ -51,7 +51,10 @@ def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:
 def purge_history(paths: Iterable[Path]) -> None:
     for path in paths:
         try:
-            path.unlink() if path.is_symlink() or path.is_file() else shutil.rmtree(path)
+            if path.is_symlink() or path.is_file():
+                path.unlink()
+            else:
+                shutil.rmtree(path)
         except OSError as error:
             raise TtError(f"it cannot be deleted ({error.strerror})", file=path) from None
 
@@ -73,14 +76,16 @@ def plan_removal(
     """Takes tt out of every place on this host, but for the one to keep."""
     kept = (keep.hooks_file, *ownership.own_files(keep)) if keep else ()
     install_targets = ownership.all_targets(host)
-    for path in {
-        install_target.hooks_file for install_target in install_targets if not install_target.plugin_manifest
-    }.difference(kept):
+    shared_files = {target.hooks_file for target in install_targets if not target.owns_hooks_file}
+    for path in shared_files.difference(kept):
         if ownership.bears_our_mark(path) or (not keep and str(path) in receipt.files and not os.path.lexists(path)):
             shared = SharedFiles(plan, receipt, host, path, ownership.installed_name)
             # A status line may share the file, and stays when only the hooks move elsewhere.
             try:
-                shared.register([]) if keep and shared.has_status_line() else shared.unregister()
+                if keep and shared.has_status_line():
+                    shared.register([])
+                else:
+                    shared.unregister()
             except DocumentError as error:
                 error.hint = error.hint or "Correct it first, or name the other host with --host. Nothing was changed."
                 raise
@@ -104,6 +109,6 @@ def _every_profile(environment: Environment, receipt: Receipt) -> list[tuple[Hos
         profiles[host.folder] = host, environment
         for folder in (folder for name, folder in receipt.installs if name == host.name):
             then = replace(environment, variables={**environment.variables, host.folder_variable: folder})
-            earlier = type(host)(then)
+            earlier = host.at(then)
             profiles.setdefault(earlier.folder, (earlier, then))
     return list(profiles.values())

@@ -7,14 +7,37 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tt_hooks.documents import Document
-from tt_hooks.documents.tables import ConfigTable, suggestion
-from tt_hooks.hosts import HOST_NAMES, HOST_TYPES
+from tt_hooks.documents.tables import ConfigTable
+from tt_hooks.hosts import DEFAULT_HOSTS, HOST_NAMES, HOST_TYPES
+from tt_hooks.hosts.formats import HookFormat
+from tt_hooks.hosts.model import Role
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.program import anchored, program_in
+from tt_hooks.spelling import suggestion
 
 _KEYS = ("name", "event", "tools", "script", "run", "args", "timeout", "hosts", "if_missing")
-_EVENTS = {name: rules for kind in HOST_TYPES for name, rules in kind.layout.events.items()}
+# These spellings belong to the format. Each names a role, whatever a host calls its own event for it.
+_ROLES = {
+    "SessionStart": Role.SESSION_START,
+    "UserPromptSubmit": Role.PROMPT,
+    "PreToolUse": Role.BEFORE_TOOL,
+    "PermissionRequest": Role.PERMISSION,
+    "PostToolUse": Role.AFTER_TOOL,
+    "PostToolUseFailure": Role.TOOL_FAILED,
+    "SubagentStart": Role.SUBAGENT_START,
+    "SubagentStop": Role.SUBAGENT_STOP,
+    "PreCompact": Role.BEFORE_COMPACT,
+    "Stop": Role.STOP,
+    "SessionEnd": Role.SESSION_END,
+}
+_EVENTS = {
+    name: rules
+    for kind in HOST_TYPES
+    for name, rules in kind.hook_format.events.items()
+    if rules.role is _ROLES.get(name, Role.OTHER)
+}
 _MAY_BLOCK = ("PreToolUse", "PermissionRequest", "UserPromptSubmit")
+EXAMPLE = '[[hook]], name = "guard", event = "PreToolUse", script = "guard.py"'
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?(ms|s|m|min|h)")
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 _LONGEST_SECONDS = 24 * 3600
@@ -35,6 +58,12 @@ class Declaration:
     blocks_if_missing: bool
     file: Path
     line: int
+
+    def event_in(self, hook_format: HookFormat) -> str | None:
+        """The host's name for the event. One without a role goes by its name alone."""
+        if self.event in _ROLES:
+            return hook_format.event_for(_ROLES[self.event])
+        return self.event if self.event in hook_format.events else None
 
     @property
     def script_path(self) -> Path | None:
@@ -84,7 +113,7 @@ def _declaration(table: ConfigTable, is_shared: bool) -> Declaration:
         script=script,
         args=args,
         timeout=_timeout(table),
-        hosts=frozenset(_hosts(table)) or frozenset(HOST_NAMES.values()),
+        hosts=frozenset(_hosts(table)) or DEFAULT_HOSTS,
         blocks_if_missing=_blocks_if_missing(table, event),
         file=table.document.path,
         line=table.document.line(*table.keys),
@@ -134,6 +163,6 @@ def _blocks_if_missing(table: ConfigTable, event: str) -> bool:
     if choice not in choices:
         raise table.mistake("if_missing", f"`{choice}` is not a choice", suggestion(choice, choices, "The choices"))
     if choice == "block" and event not in _MAY_BLOCK:
-        effect = "would loop" if event.endswith("Stop") else "has nothing to stop"
+        effect = "would loop" if _ROLES.get(event) in (Role.STOP, Role.SUBAGENT_STOP) else "has nothing to stop"
         raise table.mistake("if_missing", f"blocking on {event} {effect}", f"It works on {', '.join(_MAY_BLOCK)}.")
     return choice == "block"

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.formats import Hook
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.manifests.render import Hook, handler_for
 
 
 def is_written(host: Host, hook: Hook, entries: Iterable[RegisteredHook]) -> bool:
-    definition = (hook.event, hook.matcher, handler_for(host, hook))
-    return any((entry.event, entry.matcher, entry.handler) == definition for entry in entries)
+    return any(host.hook_format.holds(entry, hook) for entry in entries)
 
 
 def as_written(host: Host, hook: Hook, entries: list[RegisteredHook]) -> Hook:

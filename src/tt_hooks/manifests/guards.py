@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from subprocess import list2cmdline
 
-from tt_hooks.hosts.formats import Answers
+from tt_hooks.hosts.formats import Answers, HookCommand
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.program import NODE, PYTHON, anchored
 from tt_hooks.manifests.relays import EXEC_RELAYS, first_posix_relay, posix_relay
-from tt_hooks.manifests.render import Command
 from tt_hooks.platform.quoting import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
 
 # Given a missing script, Python exits 2, which hosts take as "block". So the script is opened from inside.
@@ -93,23 +92,23 @@ class _Expression:
     code: str
 
 
-def guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> Command:
+def guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> HookCommand:
     posix, windows = _posix(declared, anchor), _powershell(declared, anchor, answers or Answers())
     if answers is None:
-        return Command(posix, windows, _argv(declared, anchor))
+        return HookCommand(posix, windows, _argv(declared, anchor))
     argv = None if answers.ignores_exit_2 else _argv(declared, anchor, answers.denial)
-    return Command(posix_relay(posix, answers, _DEFAULT_REASON % declared.name), windows, argv)
+    return HookCommand(posix_relay(posix, answers, _DEFAULT_REASON % declared.name), windows, argv)
 
 
-def first_guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> Command:
+def first_guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> HookCommand:
     posix = _posix(declared, anchor, is_first_form=True)
     if answers and answers.denial and answers.ignores_exit_2:
         windows = _powershell(declared, anchor, answers, is_first_form=True)
-        return Command(first_posix_relay(posix, answers.denial), windows)
-    return Command(posix, _powershell(declared, anchor, Answers(), is_first_form=True), _argv(declared, anchor))
+        return HookCommand(first_posix_relay(posix, answers.denial), windows)
+    return HookCommand(posix, _powershell(declared, anchor, Answers(), is_first_form=True), _argv(declared, anchor))
 
 
-def in_folder(command: Command, variable: str) -> Command:
+def in_folder(command: HookCommand, variable: str) -> HookCommand:
     """Starts it in the folder that a variable names."""
     return replace(
         command,
@@ -118,7 +117,7 @@ def in_folder(command: Command, variable: str) -> Command:
     )
 
 
-def needs_full_language(command: Command) -> bool:
+def needs_full_language(command: HookCommand) -> bool:
     """Whether PowerShell's constrained language mode keeps it from starting its work."""
     return _PROCESS_START in command.windows
 

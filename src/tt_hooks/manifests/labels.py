@@ -1,16 +1,14 @@
 """How the entries of declared hooks are told from all others, on any machine.
 
-Hosts reject or strip unknown keys, and a plain program's arguments leave no room for a mark. But both hosts keep a
-status message, and show it while the hook runs.
+Hosts reject or strip unknown keys, and a plain program's arguments leave no room for a mark. But they keep a
+label, and show it while the hook runs.
 """
 
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
-from tt_hooks.hosts.model import RegisteredHook, Scope
-
-LABEL_FIELD = "statusMessage"
+from tt_hooks.hosts.model import HookDefinition, RegisteredHook, Scope
 
 
 class Origin(Enum):
@@ -20,12 +18,16 @@ class Origin(Enum):
     def label(self, name: str) -> str:
         return f"{name} {self.value}"
 
+    def label_of(self, hook: HookDefinition) -> str | None:
+        """The hook's label, if it is one of these."""
+        return hook.label if hook.label and hook.label.partition(" ")[2] == self.value else None
+
     def owner_of(self, handler: Mapping[str, Any]) -> str | None:
-        label = handler.get(LABEL_FIELD)
+        label = handler.get("statusMessage")
         return label if isinstance(label, str) and label.partition(" ")[2] == self.value else None
 
     def claims(self, hook: RegisteredHook) -> bool:
         """A built plugin bears its project's labels, but its declarations lie elsewhere."""
         source = hook.source
         is_in_place = source.scope is Scope.PROJECT if self is Origin.PROJECT else not source.from_project
-        return is_in_place and self.owner_of(hook.handler) is not None
+        return is_in_place and self.label_of(hook) is not None

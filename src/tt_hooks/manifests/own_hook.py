@@ -10,7 +10,8 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from tt_hooks.hosts.base import Host
-from tt_hooks.manifests.render import Command, Hook
+from tt_hooks.hosts.formats import Hook, HookCommand
+from tt_hooks.hosts.model import HookDefinition
 
 NAME = "tt"
 STUB_NAME = "tt_hook.py"
@@ -28,9 +29,9 @@ class OwnHook(NamedTuple):
     cmd: str
     """The path of cmd.exe."""
 
-    def command(self, host: str) -> Command:
+    def command(self, host: str) -> HookCommand:
         python, stub = str(self.fixed_interpreter), str(self.stub)
-        return Command(
+        return HookCommand(
             posix=f"{shlex.join([python, '-I', '-S', stub, host])} 2>/dev/null || true",
             windows=self._windows_command(python, stub, host) if self.unquotable_on_windows is None else "exit 0",
             argv=(str(self.interpreter), "-I", "-S", "-c", _EXEC_GUARD, stub, host),
@@ -50,6 +51,11 @@ class OwnHook(NamedTuple):
         # PowerShell stops parsing at --% and hands the rest to cmd. Under cmd itself, echo swallows the --%.
         guarded = f'if exist "{python}" if exist "{stub}" "{python}" -I -S "{stub}" {host} 2>nul'
         return f"{self.cmd} /d /c echo --% >nul & {guarded} & exit 0"
+
+
+def is_tt(hook: HookDefinition) -> bool:
+    """Whether it is, or once was, tt's own hook. Hosts reject or strip marker keys, so its text tells."""
+    return bool(_CALL.search(" ".join([hook.posix_command, *hook.asked_args])))
 
 
 def owner_of(handler: Mapping[str, Any]) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tt_hooks.documents import Document
 from tt_hooks.documents.tables import ConfigTable, require_format
+from tt_hooks.hosts import DEFAULT_HOSTS
 from tt_hooks.manifests.declaration import Declaration, declarations_in
 from tt_hooks.manifests.program import inner_path
 
@@ -31,6 +32,11 @@ class ProjectFile:
     plugin: PluginSettings
     is_plugin: bool
     """Whether it has a `[plugin]` table."""
+
+    @property
+    def hosts(self) -> frozenset[str]:
+        """The default hosts, and any other that a hook names."""
+        return DEFAULT_HOSTS.union(*(hook.hosts for hook in self.hooks))
 
 
 def project_file(document: Document) -> ProjectFile:

@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterable
 
-from tt_hooks.documents.tables import nearest
 from tt_hooks.hosts import HOST_TYPES
-from tt_hooks.hosts.formats import Guest, Layout
+from tt_hooks.hosts.formats import Guest, HookFormat
+from tt_hooks.spelling import nearest
 
 _KINDS = ("shell", "edit", "read", "agent", "mcp")
-_MCP = re.compile(r"(mcp__(?:(?!__)[\w-])+)(?:__(?:([\w-]+)|\.?\*)?)?", re.ASCII)
+# This spelling belongs to tt.toml, whatever a host calls the tools of a server.
+_MCP = re.compile(r"mcp__((?:(?!__)[\w-])+)(?:__(?:([\w-]+)|\.?\*)?)?", re.ASCII)
 # Hosts add tools, so a name in the style of theirs is taken on trust.
 _LIKE_A_TOOL = re.compile(r"[A-Z][A-Za-z\d]+|[a-z\d]+(_[a-z\d]+)+")
 
 
-def _names(layout: Layout) -> list[str]:
-    groups = (layout.matchers.tools, *layout.matchers.aliases.values(), *layout.tool_kinds.values())
+def _names(hook_format: HookFormat) -> list[str]:
+    groups = (hook_format.matchers.tools, *hook_format.matchers.aliases.values(), *hook_format.tool_kinds.values())
     return [name for group in groups for name in group]
 
 
-_KNOWN = (*_KINDS, *(name for kind in HOST_TYPES for name in _names(kind.layout)))
+_KNOWN = (*_KINDS, *(name for kind in HOST_TYPES for name in _names(kind.hook_format)))
 
 
 def is_known(tool: str) -> bool:
@@ -35,14 +36,14 @@ def objection(tool: str) -> str | None:
     return None if is_plausible else f"List each alone: {', '.join(_KINDS)}, or a host's own name for a tool."
 
 
-def patterns_for(layout: Layout, tool: str) -> tuple[str, ...]:
+def patterns_for(hook_format: HookFormat, tool: str) -> tuple[str, ...]:
     """Empty where this host has no such tool."""
-    patterns = first_patterns_for(layout, tool)
+    patterns = first_patterns_for(hook_format, tool)
     if _MCP.fullmatch(tool):
-        return tuple(pattern.replace("-", layout.mcp_hyphen) for pattern in patterns)
+        return tuple(pattern.replace("-", hook_format.mcp_hyphen) for pattern in patterns)
     # Which name a subagent's tool has depends on the model, so one of them stands for all.
-    agents = layout.tool_kinds["agent"]
-    if any(tool in (name, *layout.matchers.aliases.get(name, ())) for name in agents):
+    agents = hook_format.tool_kinds.get("agent", ())
+    if any(tool in (name, *hook_format.matchers.aliases.get(name, ())) for name in agents):
         return (*patterns, *agents)
     return patterns
 
@@ -52,17 +53,17 @@ def guest_patterns_for(guest: Guest, tool: str) -> tuple[str, ...]:
     if tool == "mcp":
         return (guest.mcp_tool.format(server=".*", tool=".*"),)
     if server := _MCP.fullmatch(tool):
-        return (guest.mcp_tool.format(server=server[1].removeprefix("mcp__"), tool=server[2] or ".*"),)
+        return (guest.mcp_tool.format(server=server[1], tool=server[2] or ".*"),)
     return ()
 
 
-def first_patterns_for(layout: Layout, tool: str) -> tuple[str, ...]:
+def first_patterns_for(hook_format: HookFormat, tool: str) -> tuple[str, ...]:
     """As tt's first release spelled them."""
     if tool == "mcp":
-        return ("mcp__.*",)
+        return (f"{hook_format.mcp_prefix}.*",)
     if server := _MCP.fullmatch(tool):
-        return (f"{server[1]}__{server[2] or '.*'}",)
-    return layout.tool_kinds.get(tool, (tool,) if tool in _names(layout) or not is_known(tool) else ())
+        return (f"{hook_format.mcp_prefix}{server[1]}{hook_format.mcp_separator}{server[2] or '.*'}",)
+    return hook_format.tool_kinds.get(tool, (tool,) if tool in _names(hook_format) or not is_known(tool) else ())
 
 
 def matcher_of(patterns: Iterable[str]) -> str | None:

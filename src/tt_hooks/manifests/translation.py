@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.formats import Guest
+from tt_hooks.hosts.formats import Guest, Hook, HookCommand
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import BaseFolder, first_guarded, guarded, in_folder, windows_program_names
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.program import PYTHON
-from tt_hooks.manifests.render import Command, Hook
 from tt_hooks.platform.quoting import BATCH_SHIMS, hidden_from_powershell
 
 DEFAULT_TIMEOUT = 60
@@ -48,21 +47,22 @@ class Destination:
 
     @property
     def guest(self) -> Guest | None:
-        return self.host.layout.guest if self.is_shared else None
+        return self.host.hook_format.guest if self.is_shared else None
 
 
 def translate(declarations: Iterable[Declaration], destination: Destination) -> Translation:
     result, host = Translation(), destination.host
-    events = host.layout.events if destination.is_shared else host.events
+    events = host.hook_format.events if destination.is_shared else host.events
     for declared in (each for each in declarations if host.name in each.hosts):
-        if declared.event not in events:
+        event = declared.event_in(host.hook_format)
+        if event is None or event not in events:
             result.notes.append(Caveat(declared, host, f"Left out: it has no {declared.event} event."))
             continue
-        patterns = [pattern for tool in declared.tools for pattern in tools.patterns_for(host.layout, tool)]
+        patterns = [pattern for tool in declared.tools for pattern in tools.patterns_for(host.hook_format, tool)]
         result.notes += (Caveat(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
         if declared.tools and not patterns:
             continue
-        hook = result.hooks[declared] = _hook(declared, destination, patterns)
+        hook = result.hooks[declared] = _hook(declared, event, destination, patterns)
         timeout = hook.timeout
         if declared.timeout not in (None, timeout):
             rule = "counts whole seconds" if timeout > declared.timeout else "allows no more here"
@@ -74,48 +74,51 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
     return result
 
 
-def _hook(declared: Declaration, destination: Destination, patterns: list[str]) -> Hook:
+def _hook(declared: Declaration, event: str, destination: Destination, patterns: list[str]) -> Hook:
     host, guest, anchor = destination.host, destination.guest, destination.anchor
-    answers = host.layout.answers.get(declared.event)
+    answers = host.hook_format.answers.get(event)
     command, first_command = guarded(declared, anchor, answers), first_guarded(declared, anchor, answers)
-    if host.windows_command_field:
+    if host.hook_format.windows_command_field:
         # The POSIX forms differ only for Git Bash, which such a host never uses.
         command = replace(command, posix=first_command.posix)
-    if destination.is_shared and declared.event in host.layout.blocks_without_bash:
+    if destination.is_shared and event in host.hook_format.blocks_without_bash:
         command, first_command = (replace(c, posix=hidden_from_powershell(c.posix)) for c in (command, first_command))
     if guest:
         patterns = patterns + [each for tool in declared.tools for each in tools.guest_patterns_for(guest, tool)]
-    first_patterns = (each for tool in declared.tools for each in tools.first_patterns_for(host.layout, tool))
-    label, timeout = destination.origin.label(declared.name), _timeout(declared, destination)
-    first = Hook(label, declared.event, tools.matcher_of(first_patterns), first_command, timeout, is_labelled=True)
+    first_patterns = (each for tool in declared.tools for each in tools.first_patterns_for(host.hook_format, tool))
+    label, timeout = destination.origin.label(declared.name), _timeout(declared, event, destination)
+    first = Hook(label, event, tools.matcher_of(first_patterns), first_command, timeout, is_labelled=True)
     return replace(
         first,
         matcher=tools.matcher_of(patterns),
         command=command,
-        guest_command=_guest_command(declared, destination, guest) if guest else None,
+        guest_command=_guest_command(declared, event, destination, guest) if guest else None,
         first_form=first,
     )
 
 
-def _guest_command(declared: Declaration, destination: Destination, guest: Guest) -> Command:
-    command = guarded(declared, destination.anchor, guest.answers.get(declared.event))
+def _guest_command(declared: Declaration, event: str, destination: Destination, guest: Guest) -> HookCommand:
+    command = guarded(declared, destination.anchor, guest.answers.get(event))
     return in_folder(command, guest.project_variable) if destination.is_plugin else command
 
 
 def _tool_gaps(declared: Declaration, host: Host, is_written: bool) -> Iterator[str]:
     for tool in declared.tools:
-        if not tools.patterns_for(host.layout, tool):
-            stand_in = host.layout.matchers.replaced.get(tool) or host.layout.matchers.replaced.get(tool.title())
+        if not tools.patterns_for(host.hook_format, tool):
+            stand_in = host.hook_format.matchers.replaced.get(tool) or host.hook_format.matchers.replaced.get(
+                tool.title()
+            )
             instead = f"; it does that with {stand_in}" if stand_in else ""
             yield f"{'Partly covered' if is_written else 'Left out'}: it has no `{tool}` tool{instead}."
         elif not tools.is_known(tool):
             yield f"tt knows no tool called `{tool}`, and wrote the name as it is."
 
 
-def _timeout(declared: Declaration, destination: Destination) -> int:
-    layout = destination.host.layout
-    caps = [layout.events[declared.event].timeout_cap, layout.timeout_caps.get(declared.event)]
-    caps += [layout.plugin_timeout_caps.get(declared.event)] if destination.is_plugin else []
+def _timeout(declared: Declaration, event: str, destination: Destination) -> int:
+    host = destination.host
+    caps = [host.hook_format.events[event].timeout_cap, host.hook_format.timeout_caps.get(event)]
+    if destination.is_plugin and host.plugin_format:
+        caps.append(host.plugin_format.timeout_caps.get(event))
     return min([math.ceil(declared.timeout or DEFAULT_TIMEOUT), *(int(cap) for cap in caps if cap)])
 
 
@@ -123,9 +126,12 @@ def _windows_gaps(declared: Declaration, hook: Hook, host: Host) -> Iterator[Cav
     program = next(iter(declared.runner), None)
     if "bash" in windows_program_names(declared):
         yield Caveat(declared, host, "On Windows it runs only where Git Bash is installed.")
-    elif not host.windows_command_field:
-        needs = ["Git Bash"] * (hook.command.argv is None)
-        needs += ["a `python3` that is not the Microsoft Store's stub"] * (program == PYTHON[0])
+    elif not host.hook_format.windows_command_field:
+        needs = []
+        if hook.command.argv is None or not host.hook_format.has_exec_form:
+            needs.append("Git Bash")
+        if program == PYTHON[0]:
+            needs.append("a `python3` that is not the Microsoft Store's stub")
         if needs:
             yield Caveat(declared, host, f"On Windows it runs only with {' and '.join(needs)}.", has_local_remedy=True)
     if program in BATCH_SHIMS and any(re.search('[&|<>^%"\n]', word) for word in (*declared.runner, *declared.args)):

@@ -13,13 +13,13 @@ from tt_hooks.changes.plan import Owner, Plan, require_inside
 from tt_hooks.documents import read_bytes, read_json, table_at
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.hosts import PLUGIN_FORMATS
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.declared import did_you_mean, missing_file, stray_paths
-from tt_hooks.manifests import json_bytes
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.plugin import plugin_documents
 from tt_hooks.manifests.project_file import ProjectFile
+from tt_hooks.manifests.render import json_bytes
 from tt_hooks.manifests.translation import Caveat
 from tt_hooks.plugins.plugin_files import DIST, FILE_LIMIT, RECORD, PluginFile, collect
 from tt_hooks.redaction import holds_credential
@@ -29,7 +29,7 @@ from tt_hooks.runtime.text import decode
 _FORMAT = 1
 _EARLIEST_ZIP_TIME = (1980, 1, 1, 0, 0, 0)
 _MADE_ON_UNIX = 3
-_DEFAULT_HOOKS = {kind.layout.default_plugin_hooks for kind in HOST_TYPES}
+_DEFAULT_HOOKS = {plugin.default_hooks_file for plugin in PLUGIN_FORMATS}
 _ELSEWHERE = "Move it away, or choose another --out."
 
 
@@ -158,7 +158,7 @@ def _is_built(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             times = {entry.date_time for entry in archive.infolist()}
-            manifests = {kind.layout.plugin_manifest for kind in HOST_TYPES}.intersection(archive.namelist())
+            manifests = {plugin.manifest for plugin in PLUGIN_FORMATS}.intersection(archive.namelist())
     except (zipfile.BadZipFile, OSError):
         return False
     return bool(manifests) and times == {_EARLIEST_ZIP_TIME}

@@ -11,7 +11,7 @@ from tt_hooks.documents import read_bytes
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.git import ignored
-from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.hosts import HOST_TYPES, PLUGIN_FORMATS
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.plugin import SKILLS
 from tt_hooks.manifests.project_file import ProjectFile
@@ -22,14 +22,16 @@ RECORD = ".tt-build.json"
 """Lists what a build wrote, so that the next one replaces and removes nothing else."""
 FILE_LIMIT = 64 << 20
 
-_LAYOUTS = [kind.layout for kind in HOST_TYPES]
+_PROJECTS = [kind.project_format for kind in HOST_TYPES]
 _HOSTS_FILES = {
-    name
-    for layout in _LAYOUTS
-    for name in (layout.default_plugin_hooks, layout.plugin_hooks, layout.project_file, layout.local_file)
+    *(name for project in _PROJECTS for name in (project.file, project.local_file)),
+    *(name for plugin in PLUGIN_FORMATS for name in (plugin.default_hooks_file, plugin.hooks_file)),
 }
 # Teams keep skills and scripts in these, and link to them.
-_HOSTS_FOLDERS = {name.split("/")[0] for layout in _LAYOUTS for name in (layout.project_file, layout.marketplace)}
+_HOSTS_FOLDERS = {
+    *(project.file.split("/")[0] for project in _PROJECTS),
+    *(plugin.catalogue_folder for plugin in PLUGIN_FORMATS),
+}
 _SECRET_NAME = re.compile(
     r".*\.env|\.env\.(?!example$|sample$|template$).*|\.(envrc|netrc|npmrc|pypirc|git-credentials)"
     r"|id_(rsa|dsa|ecdsa|ed25519)|.*\.(p12|pfx)",

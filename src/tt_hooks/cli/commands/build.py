@@ -45,7 +45,7 @@ def command(
       tt build --host codex --zip
     """
     project = load_project(environment)
-    about, hosts = project.plugin, named_hosts(environment, host_names)
+    about, hosts = project.plugin, named_hosts(environment, host_names or project.hosts)
     target = target_of(environment, project, out, as_zip, host_names)
     build = plan_build(environment, project, hosts, target, as_zip)
     plan, files = build.plan, build.files
@@ -69,9 +69,10 @@ def command(
     elif carry_out(console, plan, environment.data_folder, dry_run=dry_run, yes=yes or only_adds):
         console.say(console.mark(Status.OK), f" Built {about.name} {about.version}: {count(len(files), 'file')}.")
         console.say("To install it, from the unpacked folder:" if as_zip else "To install it:")
-        for host in hosts:
-            console.say(f"  {host.program} plugin marketplace add {'./' if as_zip else _spelt(target, environment)}")
-            console.say(f"  {host.program} plugin {host.layout.plugin_install_verb} {about.name}@{about.name}")
+        folder = "./" if as_zip else _spelt(target, environment)
+        for plugin_format in filter(None, (host.plugin_format for host in hosts)):
+            for step in plugin_format.install_commands:
+                console.say(f"  {step.format(folder=folder, name=about.name)}")
     console.json(
         ok=True,
         dry_run=dry_run,

@@ -9,8 +9,8 @@ from packaging.version import Version
 
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.hosts.claude import plugins, rules
-from tt_hooks.hosts.claude.formats import LAYOUT
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.claude import formats, plugins, rules
 from tt_hooks.hosts.claude.git_bash import chosen_git_bash, through_powershell
 from tt_hooks.hosts.claude.io import ClaudeIO
 from tt_hooks.hosts.claude.layers import policy_files
@@ -40,59 +40,40 @@ if TYPE_CHECKING:
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "TT_SESSION_ID")
 
 
-class ClaudeCode:
+class ClaudeCode(Host):
     name = rules.NAME
     title = rules.TITLE
     program = DISTRIBUTION.program
-    labels: tuple[str, ...] = ("claude-code", "claude-desktop")
+    labels = ("claude-code", "claude-desktop")
     newest_tested = rules.NEWEST_TESTED
-    routes: tuple[RecordedEvent, ...] = rules.ROUTES
+    routes = rules.ROUTES
     folder_variable = "CLAUDE_CONFIG_DIR"
+    variable_prefix = "CLAUDE_"
     skill_prefix = "/"
     reload_advice = "Quit and restart it; /clear is not enough."
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
     io = ClaudeIO()
-    layout = LAYOUT
+    hook_format = formats.HOOKS
+    project_format = formats.PROJECT
+    plugin_format = formats.PLUGIN
     distribution = DISTRIBUTION
-    has_exec_form = True
-    windows_command_field: str | None = None
-    trust = None
-
-    def __init__(self, environment: Environment) -> None:
-        self._environment = environment
 
     @cached_property
     def folder(self) -> Path:
-        moved = self._environment.variables.get(self.folder_variable)
-        return self._environment.cwd / moved if moved else self._environment.home / ".claude"
+        moved = self.environment.variables.get(self.folder_variable)
+        return self.environment.cwd / moved if moved else self.environment.home / ".claude"
 
     @property
     def policy_folder(self) -> Path:
-        return policy_files(self._environment)[0].parent
+        return policy_files(self.environment)[0].parent
 
     @property
     def status_line_file(self) -> Path:
         return self.folder / "settings.json"
 
     @cached_property
-    def binary(self) -> Path | None:
-        return DISTRIBUTION.find(self._environment)
-
-    @cached_property
-    def installation(self) -> Installation:
-        return Installation(DISTRIBUTION, self._environment, self.binary)
-
-    @property
-    def version(self) -> Version | None:
-        return self.installation.version
-
-    @cached_property
-    def events(self) -> Mapping[str, EventRules]:
-        return {name: event for name, event in rules.EVENTS.items() if Version(event.since) <= self._assumed_version}
-
-    @cached_property
     def matchers(self) -> MatcherRules:
-        return rules.matchers(self._assumed_version)
+        return rules.matchers(self.rules_version)
 
     def load(self) -> LoadedHooks:
         return self._loader().load()
@@ -100,11 +81,11 @@ class ClaudeCode:
     def load_plugin(self, plugin: Plugin) -> LoadedHooks:
         loader = self._loader()
         for hook in loader.load_plugin(plugin):
-            hook.timeout = min(hook.timeout, LAYOUT.plugin_timeout_caps.get(hook.event, hook.timeout))
+            hook.timeout = min(hook.timeout, formats.PLUGIN.timeout_caps.get(hook.event, hook.timeout))
         return loader.loaded
 
     def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch:
-        environment, plugin = self._environment, hook.source.plugin
+        environment, plugin = self.environment, hook.source.plugin
         given = {"CLAUDE_PROJECT_DIR": str(environment.cwd)}
         if plugin:
             given |= {"CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": str(plugin.data_folder)}
@@ -122,50 +103,52 @@ class ClaudeCode:
         if hook.args is None:
             launch = Launch(command, None, shell, variables, environment.cwd)
             if shell.dialect is Dialect.POWERSHELL:
-                return through_powershell(launch, hook, given, environment.platform, self._assumed_version)
+                return through_powershell(launch, hook, given, environment.platform, self.rules_version)
             return launch
         return Launch(fill(command), tuple(map(fill, hook.args)), shell, variables, environment.cwd)
 
     def install_targets(self, name: str) -> list[InstallTarget]:
         own = self.folder / "skills" / name
         return [
-            InstallTarget(own, own / plugins.DEFAULT_HOOKS, own / "skills" / name / SKILL_FILE, own / plugins.MANIFEST),
+            InstallTarget(
+                own,
+                own / plugins.DEFAULT_HOOKS,
+                own / "skills" / name / SKILL_FILE,
+                own / plugins.MANIFEST,
+                owns_hooks_file=True,
+            ),
             InstallTarget(own, self.folder / "settings.json", own / SKILL_FILE),
         ]
 
     def choose_target(self, name: str) -> InstallTarget:
-        if self._assumed_version < rules.EXEC_FORM_SINCE:
+        if self.rules_version < rules.EXEC_FORM_SINCE:
             reason = f"Claude Code {self.version} cannot start a hook without a shell (exec form)."
             raise TtError(reason, hint=f"Update it to {rules.EXEC_FORM_SINCE} or later with `claude update`.")
-        policy = self._loader().load_settings(dict.fromkeys(policy_files(self._environment), Scope.MANAGED))
+        policy = self._loader().load_settings(dict.fromkeys(policy_files(self.environment), Scope.MANAGED))
         as_plugin, in_settings = self.install_targets(name)
-        takes_plugin = self._assumed_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
+        takes_plugin = self.rules_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
         return as_plugin if takes_plugin else in_settings
 
     def smoke_driver(self) -> "SmokeDriver":
         from tt_hooks.hosts.claude.smoke import ClaudeSmokeDriver
 
-        return ClaudeSmokeDriver(self._environment, self.folder)
+        return ClaudeSmokeDriver(self.environment, self.folder)
 
     def current_session(self) -> str | None:
-        return next(filter(None, map(self._environment.variables.get, _SESSION_VARIABLES)), None)
+        return next(filter(None, map(self.environment.variables.get, _SESSION_VARIABLES)), None)
 
     def running_sessions(self) -> list[RunningSession]:
         return running_sessions(self.folder)
 
     def in_sandbox(self) -> bool:
-        return "SANDBOX_RUNTIME" in self._environment.variables
+        return "SANDBOX_RUNTIME" in self.environment.variables
 
     def _shell(self, hook: RegisteredHook, variables: Mapping[str, str]) -> Shell:
-        platform = self._environment.platform
-        if hook.handler.get("shell") == "powershell":
+        platform = self.environment.platform
+        if hook.shell == "powershell":
             found = platform.find_program("pwsh", variables) or platform.find_program("powershell", variables)
             return Shell(found or Path("pwsh"), Dialect.POWERSHELL)
         return chosen_git_bash(platform, variables) or platform.script_shell(variables)
 
     def _loader(self) -> ClaudeLoader:
-        return ClaudeLoader(self._environment, self.folder, self._assumed_version, self.events)
-
-    @property
-    def _assumed_version(self) -> Version:
-        return self.version or self.newest_tested
+        return ClaudeLoader(self.environment, self.folder, self.rules_version, self.events)

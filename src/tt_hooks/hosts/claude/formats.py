@@ -1,28 +1,30 @@
-"""Projects and plugins, as Claude Code wants them."""
+"""Hooks, projects and plugins, as Claude Code wants them."""
 
 import json
 from collections.abc import Mapping
 from typing import Any
 
 from tt_hooks.hosts.claude import marketplaces, plugins, rules
+from tt_hooks.hosts.claude_style.formats import GroupedFormat
 from tt_hooks.hosts.copilot.formats import GUEST
-from tt_hooks.hosts.formats import Answers, Layout
+from tt_hooks.hosts.formats import Answers, PluginFormat, ProjectFormat
 
 _TOOL_DENIED = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "%s"}
 _PERMISSION_DENIED = {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny", "message": "%s"}}
 
 
-def _listing(manifest: Mapping[str, Any]) -> dict[str, Any]:
+def _catalogues(manifest: Mapping[str, Any]) -> dict[str, Any]:
     about = {"name": manifest["name"], "description": manifest["description"]}
-    return {
+    marketplace = {
         "name": manifest["name"],
         "owner": manifest["author"],
         "metadata": {"description": manifest["description"]},
         "plugins": [{**about, "source": "./"}],
     }
+    return {marketplaces.FILE: marketplace}
 
 
-LAYOUT = Layout(
+HOOKS = GroupedFormat(
     events=rules.EVENTS,
     matchers=rules.matchers(rules.NEWEST_TESTED),
     tool_kinds={
@@ -31,17 +33,9 @@ LAYOUT = Layout(
         "read": ("Read",),
         "agent": ("Agent",),
     },
-    project_file=".claude/settings.json",
-    local_file=".claude/settings.local.json",
-    project_variable="CLAUDE_PROJECT_DIR",
-    project_review="Start it in this folder, not below, and accept its trust dialog.",
-    plugin_variable="CLAUDE_PLUGIN_ROOT",
-    plugin_manifest=plugins.MANIFEST,
-    plugin_hooks="hooks/claude-hooks.json",
-    default_plugin_hooks=plugins.DEFAULT_HOOKS,
-    marketplace=marketplaces.FILE,
-    listing=_listing,
-    plugin_install_verb="install",
+    mcp_prefix="mcp__",
+    mcp_separator="__",
+    has_exec_form=True,
     blocks_without_bash=rules.GUARD_EVENTS,
     answers={
         "PreToolUse": Answers(json.dumps({"hookSpecificOutput": _TOOL_DENIED})),
@@ -50,5 +44,22 @@ LAYOUT = Layout(
     },
     guest=GUEST,
     timeout_caps={"SessionEnd": rules.SESSION_END_CAP},
-    plugin_timeout_caps={"SessionEnd": rules.SESSION_END_SECONDS},
+)
+
+PROJECT = ProjectFormat(
+    file=".claude/settings.json",
+    local_file=".claude/settings.local.json",
+    variable="CLAUDE_PROJECT_DIR",
+    how_to_review="Start it in this folder, not below, and accept its trust dialog.",
+)
+
+PLUGIN = PluginFormat(
+    variable="CLAUDE_PLUGIN_ROOT",
+    manifest=plugins.MANIFEST,
+    hooks_file="hooks/claude-hooks.json",
+    default_hooks_file=plugins.DEFAULT_HOOKS,
+    catalogues=_catalogues,
+    catalogue_folder=".claude-plugin",
+    install_commands=("claude plugin marketplace add {folder}", "claude plugin install {name}@{name}"),
+    timeout_caps={"SessionEnd": rules.SESSION_END_SECONDS},
 )

@@ -7,15 +7,8 @@ from packaging.version import Version
 from tt_hooks.documents import table_at
 from tt_hooks.documents.document import BOM
 from tt_hooks.hosts.claude.rules import EVENTS
-from tt_hooks.hosts.io import (
-    ParsedOutput,
-    SampleSession,
-    as_object,
-    block_reason_in,
-    envelope_defect,
-    hides_an_answer,
-    type_defect,
-)
+from tt_hooks.hosts.claude_style.io import as_object, block_reason_in, envelope_defect, hides_an_answer, type_defect
+from tt_hooks.hosts.io import ParsedOutput, SampleSession
 from tt_hooks.hosts.model import RegisteredHook
 
 CONTEXT_CHARACTERS = 10_000
@@ -40,6 +33,7 @@ class ClaudeIO:
         "Agent",
         "Skill",
     )
+    agent_type = "general-purpose"
     waits_for_output = False
     blocks_without_reason = True
     reads_failed_hooks = True
@@ -63,6 +57,9 @@ class ClaudeIO:
         fields = _tool_call(event, subject, sample) if EVENTS[event].on_tools else particular.get(event)
         common = {"session_id": sample.session, "transcript_path": str(sample.transcript), "cwd": str(sample.cwd)}
         return None if fields is None else {**common, "permission_mode": "default", "hook_event_name": event, **fields}
+
+    def continued(self, payload: dict[str, Any]) -> dict[str, Any]:
+        return payload | {"stop_hook_active": True}
 
     def read(self, hook: RegisteredHook, stdout: str, version: Version) -> ParsedOutput:
         event, text = hook.event, stdout.removeprefix(BOM).strip()

@@ -10,9 +10,9 @@ from tt_hooks.documents import KeyPath, dig, table_at
 from tt_hooks.findings import Finding
 from tt_hooks.hosts.claude import rules
 from tt_hooks.hosts.claude.settings_schema import settings_shape
-from tt_hooks.hosts.entries import is_bare_handler
+from tt_hooks.hosts.claude_style.formats import is_bare_handler
+from tt_hooks.hosts.claude_style.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.model import EventRules, Scope, Source
-from tt_hooks.hosts.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.shapes import (
     LIST,
     NUMBER,

@@ -8,10 +8,10 @@ from tt_hooks.documents import Document, DocumentError, dig, table_at
 from tt_hooks.documents.front_matter import read_key
 from tt_hooks.findings import Finding, Fix, Id, SimpleRepair, Status
 from tt_hooks.hosts.claude import plugins, rules, skills
+from tt_hooks.hosts.claude.formats import HOOKS
 from tt_hooks.hosts.claude.marketplaces import Listing
 from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, NAME, TITLE
 from tt_hooks.hosts.claude.schema import ClaudeSchemaCheck
-from tt_hooks.hosts.entries import hooks_of
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope, Source
 
@@ -19,7 +19,7 @@ _BEARS_ON_HOOKS = {"hooks", "enabledPlugins"}
 
 
 class SourceLoader(Loader):
-    host, title = NAME, TITLE
+    host, title, hook_format = NAME, TITLE, HOOKS
 
     def load_plugin(self, plugin: Plugin) -> list[RegisteredHook]:
         first_hook, first_finding = len(self.loaded.hooks), len(self.loaded.findings)
@@ -75,7 +75,7 @@ class SourceLoader(Loader):
             fix = Fix("Write the table of events there, or name the file in the plugin's own manifest.")
             self.report_at(Id.FIELD_IGNORED, Status.WARN, source.document, source.keys, message, fix)
         elif "hooks" in listing.entry and (mistake := self._mistake_in_listing(source)):
-            self.add(hooks_of(source), [mistake])
+            self.add(HOOKS.hooks_in(source), [mistake])
             self.drop(own if listing.runs_in_place else (), mistake.id)
             return
         elif table:
@@ -101,7 +101,7 @@ class SourceLoader(Loader):
         if refusal is None:
             return self._load_table(source)
         self.unparseable(DocumentError(refusal[0], file=source.path), fix=refusal[1])
-        self.loaded.hooks += (replace(hook, dropped_by=Id.CONFIG_UNPARSEABLE) for hook in hooks_of(source))
+        self.loaded.hooks += (replace(hook, dropped_by=Id.CONFIG_UNPARSEABLE) for hook in HOOKS.hooks_in(source))
         return False
 
     def _unreadable(self, document: Document, takes_bom: bool) -> tuple[str, Fix] | None:
@@ -117,7 +117,7 @@ class SourceLoader(Loader):
 
     def _load_table(self, source: Source) -> bool:
         """Whether Claude Code accepts the file."""
-        hooks, findings = hooks_of(source), list(ClaudeSchemaCheck(source, self.events, self._version).findings())
+        hooks, findings = HOOKS.hooks_in(source), list(ClaudeSchemaCheck(source, self.events, self._version).findings())
         if not hooks and source.plugin is None and not table_at(source.document.data).keys() & _BEARS_ON_HOOKS:
             findings = [
                 replace(found, status=Status.WARN) if found.id == Id.CONFIG_REJECTED else found for found in findings

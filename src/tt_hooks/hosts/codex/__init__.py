@@ -9,8 +9,8 @@ from packaging.version import Version
 
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.hosts.codex import rules
-from tt_hooks.hosts.codex.formats import LAYOUT
+from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.codex import formats, rules
 from tt_hooks.hosts.codex.io import CodexIO
 from tt_hooks.hosts.codex.loading import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.rules import DISTRIBUTION
@@ -33,60 +33,37 @@ if TYPE_CHECKING:
     from tt_hooks.hosts.smoke import SmokeDriver
 
 
-class Codex:
+class Codex(Host):
     name = rules.NAME
     title = rules.TITLE
     program = DISTRIBUTION.program
-    labels: tuple[str, ...] = ("codex",)
+    labels = ("codex",)
     newest_tested = rules.NEWEST_TESTED
-    routes: tuple[RecordedEvent, ...] = rules.ROUTES
+    routes = rules.ROUTES
     folder_variable = "CODEX_HOME"
+    variable_prefix = "CODEX_"
     skill_prefix = "$"
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "hosted tools such as web search, and failed patches"
     io = CodexIO()
-    status_line_file = None
-    layout = LAYOUT
+    hook_format = formats.HOOKS
+    project_format = formats.PROJECT
+    plugin_format = formats.PLUGIN
     distribution = DISTRIBUTION
-    has_exec_form = False
-    windows_command_field: str | None = "commandWindows"
-
-    def __init__(self, environment: Environment) -> None:
-        self._environment = environment
 
     @cached_property
     def folder(self) -> Path:
         # Trust keys hold this path as Codex spells it: resolved when the variable is set, and not otherwise.
-        moved = self._environment.variables.get(self.folder_variable)
-        return (self._environment.cwd / moved).resolve() if moved else self._environment.home / ".codex"
+        moved = self.environment.variables.get(self.folder_variable)
+        return (self.environment.cwd / moved).resolve() if moved else self.environment.home / ".codex"
 
     @property
     def policy_folder(self) -> Path:
-        return policy_folder(self._environment)
-
-    @cached_property
-    def binary(self) -> Path | None:
-        return DISTRIBUTION.find(self._environment)
-
-    @cached_property
-    def installation(self) -> Installation:
-        return Installation(DISTRIBUTION, self._environment, self.binary)
-
-    @property
-    def version(self) -> Version | None:
-        return self.installation.version
-
-    @cached_property
-    def events(self) -> Mapping[str, EventRules]:
-        return {name: event for name, event in rules.EVENTS.items() if Version(event.since) <= self._assumed_version}
-
-    @property
-    def matchers(self) -> MatcherRules:
-        return rules.MATCHERS
+        return policy_folder(self.environment)
 
     @cached_property
     def trust(self) -> CodexTrust:
-        return CodexTrust(self._environment, self.folder, self.binary, self._assumed_version)
+        return CodexTrust(self.environment, self.folder, self.binary, self.rules_version)
 
     def load(self) -> LoadedHooks:
         return self._loader().load(self.trust)
@@ -97,7 +74,7 @@ class Codex:
         return loader.loaded
 
     def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch:
-        environment, command = self._environment, hook.command or ""
+        environment, command = self.environment, hook.command or ""
         variables = {name: value for name, value in environment.variables.items() if name not in _ONLY_FOR_COMMANDS}
         if plugin := hook.source.plugin:
             for prefix in ("", "CLAUDE_"):
@@ -111,7 +88,7 @@ class Codex:
         return [InstallTarget(own, self.folder / "hooks.json", own / "SKILL.md")]
 
     def choose_target(self, name: str) -> InstallTarget:
-        if self._assumed_version < rules.OLDEST_TESTED:
+        if self.rules_version < rules.OLDEST_TESTED:
             reason = f"Codex {self.version} is older than {rules.OLDEST_TESTED}, the first whose hook rules tt knows."
             raise TtError(reason, hint="Update Codex.")
         return self.install_targets(name)[0]
@@ -119,27 +96,23 @@ class Codex:
     def smoke_driver(self) -> "SmokeDriver":
         from tt_hooks.hosts.codex.smoke import CodexSmokeDriver
 
-        return CodexSmokeDriver(self._environment, self.folder)
+        return CodexSmokeDriver(self.environment, self.folder)
 
     def current_session(self) -> str | None:
-        return self._environment.variables.get("CODEX_SESSION_ID") or None
+        return self.environment.variables.get("CODEX_SESSION_ID") or None
 
     def running_sessions(self) -> list[RunningSession]:
         return running_sessions(self.folder)
 
     def in_sandbox(self) -> bool:
-        variables = self._environment.variables
+        variables = self.environment.variables
         if "CODEX_SANDBOX" in variables or "CODEX_SANDBOX_NETWORK_DISABLED" in variables:
             return True
         # With the network allowed, nothing but the read-only home gives the sandbox away.
-        return bool(self.current_session()) and not self._environment.platform.can_write(self.folder)
+        return bool(self.current_session()) and not self.environment.platform.can_write(self.folder)
 
     def _loader(self) -> CodexLoader:
-        return CodexLoader(self._environment, self.folder, self._assumed_version, self.events)
-
-    @property
-    def _assumed_version(self) -> Version:
-        return self.version or self.newest_tested
+        return CodexLoader(self.environment, self.folder, self.rules_version, self.events)
 
 
 # A doctor run from an agent's shell has these, but a hook would not.

@@ -1,18 +1,19 @@
-"""Projects and plugins, as Codex wants them."""
+"""Hooks, projects and plugins, as Codex wants them."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from tt_hooks.hosts.claude_style.formats import GroupedFormat
 from tt_hooks.hosts.codex import plugins, rules
-from tt_hooks.hosts.formats import Layout
+from tt_hooks.hosts.formats import PluginFormat, ProjectFormat
 
 
-def _listing(manifest: Mapping[str, Any]) -> dict[str, Any]:
+def _catalogues(manifest: Mapping[str, Any]) -> dict[str, Any]:
     entry = {"name": manifest["name"], "source": {"source": "local", "path": "./"}}
-    return {"name": manifest["name"], "plugins": [entry]}
+    return {".agents/plugins/marketplace.json": {"name": manifest["name"], "plugins": [entry]}}
 
 
-LAYOUT = Layout(
+HOOKS = GroupedFormat(
     events=rules.EVENTS,
     matchers=rules.MATCHERS,
     tool_kinds={
@@ -21,16 +22,23 @@ LAYOUT = Layout(
         # Newer models call it in a namespace, which Codex joins to the name without a separator.
         "agent": ("spawn_agent", "collaborationspawn_agent"),
     },
-    project_file=".codex/hooks.json",
-    local_file=None,
-    project_variable=None,
-    project_review="Trust the folder, then review new and changed hooks under /hooks.",
-    plugin_variable="PLUGIN_ROOT",
-    plugin_manifest=plugins.MANIFESTS[0],
-    plugin_hooks="hooks/codex-hooks.json",
-    default_plugin_hooks=plugins.DEFAULT_HOOKS,
-    marketplace=".agents/plugins/marketplace.json",
-    listing=_listing,
-    plugin_install_verb="add",
+    mcp_prefix="mcp__",
+    mcp_separator="__",
     mcp_hyphen="_",
+    windows_command_field="commandWindows",
+)
+
+PROJECT = ProjectFormat(
+    file=".codex/hooks.json",
+    how_to_review="Trust the folder, then review new and changed hooks under /hooks.",
+)
+
+PLUGIN = PluginFormat(
+    variable="PLUGIN_ROOT",
+    manifest=plugins.MANIFESTS[0],
+    hooks_file="hooks/codex-hooks.json",
+    default_hooks_file=plugins.DEFAULT_HOOKS,
+    catalogues=_catalogues,
+    catalogue_folder=".agents",
+    install_commands=("codex plugin marketplace add {folder}", "codex plugin add {name}@{name}"),
 )

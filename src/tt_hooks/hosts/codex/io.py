@@ -5,16 +5,9 @@ from typing import Any
 from packaging.version import Version
 
 from tt_hooks.documents import table_at
+from tt_hooks.hosts.claude_style.io import as_object, block_reason_in, envelope_defect, hides_an_answer, type_defect
 from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS
-from tt_hooks.hosts.io import (
-    ParsedOutput,
-    SampleSession,
-    as_object,
-    block_reason_in,
-    envelope_defect,
-    hides_an_answer,
-    type_defect,
-)
+from tt_hooks.hosts.io import ParsedOutput, SampleSession
 from tt_hooks.hosts.model import RegisteredHook
 
 _BYTES_PER_TOKEN = 4
@@ -43,6 +36,7 @@ _SPECIFIC_KEYS = {
 
 class CodexIO:
     tools: tuple[str, ...] = ("Bash", "apply_patch")
+    agent_type = "general-purpose"
     waits_for_output = True
     blocks_without_reason = False
     reads_failed_hooks = False
@@ -73,6 +67,9 @@ class CodexIO:
         }
         fields = _tool_call(event, subject, sample) if EVENTS[event].on_tools else particular.get(event)
         return None if fields is None else {**common, "turn_id": sample.session, **fields}
+
+    def continued(self, payload: dict[str, Any]) -> dict[str, Any]:
+        return payload | {"stop_hook_active": True}
 
     def read(self, hook: RegisteredHook, stdout: str, version: Version) -> ParsedOutput:
         event, text = hook.event, stdout.strip()

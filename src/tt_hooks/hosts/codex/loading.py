@@ -12,11 +12,11 @@ from tt_hooks.documents import Document, DocumentError, KeyPath, dig, table_at
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, RenameKey, SimpleRepair, Status
 from tt_hooks.hosts.codex import plugins
+from tt_hooks.hosts.codex.formats import HOOKS
 from tt_hooks.hosts.codex.review import review
 from tt_hooks.hosts.codex.rules import MATCHERS, NAME, PINS_PLUGIN_CONTENTS_SINCE, REFUSES_TO_START, TITLE
 from tt_hooks.hosts.codex.schema import CodexSchemaCheck
 from tt_hooks.hosts.codex.trust import STATE_KEYS, CodexTrust, command_here, effective_timeout
-from tt_hooks.hosts.entries import hooks_of
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import EventRules, LoadedHooks, Plugin, Scope, Source
 from tt_hooks.runtime import paths
@@ -34,7 +34,7 @@ def policy_folder(environment: Environment) -> Path:
 
 
 class CodexLoader(Loader):
-    host, title = NAME, TITLE
+    host, title, hook_format = NAME, TITLE, HOOKS
 
     def __init__(
         self, environment: Environment, folder: Path, version: Version, events: Mapping[str, EventRules]
@@ -106,7 +106,7 @@ class CodexLoader(Loader):
         return (f"the key `{twice}` appears twice", Fix("Merge the two into one.")) if twice else None
 
     def _load_table(self, source: Source) -> None:
-        hooks = hooks_of(source)
+        hooks = HOOKS.hooks_in(source)
         self.add(hooks, CodexSchemaCheck(source, self.events, self._version).findings())
         for hook in hooks:
             if not hook.dropped_by:

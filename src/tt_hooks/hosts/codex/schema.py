@@ -7,9 +7,9 @@ from packaging.version import Version
 
 from tt_hooks.documents import KeyPath, dig, table_at
 from tt_hooks.findings import Finding
+from tt_hooks.hosts.claude_style.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.codex import rules
 from tt_hooks.hosts.model import EventRules, Source
-from tt_hooks.hosts.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.shapes import (
     LIST,
     NULL,

@@ -13,7 +13,7 @@ from packaging.version import Version
 
 from tt_hooks.documents import KeyPath, read_toml, table_at
 from tt_hooks.environment import Environment
-from tt_hooks.hosts.base import Position
+from tt_hooks.hosts.base import Position, TrustStore
 from tt_hooks.hosts.codex.rules import DEFAULT_CONTEXT_TOKENS, EVENTS, MCP_CONTEXT_LIMIT_SINCE, ON_FAILURE_SINCE
 from tt_hooks.hosts.limits import Deadline
 
@@ -21,7 +21,7 @@ STATE_KEYS = ("hooks", "state")
 _BLOCK = 1 << 20
 
 
-class CodexTrust:
+class CodexTrust(TrustStore):
     how_to_review = "Start Codex, type /hooks, and trust it there."
 
     def __init__(self, environment: Environment, folder: Path, binary: Path | None, version: Version) -> None:

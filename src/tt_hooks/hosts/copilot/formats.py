@@ -4,6 +4,7 @@ from tt_hooks.hosts.formats import Answers, Guest
 
 _BLOCK = '{"decision": "block", "reason": "%s"}'
 _CONTEXT_KEY = "additionalContext"
+_ENVELOPE_KEY = "hookSpecificOutput"
 _CONTEXT = f'{{"{_CONTEXT_KEY}": "%s"}}'
 _CLAUDES_DENIALS = '"(decision|behavior)": *"(block|deny)"'
 
@@ -24,9 +25,13 @@ GUEST = Guest(
             denies_on_failure=True,
             ignored_denials=_CLAUDES_DENIALS,
         ),
-        "SessionStart": Answers(context=_CONTEXT, top_level_key=_CONTEXT_KEY),
-        "UserPromptSubmit": Answers(denial=_BLOCK, ignores_exit_2=True, context=_CONTEXT, top_level_key=_CONTEXT_KEY),
-        "PostToolUse": Answers(denial=_BLOCK, ignores_exit_2=True, top_level_key=_CONTEXT_KEY),
+        "SessionStart": Answers(context=_CONTEXT, top_level_key=_CONTEXT_KEY, envelope_key=_ENVELOPE_KEY),
+        "UserPromptSubmit": Answers(
+            denial=_BLOCK, ignores_exit_2=True, context=_CONTEXT, top_level_key=_CONTEXT_KEY, envelope_key=_ENVELOPE_KEY
+        ),
+        "PostToolUse": Answers(
+            denial=_BLOCK, ignores_exit_2=True, top_level_key=_CONTEXT_KEY, envelope_key=_ENVELOPE_KEY
+        ),
         **dict.fromkeys(("Stop", "SubagentStop"), Answers(denial=_BLOCK, ignores_exit_2=True)),
     },
 )

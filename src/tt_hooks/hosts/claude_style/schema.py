@@ -7,9 +7,9 @@ from typing import Any
 
 from tt_hooks.documents import KeyPath, dig, table_at
 from tt_hooks.findings import Finding, Fix, Id, RenameKey, Status
-from tt_hooks.hosts.entries import intended_name
 from tt_hooks.hosts.model import EventRules, Source
 from tt_hooks.hosts.shapes import Mistake, Shape
+from tt_hooks.spelling import intended_name
 
 _MOVE_DOWN = "Move it into each handler."
 _IGNORED_ON_GROUPS = {
