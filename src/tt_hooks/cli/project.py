@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 
 from tt_hooks.cli.caveats import caveats_as_json, show_caveats
 from tt_hooks.cli.consent import carry_out
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Status
 from tt_hooks.hosts import all_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.project import ProjectInstall, plan_project, plan_project_removal
+from tt_hooks.wording import count
 
 
 def named_hosts(environment: Environment, names: Collection[str]) -> list[Host]:

@@ -84,7 +84,7 @@ def _absences(subject: HostContext, wanted: Mapping[Declaration, Hook]) -> Itera
             yield _about(subject, declaration, id, Status.FAIL, message, Fix(advice))
 
 
-def _absence(subject: HostContext, declaration: Declaration, hook: Hook) -> tuple[str, str, str] | None:
+def _absence(subject: HostContext, declaration: Declaration, hook: Hook) -> tuple[Id, str, str] | None:
     script, environment = declaration.script_path, subject.environment
     if name := declared.missing_file(declaration):
         advice = "Restore it, or correct the declaration."
@@ -99,7 +99,7 @@ def _absence(subject: HostContext, declaration: Declaration, hook: Hook) -> tupl
     return None
 
 
-def _about(subject: HostContext, declaration: Declaration, id: str, status: Status, message: str, fix: Fix) -> Finding:
+def _about(subject: HostContext, declaration: Declaration, id: Id, status: Status, message: str, fix: Fix) -> Finding:
     return Finding(
         id, status, message, fix, subject.host.name, declaration.file, declaration.line, hook=declaration.text
     )

@@ -1,4 +1,4 @@
-"""The coding agents that tt knows. A new one is a folder here, a module in runtime/hosts, and its entry in each list."""
+"""The coding agents that tt knows. Each has a folder here, and a module in runtime/hosts."""
 
 import os
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from packaging.version import Version
@@ -16,6 +17,7 @@ from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
     EventRules,
     InstallTarget,
+    InstructionFiles,
     Launch,
     LoadedHooks,
     Plugin,
@@ -71,6 +73,7 @@ class Host(ABC):
     hook_format: HookFormat
     project_format: ProjectFormat
     plugin_format: PluginFormat | None = None
+    instructions = InstructionFiles()
     io: "HookIO | None" = None
 
     def __init__(self, environment: Environment) -> None:
@@ -164,8 +167,8 @@ class Host(ABC):
         return False
 
     @property
-    def layout(self) -> HookFormat:
-        return self.hook_format
+    def layout(self) -> Any:
+        return SimpleNamespace(**vars(self.hook_format), project_variable=self.project_format.variable)
 
     @property
     def has_exec_form(self) -> bool:

@@ -65,7 +65,7 @@ class Distribution:
             return None
         if target.suffix not in (".js", ".cjs", ".mjs"):
             return target
-        pattern = f"node_modules/{self.npm_binary}{'' if environment.platform.is_posix else '.exe'}"
+        pattern = f"node_modules/{self.npm_binary}{environment.platform.program_suffix}"
         # Nearest first, as Node looks for a package.
         return next((found for folder in target.parents for found in sorted(folder.glob(pattern))), None)
 

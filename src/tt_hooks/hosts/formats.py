@@ -88,6 +88,16 @@ SECONDS = TimeUnit("seconds", 1)
 MILLISECONDS = TimeUnit("milliseconds", 1000)
 
 
+class FieldNames(NamedTuple):
+    """How a host spells a handler's fields, for advice."""
+
+    command: str = "command"
+    args: str = "args"
+    shell: str = "shell"
+    is_async: str = "async"
+    on_failure: str = "onFailure"
+
+
 class Entry(NamedTuple):
     """A handler, and where it stands in its file."""
 
@@ -109,6 +119,13 @@ class HookFormat(ABC):
     mcp_separator: str
     mcp_hyphen: str = "-"
     """What a hyphen in the name of an MCP server or tool becomes."""
+    powershell_tool: str | None = None
+    file_path_query: str | None = None
+    """Where a payload names the file that a tool works on, in jq's notation."""
+    condition_example: str = ""
+    fields: FieldNames = field(default_factory=FieldNames)
+    windows_uses_powershell: bool = False
+    """Whether Windows gives a command to PowerShell even where it has Git Bash."""
     timeout_field: str = "timeout"
     timeout_unit: TimeUnit = SECONDS
     timeout_caps: Mapping[str, float] = field(default_factory=dict)
@@ -139,6 +156,9 @@ class HookFormat(ABC):
     @abstractmethod
     def start_fields(self) -> Iterable[str]:
         """The fields of a handler that decide which process starts."""
+
+    def matcher_keys(self, hook: RegisteredHook) -> KeyPath:
+        return (*hook.keys, "matcher")
 
     def hooks_in(self, source: Source) -> list[RegisteredHook]:
         hooks = []

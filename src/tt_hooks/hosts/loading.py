@@ -70,10 +70,10 @@ class Loader:
         fix = fix or Fix(error.hint or "Correct the file by hand; tt never rewrites what it cannot parse.")
         self.report(Id.CONFIG_UNPARSEABLE, Status.FAIL, error.file, error.line or 1, message, fix)
 
-    def report(self, id: str, status: Status, file: Path | None, line: int | None, message: str, fix: Fix) -> None:
+    def report(self, id: Id, status: Status, file: Path | None, line: int | None, message: str, fix: Fix) -> None:
         self.loaded.findings.append(Finding(id, status, message, fix, self.host, file, line))
 
-    def report_at(self, id: str, status: Status, document: Document, keys: KeyPath, message: str, fix: Fix) -> None:
+    def report_at(self, id: Id, status: Status, document: Document, keys: KeyPath, message: str, fix: Fix) -> None:
         finding = Finding(id, status, message, fix, self.host, document.path, document.line(*keys), keys)
         self.loaded.findings.append(finding)
 
@@ -91,7 +91,7 @@ class Loader:
         self.loaded.hooks += hooks
         self.loaded.findings += rejected or findings
 
-    def drop(self, hooks: Iterable[RegisteredHook], reason: str) -> None:
+    def drop(self, hooks: Iterable[RegisteredHook], reason: Id) -> None:
         for hook in hooks:
             hook.drop(reason)
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tt_hooks.documents import Document, KeyPath
-from tt_hooks.findings import Finding, Fix, Status
+from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.platform.shells import Shell
 from tt_hooks.redaction import Command
+from tt_hooks.runtime import hosts as adapters
 
 
 class Scope(Enum):
@@ -24,18 +25,18 @@ class Scope(Enum):
 class Role(Enum):
     """What an event is for, whatever a host calls it."""
 
-    SESSION_START = "session-start"
-    PROMPT = "prompt"
-    BEFORE_TOOL = "before-tool"
-    PERMISSION = "permission"
-    AFTER_TOOL = "after-tool"
-    TOOL_FAILED = "tool-failed"
-    SUBAGENT_START = "subagent-start"
-    SUBAGENT_STOP = "subagent-stop"
-    BEFORE_COMPACT = "before-compact"
-    STOP = "stop"
-    SESSION_END = "session-end"
-    OTHER = "other"
+    SESSION_START = adapters.SESSION_START
+    PROMPT = adapters.PROMPT
+    BEFORE_TOOL = adapters.BEFORE_TOOL
+    PERMISSION = adapters.PERMISSION
+    AFTER_TOOL = adapters.AFTER_TOOL
+    TOOL_FAILED = adapters.TOOL_FAILED
+    SUBAGENT_START = adapters.SUBAGENT_START
+    SUBAGENT_STOP = adapters.SUBAGENT_STOP
+    BEFORE_COMPACT = adapters.BEFORE_COMPACT
+    STOP = adapters.STOP
+    SESSION_END = adapters.SESSION_END
+    OTHER = adapters.OTHER
 
 
 class Plugin(NamedTuple):
@@ -65,7 +66,7 @@ class Source:
     def from_project(self) -> bool:
         return self.plugin.from_project if self.plugin else self.scope in (Scope.PROJECT, Scope.LOCAL)
 
-    def finding(self, id: str, status: Status, keys: KeyPath, message: str, fix: Fix | None = None) -> Finding:
+    def finding(self, id: Id, status: Status, keys: KeyPath, message: str, fix: Fix | None = None) -> Finding:
         line = self.document.line(*keys)
         return Finding(id, status, message, fix, host=self.host, file=self.path, line=line, keys=keys)
 
@@ -111,9 +112,9 @@ class RegisteredHook(HookDefinition):
     """Set for exec form, which has no shell."""
     timeout: float = 0
     """In seconds, after the host's defaults and caps."""
-    dropped_by: str | None = None
+    dropped_by: Id | None = None
     """The id of the finding that keeps the host from loading it."""
-    distrusted_by: str | None = None
+    distrusted_by: Id | None = None
     """The id of the finding that keeps the host from running it unreviewed."""
     merged_into: "RegisteredHook | None" = None
     """An equal hook that the host runs in its place when both match."""
@@ -138,11 +139,11 @@ class RegisteredHook(HookDefinition):
         arguments = (repr(arg) if not arg or " " in arg or arg.startswith("~") else arg for arg in self.args)
         return Command(" ".join([program, *arguments]))
 
-    def drop(self, reason: str) -> None:
+    def drop(self, reason: Id) -> None:
         self.dropped_by = self.dropped_by or reason
 
     def finding(
-        self, id: str, status: Status, message: str, fix: Fix | None = None, evidence: tuple[str, ...] = ()
+        self, id: Id, status: Status, message: str, fix: Fix | None = None, evidence: tuple[str, ...] = ()
     ) -> Finding:
         source = self.source
         if source.within:
@@ -227,6 +228,22 @@ class InstallTarget(NamedTuple):
     """Set where the hooks go in a plugin of tt's own."""
     owns_hooks_file: bool = False
     """Whether tt writes that file whole, rather than edit one that it shares with others."""
+
+
+class InstructionFiles(NamedTuple):
+    """What a host loads from a project by itself. Paths are from the project's root."""
+
+    standing: tuple[str, ...] = ()
+    """Read at a session's start, the most usual first."""
+    follows_imports: bool = False
+    read_limit: int | None = None
+    """How many bytes of them the host reads by default."""
+    rule_folders: tuple[str, ...] = ()
+    skill_folders: tuple[str, ...] = ()
+    command_folders: tuple[str, ...] = ()
+    agent_folders: tuple[str, ...] = ()
+    user_agent_folders: tuple[str, ...] = ()
+    """Below the host's own folder."""
 
 
 class RunningSession(NamedTuple):

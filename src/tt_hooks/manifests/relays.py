@@ -48,7 +48,7 @@ def posix_relay(command: str, answers: Answers, default_reason: str) -> str:
         as_context = _printing(answers.context, "$tt_output")
         steps.append(f"case $tt_status:$tt_output in (0:|0:'{{'*) ;; (0:*) {as_context}; exit 0;; esac")
     if answers.top_level_key:
-        steps.append(_lifting(answers.top_level_key))
+        steps.append(_lifting(answers.top_level_key, answers.envelope_key))
     return "; ".join([*steps, _OUTPUT, "exit 0" if answers.denies_on_failure else "exit $tt_status"])
 
 
@@ -76,10 +76,10 @@ def _denying(command: str, answers: Answers, denial: str, default_reason: str) -
     return steps
 
 
-def _lifting(key: str) -> str:
+def _lifting(key: str, envelope: str) -> str:
     member = posix_word(rf'"{key}": *"([^"\\]|\\.)*"')
     copy = f"""tt_output={{$({_OUTPUT} | grep -Eo {member} | head -n 1),$({_OUTPUT} | sed '1s/^{{//')"""
-    return f"""case $tt_output in ('{{'*'"hookSpecificOutput"'*'"{key}"'*) {copy};; esac"""
+    return f"""case $tt_output in ('{{'*'"{envelope}"'*'"{key}"'*) {copy};; esac"""
 
 
 def _printing(template: str, variable: str) -> str:

@@ -6,7 +6,7 @@ import click
 
 from tt_hooks.cli.caveats import caveats_as_json, show_caveats
 from tt_hooks.cli.consent import agreed, apply, changes_files
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
 from tt_hooks.cli.plans import plan_as_json, show_plan
 from tt_hooks.cli.project import check_project, install_project, named_hosts
@@ -17,6 +17,7 @@ from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.install import HostInstall, Install, plan_install, plan_trust, prove
 from tt_hooks.redaction import Verbatim
+from tt_hooks.wording import count
 
 
 @tt_command("install")

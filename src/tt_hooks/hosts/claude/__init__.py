@@ -5,9 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from packaging.version import Version
-
-from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.claude import formats, plugins, rules
@@ -19,20 +16,19 @@ from tt_hooks.hosts.claude.rules import DISTRIBUTION
 from tt_hooks.hosts.claude.sessions import running_sessions
 from tt_hooks.hosts.claude.skills import SKILL_FILE
 from tt_hooks.hosts.claude.switches import forbids_folder_plugins
-from tt_hooks.hosts.discovery import Installation
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
-    EventRules,
     InstallTarget,
+    InstructionFiles,
     Launch,
     LoadedHooks,
     Plugin,
-    RecordedEvent,
     RegisteredHook,
     RunningSession,
     Scope,
 )
 from tt_hooks.platform.shells import Dialect, Shell
+from tt_hooks.runtime.hosts import adapter_of
 
 if TYPE_CHECKING:
     from tt_hooks.hosts.smoke import SmokeDriver
@@ -44,7 +40,7 @@ class ClaudeCode(Host):
     name = rules.NAME
     title = rules.TITLE
     program = DISTRIBUTION.program
-    labels = ("claude-code", "claude-desktop")
+    labels = adapter_of(rules.NAME).LABELS
     newest_tested = rules.NEWEST_TESTED
     routes = rules.ROUTES
     folder_variable = "CLAUDE_CONFIG_DIR"
@@ -52,6 +48,15 @@ class ClaudeCode(Host):
     skill_prefix = "/"
     reload_advice = "Quit and restart it; /clear is not enough."
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
+    instructions = InstructionFiles(
+        standing=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+        follows_imports=True,
+        rule_folders=(".claude/rules",),
+        skill_folders=(".claude/skills",),
+        command_folders=(".claude/commands",),
+        agent_folders=(".claude/agents",),
+        user_agent_folders=("agents",),
+    )
     io = ClaudeIO()
     hook_format = formats.HOOKS
     project_format = formats.PROJECT

@@ -35,6 +35,8 @@ HOOKS = GroupedFormat(
     },
     mcp_prefix="mcp__",
     mcp_separator="__",
+    powershell_tool="PowerShell",
+    condition_example="Bash(git *)",
     has_exec_form=True,
     blocks_without_bash=rules.GUARD_EVENTS,
     answers={

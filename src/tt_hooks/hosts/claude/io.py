@@ -5,11 +5,11 @@ from typing import Any
 from packaging.version import Version
 
 from tt_hooks.documents import table_at
-from tt_hooks.documents.document import BOM
 from tt_hooks.hosts.claude.rules import EVENTS
 from tt_hooks.hosts.claude_style.io import as_object, block_reason_in, envelope_defect, hides_an_answer, type_defect
 from tt_hooks.hosts.io import ParsedOutput, SampleSession
 from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.runtime.text import BOM
 
 CONTEXT_CHARACTERS = 10_000
 

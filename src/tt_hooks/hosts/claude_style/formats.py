@@ -16,6 +16,7 @@ _STRENGTH_FIELDS = ("async", "asyncRewake", "onFailure")
 @dataclass(frozen=True, kw_only=True)
 class GroupedFormat(HookFormat):
     label_field: str = "statusMessage"
+    file_path_query: str | None = ".tool_input.file_path"
 
     def entries(self, source: Source) -> Iterator[Entry]:
         for keys, event, group in groups_of(source):
@@ -63,6 +64,9 @@ class GroupedFormat(HookFormat):
     def entry(self, hook: Hook) -> dict[str, Any]:
         matcher = {} if hook.matcher is None else {"matcher": hook.matcher}
         return {**matcher, "hooks": [self.write(hook)]}
+
+    def matcher_keys(self, hook: RegisteredHook) -> KeyPath:
+        return (*hook.keys[: len(hook.source.keys) + 2], "matcher")
 
     def start_fields(self) -> Iterable[str]:
         return ("command", "args", self.windows_command_field or "shell", "command_windows")

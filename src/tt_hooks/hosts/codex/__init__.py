@@ -1,13 +1,9 @@
 """Codex."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from packaging.version import Version
-
-from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.codex import formats, rules
@@ -16,18 +12,17 @@ from tt_hooks.hosts.codex.loading import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.rules import DISTRIBUTION
 from tt_hooks.hosts.codex.sessions import running_sessions
 from tt_hooks.hosts.codex.trust import CodexTrust
-from tt_hooks.hosts.discovery import Installation
-from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
-    EventRules,
     InstallTarget,
+    InstructionFiles,
     Launch,
     LoadedHooks,
     Plugin,
-    RecordedEvent,
     RegisteredHook,
     RunningSession,
 )
+from tt_hooks.runtime.hosts import adapter_of
+from tt_hooks.runtime.hosts.codex_skills import PROJECT_FOLDERS
 
 if TYPE_CHECKING:
     from tt_hooks.hosts.smoke import SmokeDriver
@@ -37,7 +32,7 @@ class Codex(Host):
     name = rules.NAME
     title = rules.TITLE
     program = DISTRIBUTION.program
-    labels = ("codex",)
+    labels = adapter_of(rules.NAME).LABELS
     newest_tested = rules.NEWEST_TESTED
     routes = rules.ROUTES
     folder_variable = "CODEX_HOME"
@@ -45,6 +40,9 @@ class Codex(Host):
     skill_prefix = "$"
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "hosted tools such as web search, and failed patches"
+    instructions = InstructionFiles(
+        standing=("AGENTS.md", "AGENTS.override.md"), read_limit=32 * 1024, skill_folders=PROJECT_FOLDERS
+    )
     io = CodexIO()
     hook_format = formats.HOOKS
     project_format = formats.PROJECT

@@ -25,6 +25,7 @@ HOOKS = GroupedFormat(
     mcp_prefix="mcp__",
     mcp_separator="__",
     mcp_hyphen="_",
+    windows_uses_powershell=True,
     windows_command_field="commandWindows",
 )
 
