@@ -23,6 +23,10 @@ class TtError(Exception):
         self.line = line
         self.hint = hint
 
+    @staticmethod
+    def from_os(error: OSError, hint: str) -> "TtError":
+        return TtError(error.strerror or str(error), file=Path(error.filename) if error.filename else None, hint=hint)
+
     def __str__(self) -> str:
         return f"{place(self.file, self.line)}: {self.reason}" if self.file else self.reason
 

@@ -10,9 +10,7 @@ import pytest
 from tests.activity.support import answer, journals_of, read, record
 from tests.lab.variables import WINDOWS
 from tt_hooks.activity import folders, index
-from tt_hooks.activity.heat import weight_of
-from tt_hooks.activity.index import update
-from tt_hooks.activity.tally import Use
+from tt_hooks.activity.tally import Use, weight_of
 from tt_hooks.runtime.project import find_project
 
 START = datetime(2026, 3, 1, tzinfo=timezone.utc)
@@ -161,7 +159,7 @@ def test_readers_at_once_count_each_event_once(machine):
 
 
 def test_any_period_is_exact_however_the_rows_were_batched(machine, monkeypatch):
-    monkeypatch.setattr(update, "_MOST_ROWS_IN_MEMORY", 3)
+    monkeypatch.setattr(index, "_MOST_ROWS_IN_MEMORY", 3)
     events = [(START + timedelta(hours=5 * number), f"f{number % 3}" if number else "early") for number in range(40)]
     for number, (time, path) in enumerate(events):
         record(machine, read(path), session=str(number // 7), at=time)

@@ -1,9 +1,9 @@
-from tt_hooks.cli import progress
+from tt_hooks.cli import streams
 
 
 def test_long_work_reports_each_tenth_on_stderr(monkeypatch, capsys):
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
-    with progress.progress_bar("Reading") as show:
+    monkeypatch.setattr(streams, "_QUIET_SECONDS", -1)
+    with streams.progress_bar("Reading") as show:
         for done in range(1001):
             show(done, 1000)
     printed = capsys.readouterr()
@@ -11,8 +11,8 @@ def test_long_work_reports_each_tenth_on_stderr(monkeypatch, capsys):
 
 
 def test_a_closed_stderr_stops_nothing(monkeypatch, capsys):
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr(streams, "_QUIET_SECONDS", -1)
     monkeypatch.setattr("sys.stderr", None)
-    with progress.progress_bar("Reading") as show:
+    with streams.progress_bar("Reading") as show:
         show(1, 2)
     assert not capsys.readouterr().out

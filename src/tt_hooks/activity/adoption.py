@@ -8,6 +8,7 @@ from pathlib import Path
 from tt_hooks.activity.folders import index_file, private_folder, report_file
 from tt_hooks.activity.journals import journal_files, last_events
 from tt_hooks.environment import Environment
+from tt_hooks.errors import TtError
 from tt_hooks.learnings.store import claim_personal_folder, make_personal_folder
 from tt_hooks.runtime import health, journal, note_folders, paths, system
 from tt_hooks.runtime.project import Project, key_of
@@ -70,7 +71,14 @@ def likely_ours(environment: Environment) -> list[Stored]:
 
 
 def adopt(environment: Environment, stored: Stored) -> None:
-    """Moves one file at a time, so a second run finishes an interrupted one. Trust stays behind. Raises OSError."""
+    """Moves one file at a time, so a second run finishes an interrupted one. Trust stays behind."""
+    try:
+        _adopt(environment, stored)
+    except OSError as error:
+        raise TtError.from_os(error, "Once that is mended, run it again to move what is left.") from None
+
+
+def _adopt(environment: Environment, stored: Stored) -> None:
     from tt_hooks.activity.index import discard
 
     data, name = environment.data_folder, stored.name
@@ -96,10 +104,12 @@ def _names(data: Path) -> list[str]:
 
 def _stored(environment: Environment, name: str, *, is_sure: bool = False) -> Stored:
     data, project = environment.data_folder, environment.project
-    history, shelf = data / journal.FOLDER / name, note_folders.personal(str(data), name)
+    history, personal = data / journal.FOLDER / name, note_folders.personal(str(data), name)
     journals = [] if name == project.key else [history / file for file in journal_files(history)]
-    is_left_out = note_folders.is_linked(shelf) or shelf in note_folders.of_user(str(data), project)
-    notes = [] if is_left_out else [Path(shelf, file) for file in system.names_in(shelf) if not file.startswith(".")]
+    is_left_out = note_folders.is_linked(personal) or personal in note_folders.of_user(str(data), project)
+    notes = (
+        [] if is_left_out else [Path(personal, file) for file in system.names_in(personal) if not file.startswith(".")]
+    )
     return Stored(name, journals, notes, is_sure)
 
 

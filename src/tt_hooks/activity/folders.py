@@ -22,20 +22,20 @@ def private_folder(data: Path, *names: str) -> Path:
     data.mkdir(mode=system.PRIVATE_FOLDER, parents=True, exist_ok=True)
     folder = data
     for name in names:
-        folder = unlinked(folder / name)
+        folder = refuse_link(folder / name)
         folder.mkdir(mode=system.PRIVATE_FOLDER, exist_ok=True)
     return folder
 
 
 def private_file(data: Path, name: str) -> Path:
     """A file in the index folder, made empty if it is missing. Raises OSError."""
-    path = unlinked(private_folder(data, INDEX) / name)
+    path = refuse_link(private_folder(data, INDEX) / name)
     if not path.exists():
         path.touch(0o600)
     return path
 
 
-def unlinked(path: Path) -> Path:
+def refuse_link(path: Path) -> Path:
     if system.is_link(str(path)):
         raise OSError(errno.ELOOP, "a symlink or junction stands in tt's data folder", str(path))
     return path

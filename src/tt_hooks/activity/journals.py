@@ -116,7 +116,7 @@ def whole_lines(path: Path, offset: int) -> Iterator[bytes]:
 
 
 def records_in(lines: Iterable[bytes]) -> Iterator[Event]:
-    """The sound lines of a journal: its events, and its marks of what was switched off."""
+    """The valid lines of a journal: its events, and its marks of what was switched off."""
     return _records(lines, "host", "session", "kind")
 
 
@@ -173,7 +173,7 @@ def inspect(data: Path, project: Project) -> Integrity:
     latest = [folder / name for name in newest]
     lines = [line for path in latest for line in _tail(path, _SAMPLED_BYTES)]
     newer = sum(_is_newer(_decode(line)) for line in lines)
-    sound = sum(1 for _ in records_in(lines))
+    valid = sum(1 for _ in records_in(lines))
 
     health_folder = data / health.FOLDER
     in_health = [name for name in system.names_in(str(health_folder)) if not name.endswith(health.ORIGIN_SUFFIX)]
@@ -183,7 +183,7 @@ def inspect(data: Path, project: Project) -> Integrity:
     traces = [path for path in (*latest, health_folder / health.UNLOGGED) if _is_empty_file(path)]
     lost_at = max((_modified(path.parent, path.name) for path in traces), default=0)
     unlogged = datetime.fromtimestamp(min(lost_at, datetime.now().timestamp()), timezone.utc) if lost_at > 0 else None
-    return Integrity(len(names), len(lines), len(lines) - sound - newer, newer, tuple(refused), unlogged)
+    return Integrity(len(names), len(lines), len(lines) - valid - newer, newer, tuple(refused), unlogged)
 
 
 def _journal_names(folder: Path) -> list[str]:

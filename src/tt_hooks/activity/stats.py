@@ -1,19 +1,67 @@
-"""Sets what was recorded beside what the project offers."""
+"""Sets what was recorded beside what the project offers. Only what a session could have seen is called unused."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
-from tt_hooks.activity.catalog import ProjectCatalog
-from tt_hooks.activity.evidence import Capture, Evidence, Usage
-from tt_hooks.activity.heat import heat_of
-from tt_hooks.activity.index.summary import Summary
-from tt_hooks.activity.tally import SessionSource, Use
+from tt_hooks.activity.catalog import ProjectCatalog, read_catalog
+from tt_hooks.activity.index import SessionGroup, Summary
+from tt_hooks.activity.tally import SessionSource, Use, heat_of
+from tt_hooks.environment import Environment
 from tt_hooks.hosts.instructions import Definition
-from tt_hooks.runtime.switches import CAPTURE_KINDS
+from tt_hooks.runtime.switches import CAPTURE_KINDS, switched_off
 
 OUTCOMES = ("pass", "fail", "unknown")
+
+
+class Usage(str, Enum):
+    USED = "used"
+    UNUSED = "unused"
+    ALWAYS_LOADED = "always-loaded"
+    CAPTURE_DISABLED = "capture-disabled"
+    NO_DATA = "no-data"
+
+
+@dataclass(frozen=True)
+class Capture:
+    """How far one kind of event was captured. A session that had it off for a while counts as off."""
+
+    sessions_on: int
+    sessions_off: int
+    events: int
+    """The events of this kind in the sessions that had it on."""
+    is_off_now: bool
+
+    @property
+    def without_events(self) -> Usage:
+        """What it means that something left no event of this kind."""
+        if self.sessions_on:
+            return Usage.UNUSED
+        return Usage.CAPTURE_DISABLED if self.sessions_off or self.is_off_now else Usage.NO_DATA
+
+    @property
+    def per_session(self) -> float | None:
+        return self.events / self.sessions_on if self.sessions_on else None
+
+
+@dataclass(frozen=True)
+class _Sessions:
+    groups: list[SessionGroup]
+    off_now: Collection[str]
+
+    def capture(self, kind: str, labels: Collection[str]) -> Capture:
+        groups = [group for group in self.groups if group.host in labels and group.origin is not SessionSource.COMMANDS]
+        # An imported session does not say what was on, so a kind that none of a host's has is taken to have been off.
+        observed = {
+            (group.host, group.origin) for group in groups if group.origin is SessionSource.HOOKS or group.counts[kind]
+        }
+        on = [group for group in groups if kind not in group.off and (group.host, group.origin) in observed]
+        sessions_on = sum(group.sessions for group in on)
+        sessions_off = sum(group.sessions for group in groups) - sessions_on
+        return Capture(sessions_on, sessions_off, sum(group.counts[kind] for group in on), kind in self.off_now)
 
 
 @dataclass(frozen=True)
@@ -93,76 +141,85 @@ class Stats:
         return len(self.docs(Usage.USED)) / len(judged) if judged and self.capture["read"].sessions_on else None
 
 
-def compute(
-    summary: Summary, catalog: ProjectCatalog, off_now: Collection[str], now: float, since: float | None
-) -> Stats:
-    evidence = Evidence(summary.cohorts, off_now)
-    labels = sorted({cohort.host for cohort in summary.cohorts})
-    capture = {kind: evidence.capture(kind, labels) for kind in CAPTURE_KINDS}
+def compute_stats(environment: Environment, summary: Summary, since: float | None = None) -> Stats:
+    catalog, now = read_catalog(environment), time.time()
+    sessions = _Sessions(summary.groups, switched_off(str(environment.config_file), "capture"))
+    labels = sorted({group.host for group in summary.groups})
+    capture = {kind: sessions.capture(kind, labels) for kind in CAPTURE_KINDS}
     uses: defaultdict[str, defaultdict[str, Use]] = defaultdict(lambda: defaultdict(Use))
     for (_, kind, subject), use in summary.uses.items():
         if subject:
             uses[kind][subject].add(use.count, use.last, use.weight)
-    had_hooks = any(cohort.origin is SessionSource.HOOKS for cohort in summary.cohorts)
-    agents = _named(uses["agent"], catalog.personas, "agent", evidence)
-    hosts = (_host(summary.of_hosts([label]), label, evidence) for label in labels)
+    had_hooks = any(group.origin is SessionSource.HOOKS for group in summary.groups)
+    agents = _named(uses["agent"], catalog.personas, "agent", sessions)
+    hosts = (_host(summary.of_hosts([label]), label, sessions) for label in labels)
     return Stats(
-        now,
-        since,
-        sorted(hosts, key=lambda host: -host.kinds.total()),
-        _files(uses, catalog, capture["read"].silence, now),
-        capture,
-        [agent for agent in agents if agent.file],
-        [agent for agent in agents if not agent.file],
-        _named(uses["skill"], catalog.skills, "skill", evidence),
-        _learnings(uses["learning"], catalog.learnings, Usage.UNUSED if had_hooks else Usage.NO_DATA),
-        summary.days,
+        now=now,
+        since=since,
+        hosts=sorted(hosts, key=lambda host: -host.kinds.total()),
+        files=_files(uses, catalog, capture["read"].without_events, now),
+        capture=capture,
+        personas=[agent for agent in agents if agent.file],
+        other_agents=[agent for agent in agents if not agent.file],
+        skills=_named(uses["skill"], catalog.skills, "skill", sessions),
+        learnings=_learnings(uses["learning"], catalog.learnings, Usage.UNUSED if had_hooks else Usage.NO_DATA),
+        days=summary.days,
     )
 
 
-def _host(summary: Summary, label: str, evidence: Evidence) -> HostStats:
+def _host(summary: Summary, label: str, sessions: _Sessions) -> HostStats:
     kinds: Counter[str] = Counter()
     outcomes: Counter[str] = Counter()
     for (_, kind, subject), use in summary.uses.items():
         kinds[kind] += use.count
         if kind == "command":
             outcomes[subject if subject in OUTCOMES else "unknown"] += use.count
+    imported = [group for group in summary.groups if group.origin is SessionSource.IMPORT]
     return HostStats(
-        label,
-        sum(cohort.sessions for cohort in summary.cohorts),
-        sum(cohort.sessions for cohort in summary.cohorts if cohort.origin is SessionSource.IMPORT),
-        max((cohort.last for cohort in summary.cohorts if cohort.origin is not SessionSource.IMPORT), default=None),
-        kinds,
-        outcomes,
-        {kind: evidence.capture(kind, [label]) for kind in CAPTURE_KINDS},
+        label=label,
+        sessions=sum(group.sessions for group in summary.groups),
+        imported_sessions=sum(group.sessions for group in imported),
+        last_event=max((group.last for group in summary.groups if group not in imported), default=None),
+        kinds=kinds,
+        outcomes=outcomes,
+        capture={kind: sessions.capture(kind, [label]) for kind in CAPTURE_KINDS},
     )
 
 
 def _files(
-    uses: Mapping[str, Mapping[str, Use]], catalog: ProjectCatalog, silence: Usage, now: float
+    uses: Mapping[str, Mapping[str, Use]], catalog: ProjectCatalog, without_events: Usage, now: float
 ) -> list[FileStats]:
     files, never = [], Use()
     # A search often names a folder, so it alone does not make a path a file.
     for path in {*uses["read"], *uses["edit"], *catalog.docs}:
         read, edit, search = (uses[kind].get(path, never) for kind in ("read", "edit", "search"))
-        usage = Usage.ALWAYS_LOADED if path in catalog.always_loaded else Usage.USED if read.count else silence
-        last, heat = max(read.last, edit.last) or None, heat_of(read.weight, now)
-        files.append(FileStats(path, read.count, edit.count, search.count, last, heat, path in catalog.docs, usage))
+        usage = Usage.USED if read.count else without_events
+        file = FileStats(
+            path,
+            reads=read.count,
+            edits=edit.count,
+            searches=search.count,
+            last_used=max(read.last, edit.last) or None,
+            heat=heat_of(read.weight, now),
+            is_doc=path in catalog.docs,
+            usage=Usage.ALWAYS_LOADED if path in catalog.always_loaded else usage,
+        )
+        files.append(file)
     return sorted(files, key=lambda file: (-file.heat, -file.edits, file.path))
 
 
-def _named(uses: Mapping[str, Use], defined: list[Definition], kind: str, evidence: Evidence) -> list[NamedStats]:
+def _named(uses: Mapping[str, Use], defined: list[Definition], kind: str, sessions: _Sessions) -> list[NamedStats]:
     files = {definition.name: definition.file for definition in defined}
     entries = [NamedStats(name, use.count, use.last, file=files.get(name)) for name, use in uses.items()]
     for name in files.keys() - uses.keys():
         labels = {label for definition in defined if definition.name == name for label in definition.labels}
-        entries.append(NamedStats(name, 0, None, evidence.capture(kind, labels).silence, files[name]))
+        entries.append(NamedStats(name, 0, None, sessions.capture(kind, labels).without_events, files[name]))
     return _most_used_first(entries)
 
 
-def _learnings(uses: Mapping[str, Use], titles: Mapping[str, str], silence: Usage) -> list[NamedStats]:
+def _learnings(uses: Mapping[str, Use], titles: Mapping[str, str], without_events: Usage) -> list[NamedStats]:
     entries = [NamedStats(id, use.count, use.last, title=titles.get(id)) for id, use in uses.items()]
-    entries += (NamedStats(id, 0, None, silence, title=title) for id, title in titles.items() if id not in uses)
+    entries += (NamedStats(id, 0, None, without_events, title=title) for id, title in titles.items() if id not in uses)
     return _most_used_first(entries)
 
 

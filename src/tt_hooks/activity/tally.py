@@ -1,17 +1,38 @@
-"""Adds journal lines up in memory, into the rows that the index keeps."""
+"""Adds journal lines up in memory, into the rows that the index keeps.
 
+Each read adds one to a file's heat, which halves every 30 days. A read is stored as its weight: the heat that it would
+have had at a fixed moment. Weights add up, and never need to be aged.
+"""
+
+import math
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from tt_hooks.activity.heat import weight_of
 from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
 from tt_hooks.runtime.journal import CAPTURE_MARK
 from tt_hooks.runtime.switches import CAPTURE_KINDS
 from tt_hooks.wording import DAY
 
 CAPTURE_BITS = {kind: 1 << position for position, kind in enumerate(CAPTURE_KINDS)}
+HALF_LIFE_DAYS = 30
+
+_FIXED_MOMENT = 1_767_225_600  # 2026-01-01. A float holds weights for 80 years on either side.
+_DECAY = math.log(2) / (HALF_LIFE_DAYS * DAY)
+
+
+def weight_of(time: float) -> float:
+    return math.exp((time - _FIXED_MOMENT) * _DECAY)
+
+
+def heat_of(weight: float, now: float) -> float:
+    return weight / weight_of(now)
+
+
+def share(heat: float, hottest: float) -> float:
+    """How much of a bar to fill. The scale is a square root, so that one very hot file does not flatten the rest."""
+    return math.sqrt(heat / hottest) if hottest else 0.0
 
 
 @dataclass(slots=True)
@@ -29,7 +50,7 @@ class Use:
 
 
 class SessionSource(IntEnum):
-    """The best witness of a session."""
+    """The most complete record that there is of a session."""
 
     COMMANDS = 0
     """Only `tt note` and `tt ask`, which see nothing of what else went on."""

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from datetime import datetime
 
-from tt_hooks.activity.evidence import Capture, Usage
-from tt_hooks.activity.stats import HostStats, NamedStats, Stats
+from tt_hooks.activity.stats import Capture, HostStats, NamedStats, Stats, Usage
 from tt_hooks.wording import age
 
 
@@ -15,15 +14,15 @@ def period(stats: Stats) -> str:
 
 
 def last_use(entry: NamedStats, now: float, never: str = "never used") -> str:
-    silences = {Usage.UNUSED: never, Usage.CAPTURE_DISABLED: Usage.CAPTURE_DISABLED.value, Usage.NO_DATA: "no data"}
-    return silences.get(entry.usage) or age(entry.last_used, now)
+    texts = {Usage.UNUSED: never, Usage.CAPTURE_DISABLED: Usage.CAPTURE_DISABLED.value, Usage.NO_DATA: "no data"}
+    return texts.get(entry.usage) or age(entry.last_used, now)
 
 
 def counted(host: HostStats, kind: str) -> str:
     """A host's number of events of one kind. A zero is only shown where something could have been counted."""
     if host.kinds[kind]:
         return f"{host.kinds[kind]:,}"
-    return {Usage.UNUSED: "0", Usage.CAPTURE_DISABLED: "off"}.get(host.capture[kind].silence, "-")
+    return {Usage.UNUSED: "0", Usage.CAPTURE_DISABLED: "off"}.get(host.capture[kind].without_events, "-")
 
 
 def outcomes(host: HostStats) -> str:
@@ -32,9 +31,8 @@ def outcomes(host: HostStats) -> str:
     return known if host.pass_rate is None else f"{known} ({host.pass_rate:.0%} pass)"
 
 
-def why_unjudged(reads: Capture) -> str:
-    """Why no doc can be called unread."""
-    if reads.silence is Usage.NO_DATA:
+def why_no_doc_is_unread(reads: Capture) -> str:
+    if reads.without_events is Usage.NO_DATA:
         return "No session was recorded, so no doc is called unread."
     return "Reads are capture-disabled in every session, so no doc is called unread."
 

@@ -45,7 +45,9 @@ class Change:
 
     @property
     def action(self) -> str:
-        return "create" if self.old is None else "delete" if self.new is None else "update"
+        if self.old is None:
+            return "create"
+        return "delete" if self.new is None else "update"
 
     def diff(self) -> list[str]:
         """Unified, with secrets masked."""

@@ -1,19 +1,15 @@
 """What the commands that read the history share: choosing a part of it, its statistics, and the hosts' health."""
 
-import time
 from collections.abc import Collection
 
-from tt_hooks.activity.catalog import read_catalog
 from tt_hooks.activity.health import Health
-from tt_hooks.activity.index import summarise
-from tt_hooks.activity.index.summary import Summary
-from tt_hooks.activity.stats import Stats, compute
+from tt_hooks.activity.index import Summary, summarise
+from tt_hooks.activity.stats import Stats, compute_stats
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.filters import check_readable
-from tt_hooks.cli.progress import progress_bar
+from tt_hooks.cli.streams import progress_bar
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Id, Status
-from tt_hooks.runtime.switches import switched_off
 from tt_hooks.wording import count
 
 _PROBLEMS = (Status.ERROR, Status.FAIL, Status.WARN)
@@ -24,15 +20,10 @@ def read_summary(environment: Environment, since: float | None = None) -> Summar
         return summarise(environment.data_folder, environment.project, since, progress)
 
 
-def read_stats(environment: Environment, summary: Summary, since: float | None = None) -> Stats:
-    off_now = switched_off(str(environment.config_file), "capture")
-    return compute(summary, read_catalog(environment), off_now, time.time(), since)
-
-
 def chosen_stats(environment: Environment, console: Console, since: float | None, labels: Collection[str]) -> Stats:
     check_readable(environment, console)
     summary = read_summary(environment, since)
-    return read_stats(environment, summary.of_hosts(labels) if labels else summary, since)
+    return compute_stats(environment, summary.of_hosts(labels) if labels else summary, since)
 
 
 def read_health(environment: Environment) -> list[Health]:

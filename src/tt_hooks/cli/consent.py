@@ -27,12 +27,12 @@ def changes_files(command: Command[P, T]) -> Command[P, T]:
 
     @functools.wraps(command)
     def run(environment: Environment, console: Console, /, *args: P.args, **options: P.kwargs) -> T:
-        only_looks, yes = bool(options["dry_run"] or options.get("check")), bool(options["yes"])
+        is_read_only, yes = bool(options["dry_run"] or options.get("check")), bool(options["yes"])
         # An answer covers one plan. --yes covers any, so the command can start over, and show the new one.
         starts_left = _FRESH_STARTS if yes else 0
         while True:
             try:
-                _undo_interrupted_run(console, environment.data_folder, dry_run=only_looks, yes=yes)
+                _undo_interrupted_run(console, environment.data_folder, dry_run=is_read_only, yes=yes)
                 return command(environment, console, *args, **options)
             except StalePlanError as error:
                 if not starts_left:

@@ -8,11 +8,11 @@ from typing import Any, TextIO
 
 import click
 
-from tt_hooks.activity.watch.terminals import is_terminal
 from tt_hooks.cli.streams import write_line
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Status
 from tt_hooks.platform import current_platform
+from tt_hooks.platform.pipes import is_terminal
 from tt_hooks.redaction import mask_secrets, printable, shorten_home
 from tt_hooks.wording import count as count
 

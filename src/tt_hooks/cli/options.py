@@ -8,10 +8,9 @@ from typing import Any, NoReturn
 
 import click
 
-from tt_hooks.changes.privileges import refuse_root_in_another_home
 from tt_hooks.cli import streams
 from tt_hooks.cli.console import Console, home_folder
-from tt_hooks.environment import Environment
+from tt_hooks.environment import Environment, refuse_root_in_another_home
 from tt_hooks.errors import TtError, explained
 
 FAILED, BUG, INTERRUPTED, CUT_SHORT = 1, 3, 130, 141
@@ -52,17 +51,17 @@ def tt_command(name: str) -> Callable[[Callable[..., bool]], click.Command]:
             with clear_errors(as_json):
                 streams.fill_closed_input()
                 environment = _environment()
-                if not _only_looks(name, options):
+                if not _is_read_only(name, options):
                     refuse_root_in_another_home(environment)
-                is_well = function(environment, Console(as_json), **options)
-            sys.exit(0 if is_well else FAILED)
+                ok = function(environment, Console(as_json), **options)
+            sys.exit(0 if ok else FAILED)
 
         return click.command(name)(ascii_option(run))
 
     return decorate
 
 
-def _only_looks(name: str, options: dict[str, Any]) -> bool:
+def _is_read_only(name: str, options: dict[str, Any]) -> bool:
     """Even a command that reports may write: an index, a receipt or a scratch project."""
     if options.get("dry_run") or options.get("check"):
         return True

@@ -1,13 +1,17 @@
-"""The standard streams: their encoding, and what happens when they cannot be written."""
+"""The standard streams: their encoding, a progress bar, and what happens when they cannot be written."""
 
 import io
 import os
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
 from tt_hooks.platform import current_platform
+
+_QUIET_SECONDS = 0.5
+_BAR_WIDTH = 20
 
 
 def choose_encoding(ascii_only: bool) -> None:
@@ -56,3 +60,29 @@ def abandon_broken() -> None:
             stream.flush()
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of the amount done and the total. Quick work shows nothing; a pipe gets a line a tenth."""
+    start, shown = time.monotonic(), -1
+    if sys.stderr is None:
+        yield lambda _done, _total: None
+        return
+    on_terminal = sys.stderr.isatty()
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown
+        percent = min(100, 100 * done // max(total, 1))
+        step = percent if on_terminal else percent // 10
+        if step > shown and time.monotonic() - start > _QUIET_SECONDS:
+            shown = step
+            bar = "#" * (percent * _BAR_WIDTH // 100)
+            line = f"\r{label} [{bar:<{_BAR_WIDTH}}] {percent:3}%" if on_terminal else f"{label}: {percent}%\n"
+            print(line, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if on_terminal and shown >= 0:
+            print("\r" + " " * (len(label) + _BAR_WIDTH + 8), end="\r", file=sys.stderr, flush=True)

@@ -17,7 +17,7 @@ class Column(NamedTuple):
     heading: str = ""
     align: str = "<"
     style: str = ""
-    spare: int = 0
+    drop_order: int = 0
     """The higher, the sooner it goes where there is no room. Zero stays."""
 
 
@@ -67,7 +67,7 @@ def _width(text: str) -> int:
 def _fitting(columns: Sequence[Column], widths: Sequence[int]) -> list[int]:
     shown = list(range(len(columns)))
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    for at in sorted(shown, key=lambda at: -columns[at].spare):
-        if columns[at].spare and sum(len(_GAP) + widths[each] for each in shown) > room:
+    for at in sorted(shown, key=lambda at: -columns[at].drop_order):
+        if columns[at].drop_order and sum(len(_GAP) + widths[each] for each in shown) > room:
             shown.remove(at)
     return shown

@@ -44,7 +44,7 @@ class Document:
 
     def encode(self, text: str) -> bytes:
         """New text as bytes, saved in the way that this file was."""
-        return (BOM * self.has_bom + text).encode(self.encoding, "surrogateescape")
+        return (BOM + text if self.has_bom else text).encode(self.encoding, "surrogateescape")
 
     @cached_property
     def _lines(self) -> dict[KeyPath, int]:
@@ -93,7 +93,10 @@ def parse_json(path: Path, raw: bytes) -> Document:
         if len(merged) < len(pairs):
             unseen = set(merged)
             for key, _ in pairs:
-                unseen.remove(key) if key in unseen else duplicates.append(key)
+                if key in unseen:
+                    unseen.remove(key)
+                else:
+                    duplicates.append(key)
         return merged
 
     try:

@@ -49,8 +49,12 @@ class TomlEditor:
         statements = toml_statements(self._text)
         for statement in reversed(statements):
             is_nested_member = statement.kind == "member" and _is_under(statement.within, keys)
-            if _is_under(statement.keys, keys) and not is_nested_member:
-                self._remove_member(statement) if statement.kind == "member" else self._remove_line(statement)
+            if is_nested_member or not _is_under(statement.keys, keys):
+                continue
+            if statement.kind == "member":
+                self._remove_member(statement)
+            else:
+                self._remove_line(statement)
         self._reparse()
 
     def _add_member(self, statements: list[Statement], table: Statement, member: str) -> None:
@@ -80,13 +84,19 @@ class TomlEditor:
         before = self._text[: statement.start].rstrip(" \t")
         gap = re.search(r"(\r?\n){1,2}\Z" if statement.kind == "header" else r"\r?\n\Z", before)
         end = self._line_end(statement.end)
-        self._splice(gap.start() if gap else 0, end if gap else end + len(self._newline), "")
+        if gap:
+            self._splice(gap.start(), end, "")
+        else:
+            self._splice(0, end + len(self._newline), "")
 
     def _remove_member(self, member: Statement) -> None:
         comma_before = re.search(r",\s*\Z", self._text[: member.start])
         comma_after = re.compile(r"\s*,[ \t]*|").match(self._text, member.end)
         assert comma_after
-        self._splice(*((comma_before.start(), member.end) if comma_before else (member.start, comma_after.end())), "")
+        if comma_before:
+            self._splice(comma_before.start(), member.end, "")
+        else:
+            self._splice(member.start, comma_after.end(), "")
 
     def _line_end(self, offset: int) -> int:
         end = re.compile(r"\r?\n|\Z").search(self._text, offset)

@@ -1,8 +1,10 @@
-"""Tells a command that prints for ever when nobody is reading any more."""
+"""Writing to a pipe that nobody reads, and telling a terminal from a pipe."""
 
+import os
 import select
 import sys
 import time
+from typing import TextIO
 
 
 def pause_while_read(seconds: float) -> None:
@@ -14,3 +16,24 @@ def pause_while_read(seconds: float) -> None:
         if any(state & (select.POLLERR | select.POLLHUP) for _, state in poller.poll(0)):
             raise BrokenPipeError
     time.sleep(seconds)
+
+
+def open_without_waiting(name: str, flags: int) -> int:
+    if sys.platform == "win32":
+        return os.open(name, flags, 0o666)
+    descriptor = os.open(name, flags | os.O_NONBLOCK, 0o666)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # Windows calls every character device a terminal, NUL too. Only a console has a mode.
+        handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno())), ctypes.c_ulong()
+        return bool(ctypes.WinDLL("kernel32").GetConsoleMode(handle, ctypes.byref(mode)))
+    return True

@@ -7,23 +7,26 @@ not grow with the history, no record of past imports is needed, and an interrupt
 import heapq
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from tt_hooks.activity.folders import private_folder, unlinked
-from tt_hooks.activity.importing.repeats import Repeats
-from tt_hooks.activity.importing.trigger_tree import Translator, open_history
-from tt_hooks.activity.index.update import Progress
+from tt_hooks.activity.folders import private_folder, refuse_link
+from tt_hooks.activity.importing.trigger_tree import Repeats, Skip, Translator, open_history
+from tt_hooks.activity.index import Progress
 from tt_hooks.activity.journals import IMPORTED_PREFIX, UNKNOWN_HOST, first_event, journal_folder, time_of, time_text
+from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.runtime import journal
 from tt_hooks.runtime.project import Project
 from tt_hooks.runtime.storage import Replacement
+
+ProgressBar = Callable[[str], AbstractContextManager[Progress]]
+"""Is given the name of a step."""
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
 # Every imported line starts with its format and time, so this part of it sorts by time.
@@ -40,7 +43,7 @@ class ImportResult:
     """Events that an earlier import brought, or that tt's own hooks recorded too."""
 
 
-class Staged:
+class StagedHistory:
     """A history that has been read and sorted, but not yet stored."""
 
     def __init__(self, database: sqlite3.Connection, source: Translator, data: Path, project: Project) -> None:
@@ -50,22 +53,19 @@ class Staged:
         self.total: int = database.execute("SELECT count(*) FROM events").fetchone()[0]
 
     def merge(self, progress: Progress, *, write: bool) -> ImportResult:
-        """Raises OSError."""
-        outcome = ImportResult()
+        result = ImportResult()
         counts = "SELECT host, session, count(*) FROM events GROUP BY 1, 2"
         for host, session, total in self._database.execute(counts):
-            path = unlinked(self._folder / journal.file_name(IMPORTED_PREFIX + host, json.loads(session)))
+            path = refuse_link(self._folder / journal.file_name(IMPORTED_PREFIX + host, json.loads(session)))
             new = sum(is_new for _, is_new in self._merged(path, host, session))
             if new and write:
                 private_folder(self._data, journal.FOLDER, self._project.key)
                 with Replacement(str(path)) as file:
                     file.writelines(line for line, _ in self._merged(path, host, session))
-            outcome.new, outcome.known = outcome.new + new, outcome.known + total - new
-            progress(outcome.new + outcome.known, self.total)
-        return outcome
-
-    def close(self) -> None:
-        self._database.close()
+            result.new += new
+            result.known += total - new
+            progress(result.new + result.known, self.total)
+        return result
 
     def _merged(self, path: Path, host: str, session: str) -> Iterator[tuple[bytes, bool]]:
         query = "SELECT line FROM events WHERE host = ? AND session = ? AND time < ? ORDER BY time, rowid"
@@ -81,17 +81,26 @@ class Staged:
         return min((time_text(time_of(first) - _CLOCK_SLACK) for first in firsts if first), default="never")
 
 
-def stage(files: Sequence[Path], data: Path, project: Project, progress: Progress) -> Staged:
-    """Raises OSError for a file that cannot be read, and sqlite3.Error if there is no room to sort."""
-    with ExitStack() as on_failure:
+@contextmanager
+def staged(files: Sequence[Path], data: Path, project: Project, progress_bar: ProgressBar) -> Iterator[StagedHistory]:
+    """Failures to read, sort or store, in the body too, are raised as TtError."""
+    try:
         # A database without a name lies in a private temporary file, which goes when it is closed.
-        database = on_failure.enter_context(closing(sqlite3.connect("")))
-        translator = Translator(project, Repeats(database))
-        database.execute("CREATE TABLE events (host, session, time, line)")
-        database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", _rows(files, translator, progress))
-        database.execute("CREATE INDEX by_session ON events (host, session, time)")
-        on_failure.pop_all()
-    return Staged(database, translator, data, project)
+        with closing(sqlite3.connect("")) as database:
+            translator = Translator(project, Repeats(database))
+            database.execute("CREATE TABLE events (host, session, time, line)")
+            with progress_bar("Reading") as progress:
+                database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", _rows(files, translator, progress))
+                database.execute("CREATE INDEX by_session ON events (host, session, time)")
+            history = StagedHistory(database, translator, data, project)
+            if history.first_bad and not history.total and history.skipped.keys() == {Skip.BAD}:
+                hint = "A history has one JSON object a line, each with `t` and `ts`."
+                raise TtError("no line is one of trigger-tree's", file=history.first_bad[0], hint=hint)
+            yield history
+    except OSError as error:
+        raise TtError.from_os(error, "Once that is mended, run it again to import what is left.") from None
+    except sqlite3.OperationalError as error:
+        raise TtError(f"The history could not be sorted: {error}.", hint="Set TMPDIR to a folder with room.") from None
 
 
 def _rows(files: Sequence[Path], translator: Translator, progress: Progress) -> Iterator[tuple[str, str, str, bytes]]:

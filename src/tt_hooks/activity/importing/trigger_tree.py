@@ -1,8 +1,10 @@
 """Turns trigger-tree's history into tt's events. Only the keys named here are taken, so prompt text never is."""
 
 import json
+import os
 import posixpath
 import re
+import sqlite3
 from collections import Counter, deque
 from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
@@ -11,8 +13,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
-from tt_hooks.activity.importing.repeats import Repeats
 from tt_hooks.activity.journals import PLAUSIBLE_YEARS, UNKNOWN_HOST, Event, time_text
+from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_NAMES
 from tt_hooks.runtime import journal
 from tt_hooks.runtime.paths import composed
@@ -47,7 +49,19 @@ class _SkippedError(Exception):
         self.reason = reason
 
 
-def history_files(folder: Path) -> list[Path]:
+def find_history(source: Path | None, project: Project) -> list[Path]:
+    """The files of `source`, or else the project's. A linked worktree seldom has a history of its own."""
+    if source is None:
+        here = Path(project.root, FOLDER)
+        source = here if os.path.exists(here) else Path(project.main, FOLDER)
+    if source.is_file():
+        return [source]
+    if files := _history_files(source) or _history_files(source / FOLDER):
+        return files
+    raise TtError("there is no history*.jsonl to import", file=source, hint="Name the file or folder that holds it.")
+
+
+def _history_files(folder: Path) -> list[Path]:
     """Oldest first: the rotated files, whose names hold their times, and then the live one."""
     files = (file for file in folder.glob("history*.jsonl") if file.is_file())
     return sorted(files, key=lambda file: (file.stem == "history", file.stem))
@@ -58,6 +72,32 @@ def open_history(path: Path) -> TextIO:
     with path.open("rb") as file:
         encoding = encoding_of(file.read(4))
     return path.open(encoding=encoding, errors="replace")
+
+
+class Repeats:
+    """Recognises lines that a history holds twice, as after a file was copied or a hook fired again.
+
+    It keeps hashes, so no prompt text reaches the disk, and keeps them by session, so that lookups stay close.
+    """
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database, self._file = database, 0
+        database.execute("CREATE TABLE seen (session, text, file, PRIMARY KEY (session, text)) WITHOUT ROWID")
+
+    def start_file(self) -> None:
+        self._file += 1
+
+    def seen_before(self, session: str, text: str) -> bool:
+        return self._earlier_file(session, text) is not None
+
+    def seen_in_another_file(self, session: str, text: str) -> bool:
+        return self._earlier_file(session, text) not in (None, self._file)
+
+    def _earlier_file(self, session: str, text: str) -> int | None:
+        key = (hash(session), hash(text))
+        if self._database.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", (*key, self._file)).rowcount:
+            return None
+        return int(self._database.execute("SELECT file FROM seen WHERE session = ? AND text = ?", key).fetchone()[0])
 
 
 class Translator:
@@ -95,8 +135,8 @@ class Translator:
     def _is_copy(self, line: str, entry: dict[str, Any], session: str) -> bool:
         """Without a call's id, equal lines in one file may well be two actions within a second."""
         if call := entry.get("tool_use_id"):
-            return self._repeats.met_before(session, repr((call, entry.get("t"), entry.get("path"))))
-        return self._repeats.met_in_another_file(session, line)
+            return self._repeats.seen_before(session, repr((call, entry.get("t"), entry.get("path"))))
+        return self._repeats.seen_in_another_file(session, line)
 
     def _details(self, entry: dict[str, Any], time: datetime, session: str) -> Event:
         match kind := _text(entry, "t"):

@@ -1,20 +1,28 @@
 """One HTML page that needs nothing else: no script, no font, no request."""
 
+import errno
+import os
+import tempfile
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from importlib.resources import files
+from pathlib import Path
 
 from tt_hooks import __version__
 from tt_hooks.activity import wording
-from tt_hooks.activity.evidence import Usage
+from tt_hooks.activity.folders import INDEX, private_folder, report_file
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.report import sections
-from tt_hooks.activity.report.chart import activity
-from tt_hooks.activity.report.heat_tree import heat_tree
+from tt_hooks.activity.report.charts import activity, heat_tree
 from tt_hooks.activity.report.markup import Content, Html, tag
-from tt_hooks.activity.stats import Stats
+from tt_hooks.activity.stats import Stats, Usage
+from tt_hooks.environment import Environment
+from tt_hooks.errors import TtError
+from tt_hooks.platform.pipes import open_without_waiting
+from tt_hooks.runtime import system
+from tt_hooks.runtime.storage import Replacement
 
-OPENING = '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="tt report">'
+_OPENING = '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="tt report">'
 """How every report starts, by which an older one is known to be ours to replace."""
 
 _HEAD = Html(
@@ -30,12 +38,9 @@ def render(
     """`labels` are the hosts to which `stats` was narrowed, and `safe` takes the home's path out of a text."""
     made = datetime.fromtimestamp(stats.now).astimezone()
     scope = [wording.period(stats), *([f"{', '.join(sorted(labels))} only"] if labels else [])]
-    personas = (
-        sections.named(stats.personas, stats.now, "No persona is defined."),
-        (tag("h3", "Other subagents"), sections.named(stats.other_agents, stats.now, ""))
-        if stats.other_agents
-        else None,
-    )
+    personas = [sections.named(stats.personas, stats.now, "No persona is defined.")]
+    if stats.other_agents:
+        personas += [tag("h3", "Other subagents"), sections.named(stats.other_agents, stats.now, "")]
     body = (
         tag("header", tag("p.brand", "tt report"), tag("h1", project), tag("p", f"Agent activity, {', '.join(scope)}")),
         sections.figures(stats),
@@ -47,20 +52,60 @@ def render(
             "div.pair",
             _section("Unread docs", sections.unread_docs(stats)),
             _section("Personas", personas),
-            _section("Skills", sections.named(stats.skills, stats.now, _nothing(stats, "skill", "No skill was used."))),
+            _section(
+                "Skills", sections.named(stats.skills, stats.now, _empty_text(stats, "skill", "No skill was used."))
+            ),
             _section("Learnings", sections.named(stats.learnings, stats.now, "None is saved.", "never delivered")),
         ),
         tag("footer", f"Made on {made:%Y-%m-%d at %H:%M %Z} by tt {__version__}. Ages are counted from then."),
     )
     style = Html(files(__name__).joinpath("style.css").read_text(encoding="utf-8"))
     head = f"{_HEAD}{tag('title', f'{project}: tt report')}{tag('style', style)}"
-    return f"{OPENING}\n{head}</head>\n{tag('body', tag('main', body))}</html>\n"
+    return f"{_OPENING}\n{head}</head>\n{tag('body', tag('main', body))}</html>\n"
 
 
-def _nothing(stats: Stats, kind: str, claim: str) -> str:
+def save(environment: Environment, page: bytes, output: Path | None) -> Path:
+    """Returns where it went: to `output`, or else to a private file."""
+    try:
+        return _save_as(output.absolute(), page) if output else _save_privately(environment, page)
+    except OSError as error:
+        reason = f"the report cannot be written ({error.strerror})"
+        raise TtError(reason, file=output, hint="Choose another place with --output.") from None
+
+
+def _save_as(file: Path, page: bytes) -> Path:
+    if file.is_file() and system.read(str(file), len(_OPENING)) not in (b"", _OPENING.encode()):
+        raise TtError("it is not one of tt's reports, so it was left alone", file=file, hint="Choose another name.")
+    try:
+        # A named pipe that nobody reads would hold up a plain open for ever.
+        with open(file, "wb", opener=open_without_waiting) as report:
+            report.write(page)
+    except OSError as error:
+        if error.errno == errno.ENXIO:
+            raise TtError("nothing is reading from it", file=file, hint="Name a file, or - for stdout.") from None
+        raise
+    return file
+
+
+def _save_privately(environment: Environment, page: bytes) -> Path:
+    file = report_file(environment.data_folder, environment.project.key)
+    try:
+        private_folder(environment.data_folder, INDEX)
+        with Replacement(str(file)) as draft:
+            draft.write(page)
+    except OSError:
+        # An agent's sandbox leaves only the project and the temporary folder writable.
+        descriptor, name = tempfile.mkstemp(prefix="tt-report-", suffix=".html")
+        with os.fdopen(descriptor, "wb") as temporary:
+            temporary.write(page)
+        return Path(name)
+    return file
+
+
+def _empty_text(stats: Stats, kind: str, claim: str) -> str:
     """Makes the claim only if some session could have shown otherwise."""
-    silences = {Usage.UNUSED: claim, Usage.CAPTURE_DISABLED: "Not known: capture-disabled in every session."}
-    return silences.get(stats.capture[kind].silence, "Nothing was recorded.")
+    texts = {Usage.UNUSED: claim, Usage.CAPTURE_DISABLED: "Not known: capture-disabled in every session."}
+    return texts.get(stats.capture[kind].without_events, "Nothing was recorded.")
 
 
 def _section(title: str, content: Content) -> Html:

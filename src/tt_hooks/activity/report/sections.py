@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from tt_hooks.activity import wording
-from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.report.markup import Content, Html, tag
-from tt_hooks.activity.stats import HostStats, NamedStats, Stats
+from tt_hooks.activity.stats import HostStats, NamedStats, Stats, Usage
 from tt_hooks.errors import place
 from tt_hooks.findings import Finding, Status
 from tt_hooks.wording import age
@@ -31,7 +30,7 @@ def hook_health(entries: Sequence[Health], stats: Stats, safe: Callable[[str], s
         times = [host.last_event for host in stats.hosts if host.label in health.labels and host.last_event]
         last = f"last event here {age(max(times), stats.now)}" if times else None
         line = (tag("span.mark", _MARKS[health.status]), tag("b", health.title), tag("span.verdict", health.verdict))
-        problems = _folded([_problem(found, safe) for found in health.problems], 4)
+        problems = _collapsed([_problem(found, safe) for found in health.problems], 4)
         return tag(f"div.host.{health.status.value}", tag("p.line", line, tag("span.when", last)), problems)
 
     return [entry(health) for health in entries]
@@ -67,18 +66,18 @@ def _host(host: HostStats) -> Html:
 
 
 def _is_known(host: HostStats, kind: str) -> bool:
-    return host.capture[kind].silence is not Usage.NO_DATA
+    return host.capture[kind].without_events is not Usage.NO_DATA
 
 
 def unread_docs(stats: Stats) -> Content:
     if stats.docs(Usage.CAPTURE_DISABLED, Usage.NO_DATA):
-        return tag("p.empty", wording.why_unjudged(stats.capture["read"]))
+        return tag("p.empty", wording.why_no_doc_is_unread(stats.capture["read"]))
     paths = sorted(file.path for file in stats.docs(Usage.UNUSED))
     if not paths:
         return tag("p.empty", "Every doc was read." if stats.docs(Usage.USED) else "There are no docs to read.")
     judged = stats.docs(Usage.USED, Usage.UNUSED)
     basis = f"{len(paths):,} of {len(judged):,} docs, apart from those that a host loads by itself."
-    return _folded([tag("div.item", tag("code", path)) for path in paths]), tag("p.note", basis)
+    return _collapsed([tag("div.item", tag("code", path)) for path in paths]), tag("p.note", basis)
 
 
 def named(entries: Sequence[NamedStats], now: float, empty: str, never: str = "never used") -> Content:
@@ -93,9 +92,9 @@ def named(entries: Sequence[NamedStats], now: float, empty: str, never: str = "n
         bar = tag("span.bar", tag("i", style=f"width:{entry.uses / most:.1%}"))
         return tag("div.item", label, bar, tag("span.value", f"{entry.uses:,}"), tag("span.last", when))
 
-    return _folded([row(entry) for entry in entries])
+    return _collapsed([row(entry) for entry in entries])
 
 
-def _folded(rows: list[Html], shown: int = _ROWS_SHOWN) -> Content:
+def _collapsed(rows: list[Html], shown: int = _ROWS_SHOWN) -> Content:
     rest = rows[shown:]
     return rows[:shown], tag("details.more", tag("summary", f"{len(rest):,} more"), rest) if rest else None

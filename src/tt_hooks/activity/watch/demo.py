@@ -4,10 +4,9 @@ import time
 from datetime import datetime, timezone
 from itertools import cycle
 
-from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import Event, time_text
-from tt_hooks.activity.stats import FileStats
+from tt_hooks.activity.stats import FileStats, Usage
 from tt_hooks.activity.watch.state import WatchState
 from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES
@@ -25,7 +24,7 @@ _READS = {
     "tests/test_checkout.py": 12,
     "README.md": 9,
 }
-_STORIES = (
+_TURNS = (
     (
         {"kind": "prompt"},
         {"kind": "read", "path": "docs/architecture.md"},
@@ -53,7 +52,7 @@ _STORIES = (
 
 class Demo:
     def __init__(self) -> None:
-        self._steps = cycle((kind.name, step) for kind, story in zip(HOST_TYPES, cycle(_STORIES)) for step in story)
+        self._steps = cycle((kind.name, step) for kind, turn in zip(HOST_TYPES, cycle(_TURNS)) for step in turn)
         self._due = 0.0
 
     def board(self) -> WatchState:

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from tt_hooks.activity.evidence import Usage
 from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
-from tt_hooks.activity.stats import FileStats, Stats
+from tt_hooks.activity.stats import FileStats, Stats, Usage
 from tt_hooks.activity.tally import storable
 
 FEED_LENGTH = 200
-GLOW_SECONDS = 10
+HIGHLIGHT_SECONDS = 10
 
 
 class Order(Enum):
@@ -34,23 +33,23 @@ class WatchState:
     health: Sequence[Health] | None = None
     """None until the doctor has answered."""
     feed: deque[Event] = field(default_factory=lambda: deque(maxlen=FEED_LENGTH))
-    touches: dict[str, tuple[str, float]] = field(default_factory=dict)
-    """The kind and time of each path's latest read or edit, for as long as it glows."""
+    highlights: dict[str, tuple[str, float]] = field(default_factory=dict)
+    """The kind and time of each path's latest read or edit, for as long as it is highlighted."""
     order: Order = Order.NAME
     scroll: int | None = None
     """How many files are above the screen. Until the user scrolls, it holds those that matter most."""
 
     @classmethod
     def starting_from(cls, project: str, stats: Stats, recent: Iterable[Event]) -> "WatchState":
-        board = cls(
+        state = cls(
             project,
             {file.path: file for file in stats.files},
             {host.label: host.last_event for host in stats.hosts if host.last_event},
             {learning.name: learning.title for learning in stats.learnings if learning.title},
             [kind for kind, capture in stats.capture.items() if capture.is_off_now],
         )
-        board.feed.extend(recent)
-        return board
+        state.feed.extend(recent)
+        return state
 
     def take(self, event: Event) -> None:
         kind, path, time = event["kind"], storable(subject_of(event)), time_of(event).timestamp()
@@ -64,15 +63,19 @@ class WatchState:
                 self.files[path] = replace(file, reads=file.reads + 1, heat=file.heat + 1, usage=Usage.USED)
             else:
                 self.files[path] = replace(file, edits=file.edits + 1)
-            self.touches[path] = (kind, time)
+            self.highlights[path] = (kind, time)
 
-    def fade(self, now: float) -> None:
-        self.touches = {path: touch for path, touch in self.touches.items() if abs(now - touch[1]) < GLOW_SECONDS}
+    def expire_highlights(self, now: float) -> None:
+        self.highlights = {
+            path: highlight
+            for path, highlight in self.highlights.items()
+            if abs(now - highlight[1]) < HIGHLIGHT_SECONDS
+        }
 
     def sort_by(self, order: Order) -> None:
         self.order, self.scroll = order, None
 
-    def sort_differently(self) -> None:
+    def cycle_order(self) -> None:
         orders = list(Order)
         self.sort_by(orders[(orders.index(self.order) + 1) % len(orders)])
 
@@ -85,7 +88,7 @@ class WatchState:
             self.scroll = None
 
     def ranked(self) -> list[FileStats]:
-        """The files by their claim to a place on the screen."""
+        """The files, those to be shown first."""
         if self.order is Order.HEAT:
             return sorted(self.files.values(), key=lambda file: (-file.heat, file.path))
         if self.order is Order.NAME and self.scroll is not None:

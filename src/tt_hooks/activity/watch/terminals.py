@@ -1,10 +1,8 @@
 """The ways to open a command in a new pane or window. Paths always travel as arguments, never as code."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
 
 from tt_hooks.environment import Environment
 from tt_hooks.platform.quoting import posix_word, powershell_word
@@ -30,7 +28,7 @@ class Job:
 
     title: str
     argv: Sequence[str]
-    carried: Sequence[str] = ()
+    inherited: Sequence[str] = ()
     """The variables that it must have even in a terminal that starts from another environment."""
 
 
@@ -42,19 +40,6 @@ class Launcher:
     """What it needs on top of the current environment."""
 
 
-def is_terminal(stream: TextIO | None) -> bool:
-    if stream is None or not stream.isatty():
-        return False
-    if sys.platform == "win32":
-        import ctypes
-        import msvcrt
-
-        # Windows calls every character device a terminal, NUL too. Only a console has a mode.
-        handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno())), ctypes.c_ulong()
-        return bool(ctypes.WinDLL("kernel32").GetConsoleMode(handle, ctypes.byref(mode)))
-    return True
-
-
 def launchers(environment: Environment, job: Job) -> list[Launcher]:
     """Those that are at hand, the closest to the user's own terminal first."""
     kinds = environment.platform.pick(
@@ -63,7 +48,7 @@ def launchers(environment: Environment, job: Job) -> list[Launcher]:
     return [launcher for kind in kinds for launcher in kind(environment, job)]
 
 
-def to_type(environment: Environment, argv: Sequence[str]) -> list[str]:
+def lines_to_type(environment: Environment, argv: Sequence[str]) -> list[str]:
     """The lines that would run a command here, for the user to type in a terminal of their own."""
     return environment.platform.pick(linux=_for_sh, macos=_for_sh, windows=_for_powershell)(environment, argv)
 
@@ -85,7 +70,7 @@ def _desktop(environment: Environment, job: Job) -> Iterator[Launcher]:
         "konsole": ["--separate", "--workdir", folder, "-e"],
         "xterm": ["-T", job.title, "-geometry", "100x32", "-e"],
     }
-    in_use = "konsole" if "KONSOLE_VERSION" in variables else "xterm" if "XTERM_VERSION" in variables else None
+    in_use = next((name for name in ("konsole", "xterm") if f"{name.upper()}_VERSION" in variables), None)
     for name in sorted(options, key=lambda name: name != in_use):
         if program := _program(environment, name):
             yield Launcher(name, [program, *options[name], *job.argv])
@@ -116,8 +101,8 @@ def _start(environment: Environment, job: Job) -> Iterator[Launcher]:
 
 def _shell_line(environment: Environment, job: Job) -> str:
     variables = environment.variables
-    unset = [word for name in job.carried if name not in variables for word in ("-u", name)]
-    settings = [f"{name}={variables[name]}" for name in job.carried if name in variables]
+    unset = [word for name in job.inherited if name not in variables for word in ("-u", name)]
+    settings = [f"{name}={variables[name]}" for name in job.inherited if name in variables]
     # `env` would take a program with `=` in its path for one more setting.
     command = ["/usr/bin/env", *unset, *settings, "/bin/sh", "-c", 'exec "$0" "$@"', *job.argv]
     return f"cd {posix_word(str(environment.cwd))} && exec {' '.join(map(posix_word, command))}"

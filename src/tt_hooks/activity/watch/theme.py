@@ -58,7 +58,7 @@ class Theme:
         """Someone else's text, as it will appear, so that its width is known."""
         return self._encodable(printable(text))
 
-    def ending(self, text: str, width: int) -> str:
+    def shorten_path(self, text: str, width: int) -> str:
         """As much of the end of a path as fits."""
         if cell_len(text) <= width:
             return text

@@ -16,13 +16,13 @@ from tt_hooks.environment import Environment
 from tt_hooks.platform import search_path
 
 _START_SECONDS = 15
-_BLIND_START_SECONDS = 2
+_UNCONFIRMED_START_SECONDS = 2
 _POLL_SECONDS = 0.05
 # Longer than another process holds the lock when it only looks.
 _CLAIM_SECONDS = 0.2
 
 
-class Opening(Enum):
+class WindowStatus(Enum):
     OPENED = "opened"
     ALREADY_OPEN = "already-open"
     UNCONFIRMED = "unconfirmed"
@@ -30,37 +30,37 @@ class Opening(Enum):
 
 
 @dataclass(frozen=True)
-class Attempt:
-    opening: Opening
+class WindowResult:
+    status: WindowStatus
     terminal: str | None = None
     failed: tuple[str, ...] = ()
 
 
 @contextmanager
-def announced(data: Path, name: str) -> Iterator[bool]:
+def view_lock(data: Path, name: str) -> Iterator[bool]:
     """Lets others know that this view is open, and yields whether another is. It never creates tt's data folder."""
     with ExitStack() as stack:
-        yield data.is_dir() and _hold(stack, data, f"{name}.watch", _CLAIM_SECONDS) is False
+        yield data.is_dir() and _try_lock(stack, data, f"{name}.watch", _CLAIM_SECONDS) is False
 
 
-def open_window(environment: Environment, job: Job, name: str) -> Attempt:
+def open_window(environment: Environment, job: Job, name: str) -> WindowResult:
     data, available = environment.data_folder, launchers(environment, job)
     with ExitStack() as stack:
         if available:
             # Of two calls at once, the second waits here until the first one's view is up.
-            _hold(stack, data, f"{name}.opening", 2 * _START_SECONDS)
+            _try_lock(stack, data, f"{name}.opening", 2 * _START_SECONDS)
         if data.is_dir() and _is_open(data, name):
-            return Attempt(Opening.ALREADY_OPEN)
+            return WindowResult(WindowStatus.ALREADY_OPEN)
         for number, launcher in enumerate(available):
-            if opening := _launch(environment, launcher, name):
-                return Attempt(opening, launcher.name, tuple(failed.name for failed in available[:number]))
-    return Attempt(Opening.NO_TERMINAL, None, tuple(failed.name for failed in available))
+            if status := _launch(environment, launcher, name):
+                return WindowResult(status, launcher.name, tuple(failed.name for failed in available[:number]))
+    return WindowResult(WindowStatus.NO_TERMINAL, None, tuple(failed.name for failed in available))
 
 
-def _launch(environment: Environment, launcher: Launcher, name: str) -> Opening | None:
+def _launch(environment: Environment, launcher: Launcher, name: str) -> WindowStatus | None:
     """None if the launcher fails. Some end as soon as the window is open, and some only when it closes."""
     data, silent = environment.data_folder, subprocess.DEVNULL
-    deadline = time.monotonic() + (_BLIND_START_SECONDS if _is_open(data, name) is None else _START_SECONDS)
+    deadline = time.monotonic() + (_UNCONFIRMED_START_SECONDS if _is_open(data, name) is None else _START_SECONDS)
     try:
         child = subprocess.Popen(
             launcher.invocation,
@@ -76,24 +76,24 @@ def _launch(environment: Environment, launcher: Launcher, name: str) -> Opening 
     while time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
         if _is_open(data, name):
-            return Opening.OPENED
+            return WindowStatus.OPENED
         if child.poll():
             return None
-    return Opening.UNCONFIRMED
+    return WindowStatus.UNCONFIRMED
 
 
 def _is_open(data: Path, name: str) -> bool | None:
     """None where that cannot be told, as in a sandbox with a read-only home."""
     with ExitStack() as stack:
-        is_free = _hold(stack, data, f"{name}.watch", 0)
+        is_free = _try_lock(stack, data, f"{name}.watch", 0)
     return None if is_free is None else not is_free
 
 
-def _hold(stack: ExitStack, data: Path, name: str, patience: float) -> bool | None:
+def _try_lock(stack: ExitStack, data: Path, name: str, timeout: float) -> bool | None:
     """Whether the lock was taken. None if it cannot be."""
     with suppress(OSError, NotImplementedError):
         try:
-            stack.enter_context(FileLock(private_file(data, name), timeout=patience, mode=0o600))
+            stack.enter_context(FileLock(private_file(data, name), timeout=timeout, mode=0o600))
         except TimeoutError:
             return False
         return True

@@ -1,10 +1,8 @@
 """tt adopt"""
 
-from pathlib import Path
-
 import click
 
-from tt_hooks.activity.adoption import Stored, adopt, all_stored
+from tt_hooks.activity.adoption import adopt, all_stored
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import json_option, tt_command, yes_option
 from tt_hooks.environment import Environment
@@ -37,17 +35,8 @@ def command(environment: Environment, console: Console, name: str | None, dry_ru
         console.say("Dry run: nothing was changed.")
     else:
         console.require_consent(f"Move them to {environment.root}?", yes)
-        _adopt(environment, listed[0])
+        adopt(environment, listed[0])
         console.say("Moved. Trust does not move: run `tt init` if you want the team's notes delivered here.")
     found = [{"name": each.name, "journals": len(each.journals), "notes": len(each.notes)} for each in listed]
     console.json(ok=True, dry_run=dry_run, stored=found)
     return True
-
-
-def _adopt(environment: Environment, stored: Stored) -> None:
-    try:
-        adopt(environment, stored)
-    except OSError as error:
-        file = Path(error.filename) if error.filename else None
-        hint = "Once that is mended, run it again to move what is left."
-        raise TtError(error.strerror or str(error), file=file, hint=hint) from None

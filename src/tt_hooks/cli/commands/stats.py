@@ -7,10 +7,9 @@ from typing import Any
 import click
 
 from tt_hooks.activity import wording
-from tt_hooks.activity.evidence import Capture, Usage
-from tt_hooks.activity.heat import share
 from tt_hooks.activity.journals import LEARNING_KINDS, time_text
-from tt_hooks.activity.stats import OUTCOMES, FileStats, HostStats, NamedStats, Stats
+from tt_hooks.activity.stats import OUTCOMES, Capture, FileStats, HostStats, NamedStats, Stats, Usage
+from tt_hooks.activity.tally import share
 from tt_hooks.cli.activity import chosen_stats
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.filters import label_option, since_option, why_empty
@@ -24,18 +23,18 @@ _BAR_WIDTH = 8
 _HOST_COLUMNS = (
     Column(),
     Column("sessions", ">"),
-    Column("prompts", ">", spare=2),
+    Column("prompts", ">", drop_order=2),
     Column("reads", ">"),
-    Column("searches", ">", spare=3),
+    Column("searches", ">", drop_order=3),
     Column("edits", ">"),
-    Column("last event", spare=1),
+    Column("last event", drop_order=1),
 )
 _FILE_COLUMNS = (
-    Column("heat", ">", spare=1),
-    Column(style="yellow", spare=3),
+    Column("heat", ">", drop_order=1),
+    Column(style="yellow", drop_order=3),
     Column("reads", ">"),
     Column("edits", ">"),
-    Column("last use", ">", spare=2),
+    Column("last use", ">", drop_order=2),
     Column(),
 )
 _LEARNING_COLUMNS = (Column(), Column("delivered", ">"), Column("saved", ">"), Column("asked", ">"))
@@ -111,7 +110,7 @@ def _show_files(console: Console, stats: Stats, limit: int | None) -> None:
 
 def _show_unread(console: Console, stats: Stats, limit: int | None) -> None:
     if stats.docs(Usage.CAPTURE_DISABLED, Usage.NO_DATA):
-        _section(console, "Unread docs", _LIST, [[wording.why_unjudged(stats.capture["read"])]])
+        _section(console, "Unread docs", _LIST, [[wording.why_no_doc_is_unread(stats.capture["read"])]])
     elif stats.doc_coverage is not None:
         paths = sorted(file.path for file in stats.docs(Usage.UNUSED))
         title = f"Unread docs: {len(paths):,} of {len(stats.docs(Usage.USED, Usage.UNUSED)):,}"
@@ -169,7 +168,7 @@ def _host_as_json(host: HostStats) -> dict[str, Any]:
 
 def _capture_as_json(capture: Capture) -> dict[str, Any]:
     return {
-        "status": "captured" if capture.sessions_on else capture.silence.value,
+        "status": "captured" if capture.sessions_on else capture.without_events.value,
         "sessions_on": capture.sessions_on,
         "sessions_off": capture.sessions_off,
         "per_session": _rounded(capture.per_session),
