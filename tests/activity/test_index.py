@@ -139,7 +139,7 @@ def test_an_index_that_cannot_be_written_still_spares_the_old_lines(machine, mon
 
 
 def test_a_busy_index_is_left_alone(machine, monkeypatch):
-    monkeypatch.setattr(index, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(index, "_LOCK_SECONDS", 0.01)
     record(machine, read("a"))
     reads(machine)
     record(machine, read("a"))
