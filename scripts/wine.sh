@@ -13,7 +13,7 @@ CHECKOUT=$(dirname "$(dirname "$(realpath "$0")")")
 BENCH=$(realpath -m "${TT_WINE:-/var/tmp/tt-wine}")
 PYTHON=${TT_WINE_PYTHON:-3.12}
 CODEX=0.166.0 # 0.172.0 and 0.177.3 stop with "Lock violation" under Wine 10.
-CLAUDE=2.1.358
+CLAUDE=$(sed -n 's/^NEWEST_TESTED = Version("\(.*\)")$/\1/p' "$CHECKOUT/src/tt_hooks/hosts/claude/rules.py")
 ROOT=$BENCH/root
 LAB=$ROOT/lab # Z:\lab
 TESTER=4711   # Not root, who ignores read-only files.
@@ -122,5 +122,5 @@ if [ "${1:-}" = -- ]; then
     windows "$@"
 else
     # Wine counts no processors in the bench, which has no /sys.
-    windows python -m pytest -n "$(nproc)" --dist worksteal "$@"
+    windows python -m pytest -n "$(nproc)" "$@"
 fi

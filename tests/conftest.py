@@ -1,4 +1,6 @@
+import importlib.util
 import os
+import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -6,14 +8,11 @@ from unittest import mock
 
 import pytest
 
-from tests.lab import NEWEST, OLDEST, Machine, isolation, releases
+from tests.lab import NEWEST, OLDEST, Machine, isolation, releases, tiers, tools
 from tests.lab.variables import scratch_variables, system_path
 
-IN_CI = bool(os.environ.get("CI"))
-
-
-def pytest_addoption(parser):
-    parser.addoption("--hosts-only-in", metavar="PATH", help="skip the tests outside PATH that start a real host")
+# The extra would raise the lowest versions of tt's own dependencies, so the run that tries those goes without it.
+collect_ignore = [] if importlib.util.find_spec("mcp") else ["learnings/test_commands.py"]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -28,6 +27,20 @@ def pytest_collection():
 
     settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
     settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for test in items:
+        for marker in list(tiers.markers_for(test)):
+            test.add_marker(marker)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Shows the figures that tests give to `record_property`."""
+    for report in terminalreporter.stats.get("passed", ()):
+        for name, value in report.user_properties:
+            terminalreporter.write_line(f"{name}: {value}")
 
 
 @contextmanager
@@ -65,9 +78,8 @@ def make_machine(request, system_folders):
     with ExitStack() as cleanup:
 
         def make(user="user", hosts=None):
-            only_in = request.config.getoption("--hosts-only-in")
-            if hosts and only_in and not request.path.is_relative_to(Path(only_in).absolute()):
-                pytest.skip("real hosts were not asked for")
+            if hosts:
+                assert not request.node.get_closest_marker("fast"), "mark this test with pytest.mark.real_host"
             folders = [_real_host(*release).parent for release in (hosts or {}).items()]
             return Machine(cleanup.enter_context(_scratch_folder()), user, [*folders, *system_folders], hosts or {})
 
@@ -96,6 +108,8 @@ def _scratch_folder():
 
 
 def _real_host(host, version):
+    if sys.platform == "linux" and not isolation.ISOLATED:
+        tools.unavailable("a real host needs namespaces that keep it off the network")
     if not releases.cached_binary(host, version) and (problem := isolation.fetch(host, version)):
-        (pytest.fail if IN_CI else pytest.skip)(problem)
+        tools.unavailable(problem)
     return releases.cached_binary(host, version)

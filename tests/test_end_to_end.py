@@ -26,6 +26,7 @@ def test_install_record_diagnose_break_and_uninstall(make_machine, releases):
     play_the_whole_life(make_machine(AWKWARD_USER, releases), HOSTS, waits_for_the_end=not WINE)
 
 
+@pytest.mark.real_host
 def test_the_same_with_codex_going_through_cmd(make_machine):
     machine = make_machine(AWKWARD_USER, {"codex": NEWEST["codex"]})
     machine.hide_powershell()

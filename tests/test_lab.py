@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import HOSTS, MIDDLE, isolation
+from tests.lab import HOSTS, MIDDLE, isolation, tools
 from tt_hooks.hosts.codex.fake_model import LATEST_AGENT
 from tt_hooks.hosts.fake_model import Call, Edit, HttpError, Read, Say, Shell, Write
 
@@ -22,6 +22,21 @@ def test_every_test_has_a_scratch_home_and_no_keys(scratch_home):
 def test_a_command_cannot_leave_the_scratch_home(machine):
     with pytest.raises(AssertionError, match="scratch home"):
         machine.tt("--version", env={"HOME": None, "USERPROFILE": None})
+
+
+@pytest.mark.parametrize("name", ["HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "TT_HOME"])
+def test_no_variable_leads_out_of_the_scratch_folders(machine, name):
+    outside = str(machine.root.joinpath(*[".."] * len(machine.root.parts), "nonexistent"))
+    with pytest.raises(AssertionError, match="scratch home"):
+        machine.assert_scratch_home(machine.env | {name: outside, name.replace("HOME", "USERPROFILE"): outside})
+
+
+@pytest.mark.parametrize(("in_ci", "outcome"), [(True, pytest.fail.Exception), (False, pytest.skip.Exception)])
+def test_a_missing_tool_fails_only_in_ci(monkeypatch, tmp_path, in_ci, outcome):
+    monkeypatch.setattr(tools, "IN_CI", in_ci)
+    with pytest.raises((pytest.fail.Exception, pytest.skip.Exception)) as raised:
+        tools.require("git", path=str(tmp_path))
+    assert raised.type is outcome
 
 
 @pytest.mark.skipif(not isolation.ISOLATED, reason="needs namespaces")
@@ -67,6 +82,7 @@ def test_a_real_host_plays_every_neutral_step(any_real, host):
     assert any_real.path("project/b.txt").read_text() == "b\n"
 
 
+@pytest.mark.real_host
 @pytest.mark.parametrize("host", HOSTS)
 def test_other_releases_come_on_request(make_machine, host):
     assert MIDDLE[host] in make_machine(hosts={host: MIDDLE[host]}).run(host, "--version").stdout

@@ -31,19 +31,16 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: python -m pip install -e ".[dev]"
-      - run: ruff check .
-      - run: ruff format --check .
-      - run: mypy
-      - run: lint-imports
+      - run: python scripts/check.py --lint
 
+  # Once a week, only the tests that hold tt's model of the hosts against the hosts run, on their latest releases.
   tests:
-    if: github.event_name != 'schedule'
+    name: ${{ github.event_name == 'schedule' && 'latest hosts' || 'tests' }} (${{ matrix.os }}, ${{ matrix.python }})
     strategy:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.10", "3.11", "3.12", "3.13", "3.14"]
+        python: ${{ fromJSON(github.event_name == 'schedule' && '["3.14"]' || '["3.10", "3.14"]') }}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -56,31 +53,56 @@ jobs:
       - name: Install the shells and terminals that tests drive
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y --no-install-recommends tmux xauth xdotool xfonts-base xterm xvfb zsh
+      - if: runner.os == 'macOS'
+        run: brew install tmux
       - name: Allow the namespaces of the tests and of Codex's sandbox
         if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install -e ".[dev]"
-      - run: python -m pytest -n logical --dist worksteal
+      - name: Choose the hosts' releases
+        run: |
+          python scripts/host_releases.py ${{ github.event_name == 'schedule' && '--latest' || '' }} >> "$GITHUB_ENV"
+          echo "TT_TEST_CACHE=$RUNNER_TEMP/hosts" >> "$GITHUB_ENV"
+      - uses: actions/cache@v4
+        with:
+          path: ${{ env.TT_TEST_CACHE }}
+          key: hosts-${{ runner.os }}-${{ runner.arch }}-${{ env.TT_TEST_CODEX }}-${{ env.TT_TEST_CLAUDE }}-${{ hashFiles('tests/lab/releases.py') }}
+      - if: github.event_name != 'schedule'
+        run: python -m pytest -n logical
+      - if: github.event_name == 'schedule'
+        run: python -m pytest -n logical -m real_host tests/hosts tests/declared tests/doctor tests/runtime
 
-  # What a user does, from the wheel. Once a week it meets the newest hosts instead of the tested ones.
-  smoke:
-    name: ${{ github.event_name == 'schedule' && 'weekly smoke, newest hosts' || 'smoke' }} (${{ matrix.os }})
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
-    runs-on: ${{ matrix.os }}
+  lowest-dependencies:
+    if: github.event_name != 'schedule'
+    runs-on: ubuntu-latest
     timeout-minutes: 20
-    env:
-      CODEX_RELEASE: ${{ github.event_name == 'schedule' && 'latest' || '0.177.3' }}
-      CLAUDE_RELEASE: ${{ github.event_name == 'schedule' && 'latest' || '2.1.358' }}
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.14"
+          python-version: "3.10"
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends tmux zsh
+      - run: python scripts/lowest.py
+      - run: python -m pytest -n logical -m "every_python and not real_host"
+
+  # What a user does, from the wheel. Once a week it meets the latest hosts instead of the tested ones.
+  smoke:
+    name: ${{ github.event_name == 'schedule' && 'smoke, latest hosts' || 'smoke' }} (${{ matrix.os }})
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
       - uses: actions/setup-node@v5
         with:
           node-version: 22
@@ -89,7 +111,15 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip wheel --no-deps --wheel-dir dist .
       - run: python -m pip install dist/*.whl
-      - run: npm install --global "@openai/codex@$CODEX_RELEASE" "@anthropic-ai/claude-code@$CLAUDE_RELEASE"
+      - name: Choose the hosts' releases
+        run: |
+          python scripts/host_releases.py ${{ github.event_name == 'schedule' && '--latest' || '' }} >> "$GITHUB_ENV"
+          echo "NPM_CONFIG_CACHE=$RUNNER_TEMP/npm" >> "$GITHUB_ENV"
+      - uses: actions/cache@v4
+        with:
+          path: ${{ env.NPM_CONFIG_CACHE }}
+          key: npm-${{ runner.os }}-${{ runner.arch }}-${{ env.TT_TEST_CODEX }}-${{ env.TT_TEST_CLAUDE }}
+      - run: npm install --global "@openai/codex@$TT_TEST_CODEX" "@anthropic-ai/claude-code@$TT_TEST_CLAUDE"
       - run: tt install --yes --trust
       # Naming the hosts makes one that is not found a failure.
       - run: tt smoke --yes --host codex --host claude

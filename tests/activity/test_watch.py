@@ -3,6 +3,8 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -62,14 +64,22 @@ def test_keys_sort_and_a_resize_is_followed(machine, tmux):
     assert "status 0" in tmux.shows("restored")
 
 
-def test_nothing_is_drawn_while_nothing_happens(machine, tmux):
+def test_nothing_is_drawn_while_nothing_happens(monkeypatch):
+    key_presses = iter([[]] * 20 + [["s"]] + [[]] * 20 + [["q"]])
+    keyboard = nullcontext(lambda seconds: next(key_presses))
+    spy = Mock(wraps=draw)
+    monkeypatch.setattr(watch_screen, "keyboard", lambda: keyboard)
+    monkeypatch.setattr(watch_screen, "draw", spy)
+    monkeypatch.setattr("time.time", lambda: 1_800_000_000)
+    monkeypatch.setattr("signal.signal", Mock())
+    watch_screen.run(WatchState("p", {}), list, lambda: None)
+    assert spy.call_count == 2
+
+
+def test_the_terminal_is_given_back_after_a_signal(machine, tmux):
     record(machine, read("docs/a.md"), at=ago(days=1))
     tmux.tt("watch")
     tmux.shows("Codex")
-    tmux("pipe-pane", f"cat > {machine.root}/drawn")
-    time.sleep(2)
-    # The ages are brought up to date twice a minute.
-    assert (machine.root / "drawn").read_bytes().count(b"tt watch") <= 1
     [watcher] = psutil.Process(int(tmux("display", "-p", "#{pane_pid}"))).children()
     watcher.terminate()
     tmux.shows("restored")

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.lab import CHECKOUT, tools
 from tests.setups import CLAUDE_SETTINGS, group, posix_only
 from tt_hooks.cli import COMMANDS
 
@@ -26,9 +27,10 @@ CALLS = {
     "smoke": [["--yes"]],
     "uninstall": [["--yes"]],
 }
+RUN_EACH = CHECKOUT / "tests" / "cli" / "run_each.py"
 TEXT = '{"session_id": "Floats drift by a cent."}'
 DECLARATION = '[[hook]]\nname = "guard"\nevent = "Stop"\nrun = ["true"]\n'
-LONG, NOT_UTF8, HUGE = "x" * 5000, os.fsdecode(b"caf\xe9"), "9" * 30
+LONG, NOT_UTF8, HUGE = "x" * 5000, "caf\udce9", "9" * 30
 PLACES = {
     "folders": [
         *("home/.claude", "home/.codex", "project/.claude", "project/.codex", "project/.tt", "project/dist"),
@@ -51,18 +53,22 @@ def without_privileges():
     """Root obeys permissions like anyone else once it gives up these capabilities."""
     if os.geteuid():
         return []
-    if not (setpriv := shutil.which("setpriv")):
-        pytest.skip("root needs setpriv to obey permissions")
-    return [setpriv, "--bounding-set=-dac_override,-dac_read_search,-fowner", "--inh-caps=-all"]
+    tools.require("setpriv")
+    return ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner", "--inh-caps=-all"]
 
 
 def survives(machine, calls, before=(), **options):
+    request = json.dumps([calls, TEXT])
+    done = machine.run(*before, sys.executable, RUN_EACH, stdin=request, timeout=600, **options)
+    assert done.returncode == 0, done.stderr
+    assert_no_crash(calls, json.loads(done.stdout))
+
+
+def assert_no_crash(calls, results):
     found = []
-    for call in calls:
-        done = machine.run(*before, *machine.tt_argv, *call, stdin=TEXT, **options)
-        shown = done.stdout + done.stderr
-        if done.returncode not in (0, 1, 2) or "Traceback" in shown or "crashed" in shown:
-            found.append(f"{str(call)[:80]} exits {done.returncode}:\n{shown[-700:]}")
+    for call, (status, shown) in zip(calls, results, strict=True):
+        if status not in (0, 1, 2) or "Traceback" in shown or "crashed" in shown:
+            found.append(f"{str(call)[:80]} exits {status}:\n{shown[-700:]}")
     if found:
         pytest.fail("\n".join(found), pytrace=False)
 
@@ -132,7 +138,8 @@ def test_odd_arguments(machine):
 @pytest.mark.parametrize("redirection", [">/dev/full", ">/dev/full 2>&1", ">&- 2>&- <&-"])
 def test_a_stream_that_takes_nothing(machine, redirection):
     calls = [*every_call(), ["doctor", "--json"], ["report", "-o", "-"], ["--help"], ["doctor", "--help"]]
-    survives(machine, calls, ["sh", "-c", f'"$@" {redirection}', "sh"])
+    runs = [machine.run("sh", "-c", f'"$@" {redirection}', "sh", *machine.tt_argv, *call, stdin=TEXT) for call in calls]
+    assert_no_crash(calls, [(done.returncode, done.stdout + done.stderr) for done in runs])
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
@@ -151,6 +158,13 @@ def test_no_home_at_all(machine, name):
     patch = "import os, pwd; del os.environ['HOME']; pwd.getpwuid = {}.__getitem__"
     done = patched(machine, patch, name, *CALLS.get(name, [[]])[0])
     assert done.returncode == 2 or (done.returncode, "no home folder" in done.stderr) == (1, True)
+
+
+def test_a_forked_run_gives_what_a_whole_one_does(machine):
+    calls = [["note", "--title", "A", "--replaces", "gone"], ["hooks", "--json"], ["hooks", "--unknown"]]
+    forked = json.loads(machine.run(sys.executable, RUN_EACH, stdin=json.dumps([calls, TEXT])).stdout)
+    whole = [machine.tt(*call, stdin=TEXT) for call in calls]
+    assert forked == [[done.returncode, done.stdout + done.stderr] for done in whole]
 
 
 def test_a_system_error_names_its_file_and_cause(machine):

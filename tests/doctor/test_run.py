@@ -43,6 +43,15 @@ def register(machine, host, event, *handlers, **fields):
         trust_everything(machine)
 
 
+def run_hooks(machine):
+    """The problems, and the status of each run, leaving slowness aside: on a busy machine any hook can be slow."""
+    findings = machine.doctor("--run", "--yes")
+    faults, runs = problems(findings), statuses(findings, "run")
+    if faults == {"run-slow"}:
+        runs = ["ok" if status == "info" else status for status in runs]
+    return faults - {"run-slow"}, runs
+
+
 DENIAL = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "no"}
 CONTINUE = prints({"decision": "block", "reason": "go on"})
 # The finding, the hosts, the event, a broken hook and its healthy twin.
@@ -84,10 +93,9 @@ KINDS = [
 )
 def test_a_fault_is_named_and_its_twin_is_not(machine, id, host, event, broken, healthy):
     register(machine, host, event, broken)
-    assert problems(machine.doctor("--run", "--yes")) == {id}
+    assert run_hooks(machine)[0] == {id}
     register(machine, host, event, healthy)
-    findings = machine.doctor("--run", "--yes")
-    assert (problems(findings), statuses(findings, "run")) == (set(), ["ok"])
+    assert run_hooks(machine) == (set(), ["ok"])
 
 
 def test_a_child_that_keeps_the_output_open_slows_codex(machine):
@@ -117,7 +125,7 @@ def test_a_formatter_gets_a_file_that_is_not_the_users(machine):
     )
     machine.trust_project("claude")
     before = machine.snapshot()
-    assert statuses(machine.doctor("--run", "--yes"), "run") == ["ok"]
+    assert run_hooks(machine)[1] == ["ok"]
     assert machine.snapshot() == before
 
 
@@ -144,7 +152,7 @@ def test_a_users_hook_does_not_reach_into_an_untrusted_project(machine):
     register(
         machine, "claude", "Stop", 'sh "$CLAUDE_PROJECT_DIR/lint.sh"', python("import os; os.system('sh lint.sh 2>&-')")
     )
-    assert statuses(machine.doctor("--run", "--yes"), "run") == ["skip", "ok"]
+    assert run_hooks(machine)[1] == ["skip", "ok"]
     assert not machine.path("home/ran").exists()
 
 

@@ -1,5 +1,6 @@
 """A command that is killed at any write, and then run again, ends as if it had never been killed."""
 
+import gc
 import importlib
 import itertools
 import os
@@ -27,7 +28,7 @@ from tests.setups import (
     uninstall,
     users_files,
 )
-from tt_hooks.doctor import checks as doctor_checks
+from tt_hooks import doctor
 from tt_hooks.installer import runtime_copy
 
 pytestmark = [posix_only, pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")]
@@ -61,6 +62,9 @@ def forked(machine, arguments, stops_at=lambda event, paths: False, by=None):
         os.environ.update(machine.env)
         os.chdir(machine.project)
         assert Path.home() == machine.home
+        # A collection would copy all of pytest's memory, and a killed process loses nothing that it has not synced.
+        gc.disable()
+        os.fsync = lambda descriptor: None
         sys.dont_write_bytecode, Path.write_bytes = True, write_in_halves
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
         sys.addaudithook(watch)
@@ -74,13 +78,9 @@ def forked(machine, arguments, stops_at=lambda event, paths: False, by=None):
 @pytest.fixture(scope="module", autouse=True)
 def late_imports():
     """Made once here, rather than in each of some hundred copies."""
-    checks = (f"tt_hooks.doctor.checks.{module.name}" for module in pkgutil.iter_modules(doctor_checks.__path__))
-    for name in (
-        "filelock",
-        "psutil",
-        *checks,
-        *(f"tt_hooks.cli.{name}" for name in ("doctor", "repairs", "uninstall")),
-    ):
+    modules = [module.name for module in pkgutil.walk_packages(doctor.__path__, "tt_hooks.doctor.")]
+    commands = [f"tt_hooks.cli.commands.{name}" for name in ("doctor", "uninstall")]
+    for name in ("filelock", "psutil", "tt_hooks.cli.repairs", *commands, *modules):
         importlib.import_module(name)
 
 
@@ -137,13 +137,14 @@ def before_fix(machine):
 )
 def test_a_kill_at_any_write_changes_nothing_about_the_end(machine, small_runtime, prepare, arguments, least):
     def start_afresh():
-        for folder in (".codex", ".claude", ".agents", "dotfiles", machine.data.relative_to(machine.home).parts[0]):
-            shutil.rmtree(machine.home / folder, ignore_errors=True)
-        for folder in (".codex", ".claude"):
-            (machine.home / folder).mkdir()
-        prepare(machine)
+        for entry in machine.home.iterdir():
+            if entry.is_dir() and entry != machine.project:
+                shutil.rmtree(entry)
+        # Unlike copytree, tar keeps hard links.
+        machine.sh("tar -xpf ../start.tar", cwd=machine.home)
 
-    start_afresh()
+    prepare(machine)
+    machine.sh("tar -cf ../start.tar --exclude=./project .", cwd=machine.home)
     assert forked(machine, arguments) == 0
     expected = end_state(machine)
     for number in itertools.count():

@@ -6,6 +6,7 @@ import shutil
 import stat
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.lab import isolation, releases
+from tests.lab import isolation, releases, tools
 from tests.lab.variables import WINDOWS, scratch_variables
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -27,6 +28,8 @@ _DATA_FOLDER = {"win32": ".tt-hooks", "darwin": "Library/Application Support/tt-
     sys.platform, ".local/share/tt-hooks"
 )
 _CONFIG_FOLDER = _DATA_FOLDER if sys.platform in ("win32", "darwin") else ".config/tt-hooks"
+_HOME_VARIABLES = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME", "TT_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+_SCRATCH_FOLDERS = (releases.SCRATCH, Path(tempfile.gettempdir()).resolve())
 _VERSION_LINES = {"codex": "codex-cli {}", "claude": "{} (Claude Code)"}
 
 
@@ -109,13 +112,19 @@ class Machine:
     def start(self, *argv, cwd=None, env=None, **options):
         """A Popen in the project. In `env`, None unsets a variable."""
         variables = {name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None}
-        home = Path(variables.get("USERPROFILE" if WINDOWS else "HOME", ""))
-        assert home.is_relative_to(self.root), "a command must keep a scratch home"
-        assert not WINDOWS or variables.get("CODEX_HOME"), "only CODEX_HOME gives Codex a scratch home on Windows"
+        self.assert_scratch_home(variables, cwd)
         policy = isolation.with_policy(self.root / "etc") if (self.root / "etc").exists() else []
         program = shutil.which(argv[0], path=variables.get("PATH", "")) or argv[0]
         command = [*policy, *map(str, (program, *argv[1:]))]
         return subprocess.Popen(command, cwd=cwd or self.project, env=variables, **PROCESS_OPTIONS, **options)
+
+    def assert_scratch_home(self, variables, cwd=None):
+        home = Path(os.path.normpath(variables.get("USERPROFILE" if WINDOWS else "HOME", "")))
+        assert home.is_relative_to(self.root), "a command must keep a scratch home"
+        assert not WINDOWS or variables.get("CODEX_HOME"), "only CODEX_HOME gives Codex a scratch home on Windows"
+        for name in _HOME_VARIABLES:
+            folder = Path(os.path.normpath(Path(cwd or self.project, variables.get(name, home))))
+            assert any(map(folder.is_relative_to, _SCRATCH_FOLDERS)), f"{name} must stay in a scratch home"
 
     def run(self, *argv, cwd=None, env=None, stdin="", timeout=_TIMEOUT):
         """A CompletedProcess whose output is text."""
@@ -140,9 +149,7 @@ class Machine:
         self.git("commit", "-qm", message)
 
     def require(self, *programs):
-        for program in programs:
-            if not self._find(program):
-                pytest.skip(f"{program} is not installed")
+        tools.require(*programs, path=self.env["PATH"])
 
     def tt(self, *args, **options):
         return self.run(*self.tt_argv, *args, **options)

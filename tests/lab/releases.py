@@ -6,9 +6,15 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-NEWEST = {"codex": os.environ.get("TT_TEST_CODEX", "0.177.3"), "claude": os.environ.get("TT_TEST_CLAUDE", "2.1.358")}
+from tt_hooks.hosts.claude import rules as claude
+from tt_hooks.hosts.codex import rules as codex
+
+NEWEST = {
+    "codex": os.environ.get("TT_TEST_CODEX", str(codex.NEWEST_TESTED)),
+    "claude": os.environ.get("TT_TEST_CLAUDE", str(claude.NEWEST_TESTED)),
+}
 MIDDLE = {"codex": "0.166.0", "claude": "2.1.240"}
-OLDEST = {"codex": "0.162.1", "claude": "2.1.139"}
+OLDEST = {"codex": str(codex.OLDEST_TESTED), "claude": str(claude.EXEC_FORM_SINCE)}
 HOSTS = tuple(NEWEST)
 COPILOT = {"copilot": os.environ.get("TT_TEST_COPILOT", "1.0.102")}
 """tt writes no file for it, but it loads Claude Code's."""

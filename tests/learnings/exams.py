@@ -1,4 +1,4 @@
-"""Sits the retrieval exams. Their labels are model-labelled."""
+"""Scores the retrieval exams, which a model wrote and labelled."""
 
 import json
 from pathlib import Path
@@ -7,6 +7,8 @@ from tt_hooks.runtime.learnings import ranking
 from tt_hooks.runtime.learnings.note import Note
 
 EXAMS = {file.stem: json.loads(file.read_bytes()) for file in Path(__file__).parents[1].glob("data/exams/*.json")}
+HELD_OUT = EXAMS.pop("thermostat")
+"""Only reported: with a pass mark, the ranking would be tuned to it too."""
 BILLING = EXAMS["billing"]
 
 

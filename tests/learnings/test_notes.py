@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.learnings.exams import BILLING, EXAMS, deliveries, marks, note_text
+from tests.learnings.exams import BILLING, EXAMS, HELD_OUT, deliveries, marks, note_text
 from tests.runtime.bench import write
 from tt_hooks.learnings import titles
 from tt_hooks.learnings.secrecy import line_of_secret
@@ -192,6 +192,15 @@ def test_the_exams(name):
     delivered, silent = marks(EXAMS[name]["learnings"], EXAMS[name]["prompts"])
     assert delivered >= least_delivered
     assert silent >= least_silent
+
+
+def test_the_held_out_exam_is_reported(record_property):
+    titles = {note["title"] for note in HELD_OUT["learnings"]}
+    assert {prompt["wants"] for prompt in HELD_OUT["prompts"]} <= {*titles, None}
+    delivered, silent = marks(HELD_OUT["learnings"], HELD_OUT["prompts"])
+    record_property(
+        "Held-out exam", f"{delivered:.0%} of wanted notes delivered, {silent:.0%} of other prompts get none"
+    )
 
 
 @pytest.mark.parametrize("pair", ["minimised minimize", "colours color", "analysed analyzing"])

@@ -39,7 +39,7 @@ def test_tt_lives_in_application_support(mac, monkeypatch):
     monkeypatch.setattr(platformdirs, "PlatformDirs", MacFolders)
     monkeypatch.setenv("HOME", "/Users/ann")
     environment = Environment.current()
-    assert environment.platform.title == "macOS"
+    assert environment.platform.kernel_name == "Darwin"
     assert environment.data_folder == Path("/Users/ann/Library/Application Support/tt-hooks")
     assert environment.config_file == environment.data_folder / "config.toml"
 

@@ -152,6 +152,7 @@ def test_an_orphan_that_holds_the_output_open_is_ended(machine):
         assert time.monotonic() < deadline
 
 
+@pytest.mark.real_host
 def test_codex_from_npm_is_played_without_node(make_machine):
     machine = make_machine(AWKWARD_USER, hosts={"codex": NEWEST["codex"]})
     native = releases.cached_binary("codex", NEWEST["codex"])

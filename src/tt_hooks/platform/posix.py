@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -70,9 +71,10 @@ class Posix:
             self.end_process_family(pid)
 
     def end_process_family(self, pid: int) -> None:
-        # macOS answers EPERM for a group that holds only zombies.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+        if sys.platform != "win32":
+            # macOS answers EPERM for a group that holds only zombies.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(pid, signal.SIGKILL)
 
     def processes_with_open(self, files: Collection[Path], program: str) -> dict[Path, int | None]:
         import psutil
@@ -90,6 +92,8 @@ class Posix:
 
 
 def account_shell() -> Path | None:
+    if sys.platform == "win32":
+        return None
     import pwd
 
     try:

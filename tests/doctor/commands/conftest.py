@@ -3,14 +3,11 @@ from pathlib import Path
 import pytest
 
 from tests.doctor.commands.desk import Desk
-from tests.lab.variables import WINDOWS
 
 
 @pytest.fixture
 def make_desk(make_machine, monkeypatch):
-    """Claude Code's hooks go to /bin/sh and Codex's to bash, whatever this account's shell is."""
-    if WINDOWS or Path("/bin/sh").resolve().name != "dash":
-        pytest.skip("needs dash as /bin/sh")
+    """Outside Windows, Claude Code's hooks go to /bin/sh and Codex's to bash, whatever this account's shell is."""
     monkeypatch.setattr("tt_hooks.platform.posix.account_shell", lambda: Path("/bin/bash"))
     return lambda user="user": Desk(make_machine(user))
 

@@ -1,5 +1,9 @@
 """A scratch machine with a few hook scripts, examined in this process."""
 
+from pathlib import Path
+
+import pytest
+
 from tt_hooks.doctor.checks import commands
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.environment import Environment
@@ -15,6 +19,8 @@ FILES = {
     ("codex", "project"): "project/.codex/hooks.json",
 }
 MARK = '#!/bin/sh\necho ran >> "$HOME/fired"\n'
+
+needs_dash = pytest.mark.skipif(Path("/bin/sh").resolve().name != "dash", reason="needs dash as /bin/sh")
 
 
 class Desk:

@@ -1,10 +1,13 @@
-"""Each verdict is held against what dash and bash really do with the command."""
+"""Each verdict is held against what /bin/sh and bash really do with the command."""
 
 import pytest
 
-from tests.doctor.commands.desk import alarms, summary
+from tests.doctor.commands.desk import alarms, needs_dash, summary
+from tests.lab import tools
+from tests.setups import posix_only
 
-both_shells = pytest.mark.parametrize("host", ["claude", "codex"], ids=["dash", "bash"])
+pytestmark = posix_only
+both_shells = pytest.mark.parametrize("host", ["claude", "codex"], ids=["sh", "bash"])
 
 WORKING = r"""
 ~/hooks/ok.sh
@@ -114,7 +117,6 @@ shell-syntax ~/hooks/ok.sh (now)
 shell-syntax { ~/hooks/ok.sh }
 shell-syntax ~/hooks/ok.sh ;; true
 shell-syntax bash -c '~/hooks/ok.sh "open'
-shell-syntax sh -c '~/hooks/ok.sh <<< x'
 """
 
 BASH_ONLY = r"""
@@ -163,6 +165,13 @@ def lines(table):
     return table.strip().splitlines()
 
 
+@pytest.fixture(autouse=True)
+def programs_that_macos_lacks(request):
+    if "command" in request.fixturenames:
+        words = request.getfixturevalue("command").split()
+        tools.require(*{"flock", "timeout"}.intersection(words))
+
+
 @both_shells
 @pytest.mark.parametrize("command", lines(WORKING))
 def test_a_command_that_works_raises_no_alarm(desk, host, command):
@@ -180,6 +189,16 @@ def test_a_fault_is_named_once_and_called_blocking_only_if_it_exits_2(desk, host
     assert ("every matching tool call is blocked" in findings[0].message) == (status == 2)
 
 
+@needs_dash
+@both_shells
+def test_bash_syntax_is_a_fault_in_a_nested_dash(desk, host):
+    [finding] = desk.findings("sh -c '~/hooks/ok.sh <<< x'", host)
+    assert summary([finding]) == ["fail shell-syntax"]
+    assert "every matching tool call is blocked" in finding.message
+    assert desk.run(host) == (2, False)
+
+
+@needs_dash
 @pytest.mark.parametrize("command", lines(BASH_ONLY))
 def test_bash_syntax_is_a_fault_only_under_dash(desk, command):
     assert alarms(desk.findings(command, "codex")) == []

@@ -2,11 +2,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.doctor.commands.desk import Desk, alarms, summary
+from tests.doctor.commands.desk import Desk, alarms, needs_dash, summary
 from tests.setups import posix_only
 from tt_hooks.doctor.analysis.commands.places import personal_home, pinned_folder
 from tt_hooks.doctor.checks import commands, duplicates, windows
 from tt_hooks.findings import MakeExecutable, SimpleRepair, UnixLineEnds
+
+pytestmark = posix_only
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,6 @@ def test_a_plugins_data_folder_may_be_filled_later(desk):
     assert summary(findings) == ["skip command-not-analysed"]
 
 
-@posix_only
 @pytest.mark.parametrize("name", ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"])
 def test_claude_code_refuses_a_plugins_placeholder_in_settings_without_blocking(real, name):
     desk = Desk(real)
@@ -149,7 +150,6 @@ def test_a_fault_on_a_conditional_path_is_a_warning(desk):
     assert summary(desk.findings("grep -q py && no-such-formatter")) == ["warn program-missing"]
 
 
-@posix_only
 @pytest.mark.parametrize("host", ["claude", "codex"])
 @pytest.mark.parametrize("command", ["python3 ~/gone.py 2>/dev/null", "~/gone.sh 2>&1 || { echo no >&2; exit 2; }"])
 def test_whether_a_silent_exit_2_blocks_is_as_the_real_host_has_it(real, host, command):
@@ -169,6 +169,7 @@ def test_an_async_hook_blocks_nothing(desk):
     assert "nothing is blocked" in finding.message
 
 
+@needs_dash
 def test_ampersand_redirection_matters_under_dash_only_where_its_status_is_read(desk):
     assert alarms(desk.findings("command -v sh &>/dev/null && ~/hooks/ok.sh")) == ["warn shell-syntax"]
     assert alarms(desk.findings("~/hooks/ok.sh &>/dev/null &")) == []

@@ -3,10 +3,13 @@
 import pytest
 
 from tests.doctor.commands.desk import alarms, summary
+from tests.setups import posix_only
 from tt_hooks.doctor.checks.commands import can_start
 
+pytestmark = posix_only
 
-def install(desk, program):
+
+def put_on_path(desk, program):
     desk.machine.write(f"home/bin/{program}", "#!/bin/sh\n", 0o755)
     desk.machine.env["PATH"] = f"{desk.machine.path('home/bin')}:{desk.machine.env['PATH']}"
 
@@ -19,7 +22,7 @@ def install(desk, program):
     ],
 )
 def test_a_script_is_found_behind_a_wrapper(desk, wrapper):
-    install(desk, wrapper.split()[0])
+    put_on_path(desk, wrapper.split()[0])
     [found] = desk.findings(f"{wrapper} python3 /gone/a.py", event="UserPromptSubmit")
     assert found.id == "script-missing"
     assert "every prompt is blocked" in found.message
@@ -39,7 +42,7 @@ def test_a_script_is_found_behind_a_wrapper(desk, wrapper):
     ],
 )
 def test_a_script_that_tt_cannot_follow_is_not_called_runnable(desk, command):
-    install(desk, command.split()[0])
+    put_on_path(desk, command.split()[0])
     assert summary(desk.findings(command)) == ["skip command-not-analysed"]
     subject = desk.subject()
     assert can_start(subject, subject.foreign_hooks[0]) is None
@@ -47,5 +50,5 @@ def test_a_script_that_tt_cannot_follow_is_not_called_runnable(desk, command):
 
 @pytest.mark.parametrize("command", ["box --language python", "box a.py", "echo python3 a.py", "grep node a.js"])
 def test_an_interpreters_name_alone_raises_no_doubt(desk, command):
-    install(desk, "box")
+    put_on_path(desk, "box")
     assert desk.findings(command) == []
