@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.lab import NEWEST
 from tt_hooks.documents import read_toml
 
 CODEX_HOOKS = "home/.codex/hooks.json"
@@ -26,6 +27,7 @@ def _makes_symlinks():
 
 needs_symlinks = pytest.mark.skipif(not _makes_symlinks(), reason="needs symlinks")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell, modes or symlinks")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
 
 def handler(command, **fields):
@@ -88,7 +90,7 @@ def trust_everything(machine):
     from tt_hooks.environment import Environment
     from tt_hooks.hosts.codex.trust import CodexTrust, state_key
 
-    store = CodexTrust(Environment.current(), machine.home / ".codex", None, Version("0.177.3"))
+    store = CodexTrust(Environment.current(), machine.home / ".codex", None, Version(NEWEST["codex"]))
     with machine.path(CODEX_CONFIG).open("a", encoding="utf-8") as config:
         for event, groups in load(machine, CODEX_HOOKS)["hooks"].items():
             for number, entry in enumerate(groups):

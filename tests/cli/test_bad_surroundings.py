@@ -27,7 +27,7 @@ CALLS = {
     "smoke": [["--yes"]],
     "uninstall": [["--yes"]],
 }
-RUN_EACH = CHECKOUT / "tests" / "cli" / "run_each.py"
+RUN_EACH = CHECKOUT / "tests" / "lab" / "run_each.py"
 TEXT = '{"session_id": "Floats drift by a cent."}'
 DECLARATION = '[[hook]]\nname = "guard"\nevent = "Stop"\nrun = ["true"]\n'
 LONG, NOT_UTF8, HUGE = "x" * 5000, "caf\udce9", "9" * 30

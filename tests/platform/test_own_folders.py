@@ -2,13 +2,10 @@
 
 import pytest
 
-from tests.lab.variables import WINDOWS
-from tests.setups import CODEX_HOOKS, install, statuses, uninstall
+from tests.setups import CODEX_HOOKS, install, statuses, uninstall, windows_only
 from tt_hooks.environment import on_windows
 
 OLD, NEW = "AppData/Local/tt-hooks", ".tt-hooks"
-
-windows_only = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
 
 
 @pytest.mark.parametrize(

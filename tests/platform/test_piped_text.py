@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab.variables import WINDOWS, WINE
+from tests.lab.variables import WINE
+from tests.setups import windows_only
 from tt_hooks.platform.piped_text import damage_in
 
 TEXT = 'Jiří\'s "café" — 日本?'
-
-windows_only = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
 
 
 def saved(machine):

@@ -12,15 +12,13 @@ from hypothesis import strategies as st
 
 from tests.lab import AWKWARD_USER, NEWEST
 from tests.lab.variables import WINDOWS
-from tests.setups import install, uninstall
+from tests.setups import install, posix_only, uninstall
 from tt_hooks.platform.status_command import StatusCommand
 
 SETTINGS = "home/.claude/settings.json"
 OURS = "tt: no hook has fired"
 SESSION = json.dumps({"session_id": "s", "model": "Příliš 日本"}, ensure_ascii=False)
 POWERSHELL = ("pwsh", "-NoProfile", "-NonInteractive", "-Command")
-
-posix_only = pytest.mark.skipif(WINDOWS, reason="needs a POSIX shell")
 
 
 @pytest.fixture
