@@ -1,11 +1,11 @@
 """Reads the tables of tt's own TOML files. A mistake gets its line, its cause and the nearest valid word."""
 
-import difflib
 from collections.abc import Collection
 from typing import Any
 
 from tt_hooks.documents import Document, KeyPath, dig
 from tt_hooks.errors import TtError
+from tt_hooks.spelling import suggestion
 
 
 class ConfigTable:
@@ -47,16 +47,6 @@ def require_format(document: Document, supported: int) -> None:
     if document.data.get("format", supported) != supported:
         line = document.line("format")
         raise TtError(f"this tt reads format {supported}", file=document.path, line=line, hint="Upgrade tt.")
-
-
-def nearest(word: str, known: Collection[str], cutoff: float = 0.6) -> str | None:
-    folded = {name.lower(): name for name in reversed(list(known))}
-    return next((folded[name] for name in difflib.get_close_matches(word.lower(), folded, 1, cutoff)), None)
-
-
-def suggestion(word: str, known: Collection[str], plural: str) -> str:
-    meant = nearest(word, known)
-    return f"Did you mean `{meant}`?" if meant else f"{plural} are {', '.join(known)}."
 
 
 def _is_text(value: object) -> bool:

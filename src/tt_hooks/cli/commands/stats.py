@@ -1,19 +1,20 @@
 """tt stats"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
 import click
 
 from tt_hooks.activity import wording
+from tt_hooks.activity.index import Summary, summarise
 from tt_hooks.activity.journals import LEARNING_KINDS, time_text
-from tt_hooks.activity.stats import OUTCOMES, Capture, FileStats, HostStats, NamedStats, Stats, Usage
+from tt_hooks.activity.stats import OUTCOMES, Capture, FileStats, HostStats, NamedStats, Stats, Usage, compute_stats
 from tt_hooks.activity.tally import share
-from tt_hooks.cli.activity import chosen_stats
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.filters import label_option, since_option, why_empty
+from tt_hooks.cli.filters import check_readable, label_option, since_option, why_empty
 from tt_hooks.cli.options import json_option, tt_command
+from tt_hooks.cli.streams import progress_bar
 from tt_hooks.cli.tables import Column, show_table
 from tt_hooks.environment import Environment
 from tt_hooks.wording import age, count
@@ -198,3 +199,14 @@ def _time(seconds: float | None) -> str | None:
 
 def _rounded(number: float | None) -> float | None:
     return None if number is None else round(number, 4)
+
+
+def read_summary(environment: Environment, since: float | None = None) -> Summary:
+    with progress_bar("Indexing") as progress:
+        return summarise(environment.data_folder, environment.project, since, progress)
+
+
+def chosen_stats(environment: Environment, console: Console, since: float | None, labels: Collection[str]) -> Stats:
+    check_readable(environment, console)
+    summary = read_summary(environment, since)
+    return compute_stats(environment, summary.of_hosts(labels) if labels else summary, since)

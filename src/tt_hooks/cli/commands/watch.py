@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import click
 
+from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import Event, journal_folder
 from tt_hooks.activity.stats import compute_stats
 from tt_hooks.activity.watch import screen
@@ -14,8 +15,8 @@ from tt_hooks.activity.watch.follower import Follower
 from tt_hooks.activity.watch.state import FEED_LENGTH, WatchState
 from tt_hooks.activity.watch.terminals import Job, lines_to_type
 from tt_hooks.activity.watch.window import WindowStatus, open_window, view_lock
-from tt_hooks.cli.activity import read_health, read_summary
 from tt_hooks.cli.commands.events import show_event
+from tt_hooks.cli.commands.stats import read_summary
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.filters import check_readable
 from tt_hooks.cli.options import json_option, tt_command
@@ -80,7 +81,14 @@ def _show_view(environment: Environment, is_demo: bool) -> None:
     follower = Follower(journal_folder(environment.data_folder, environment.project), summary.offsets)
     stats = compute_stats(environment, summary)
     state = WatchState.starting_from(environment.root.name, stats, follower.recent(FEED_LENGTH))
-    screen.run(state, follower.poll, lambda: read_health(environment))
+    screen.run(state, follower.poll, lambda: _read_health(environment))
+
+
+def _read_health(environment: Environment) -> list[Health]:
+    """The doctor is slow to import, so that too happens in the view's background thread."""
+    from tt_hooks.doctor.health import read_health
+
+    return read_health(environment)
 
 
 def _print_lines(environment: Environment, console: Console, demo: bool) -> None:
