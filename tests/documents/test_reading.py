@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tt_hooks.documents import DocumentError, parse_json, parse_toml, read_json
-from tt_hooks.documents.document import DEPTH_LIMIT, SIZE_LIMIT
+from tt_hooks.documents import DEPTH_LIMIT, SIZE_LIMIT, DocumentError, parse_json, parse_toml, read_json
 from tt_hooks.documents.front_matter import front_matter_of
 
 FILE = Path("settings.json")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tt_hooks.documents.document import DEPTH_LIMIT, Document, DocumentError, KeyPath
+from tt_hooks.documents import DEPTH_LIMIT, Document, DocumentError, KeyPath
 from tt_hooks.runtime.text import decode
 
 SIZE_LIMIT = 64 << 10

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from tt_hooks.documents.document import Document, KeyPath, dig
+from tt_hooks.documents import Document, KeyPath, dig
 from tt_hooks.documents.positions import Span, json_spans
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomlkit
 
-from tt_hooks.documents.document import Document, DocumentError, KeyPath, dig, parse_toml
+from tt_hooks.documents import Document, DocumentError, KeyPath, dig, parse_toml
 from tt_hooks.documents.positions import Statement, toml_statements
 
 

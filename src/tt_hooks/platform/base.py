@@ -11,7 +11,6 @@ T = TypeVar("T")
 
 
 class Platform(Protocol):
-    title: str
     is_posix: bool
     kernel_name: str | None
     """What `uname -s` prints, where that does not depend on the shell."""

@@ -3,7 +3,6 @@ from tt_hooks.platform.posix import HOME_INSTALL_FOLDERS, Posix
 
 
 class Linux(Posix):
-    title = "Linux"
     kernel_name: str | None = "Linux"
     program_suffix = ""
     reads_shebangs = True

@@ -16,7 +16,6 @@ _DEVELOPER_FOLDERS = (
 
 
 class MacOS(Posix):
-    title = "macOS"
     kernel_name: str | None = "Darwin"
     program_suffix = ""
     reads_shebangs = True

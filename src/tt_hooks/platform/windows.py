@@ -21,7 +21,6 @@ _SCOOP_VERSION = re.compile(r"(/scoop/apps/[^/]+/)[^/]+/", re.IGNORECASE)
 
 
 class Windows:
-    title = "Windows"
     is_posix = False
     kernel_name: str | None = None
     program_suffix = ".exe"
