@@ -12,7 +12,7 @@ from tt_hooks.runtime import hosts
 from tt_hooks.runtime.hosts.codex_skills import MAX_SKILLS
 
 PROBE = b'{"hook_event_name": "TtProbe", "nonce": "abc"}'
-NOTE = "---\nid: raw\ntitle: Stripe webhooks need the raw body\ntouches: [docs/a.md]\n---\nParsing breaks the signature.\n"
+NOTE = "---\nid: raw\ntitle: Stripe webhooks need the raw body\ntouches: [docs/a.md]\n---\nKeep it raw.\n"
 
 
 @pytest.fixture
