@@ -37,6 +37,14 @@ class Flag:
     line: int | None = None
 
 
+def flags_for(environment: Environment, notes: list[Note], changes: Changes) -> list[Flag]:
+    flags = list(touched(notes, changes))
+    listed = {flag.note for flag in flags}
+    flags += contradicted(environment, [note for note in notes if note not in listed], changes)
+    flags += gone(environment, notes)
+    return flags
+
+
 def touched(notes: list[Note], changes: Changes) -> Iterator[Flag]:
     table = Table.of(touches.index(notes))
     first: dict[int, str] = {}

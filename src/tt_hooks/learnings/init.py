@@ -8,9 +8,9 @@ from tt_hooks.runtime.note_folders import GITKEEP
 
 
 def plan_init(environment: Environment) -> Plan:
-    plan, shelf = Plan(), team_folder(environment)
+    plan, folder = Plan(), team_folder(environment)
     if not is_set_up(environment):
-        plan.put(shelf / GITKEEP, b"", Owner.TT)
+        plan.put(folder / GITKEEP, b"", Owner.TT)
     for file in needing_the_part(environment.root):
         plan.put(file.path, file.with_part(), Owner.USER)
     path, record = init_record(environment), record_of(environment)
@@ -24,10 +24,10 @@ def plan_init(environment: Environment) -> Plan:
 
 def plan_undo(environment: Environment) -> Plan:
     """Notes stay: they are the team's."""
-    plan, shelf, record = Plan(), team_folder(environment), init_record(environment)
+    plan, folder, record = Plan(), team_folder(environment), init_record(environment)
     for file in all_instructions(environment.root):
         plan.put(file.path, file.without_part(), Owner.USER)
-    plan.put(shelf / GITKEEP, None, Owner.TT)
+    plan.put(folder / GITKEEP, None, Owner.TT)
     plan.put(record, None, Owner.PRIVATE)
-    plan.spare_folders |= {shelf, shelf.parent, record.parent, record.parent.parent}
+    plan.spare_folders |= {folder, folder.parent, record.parent, record.parent.parent}
     return plan

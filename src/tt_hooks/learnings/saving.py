@@ -90,14 +90,14 @@ class Writer:
             self._write_for_user(content)
         return note
 
-    def _write_for_team(self, shelf: Path, content: bytes) -> None:
+    def _write_for_team(self, folder: Path, content: bytes) -> None:
         try:
-            shelf.mkdir(parents=True, exist_ok=True)
-            with storage.Replacement(str(shelf / self._name), 0o666) as file:
+            folder.mkdir(parents=True, exist_ok=True)
+            with storage.Replacement(str(folder / self._name), 0o666) as file:
                 file.write(content)
         except OSError as error:
             hint = "Nothing was saved. A read-only sandbox cannot save notes; one that may edit the project can."
-            raise TtError(f"it cannot be written ({error.strerror})", file=shelf, hint=hint) from None
+            raise TtError(f"it cannot be written ({error.strerror})", file=folder, hint=hint) from None
 
     def _write_for_user(self, content: bytes) -> None:
         data, folder = self._environment.data_folder, personal_folder(self._environment)

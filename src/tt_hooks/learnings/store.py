@@ -21,7 +21,7 @@ def problems_in(environment: Environment, library: Library) -> list[TtError]:
     """Whatever looks like a note, or a folder of them, and is not used."""
     folders = (environment.root / name for name in (note_folders.TEAM, note_folders.TRAIL))
     linked = [folder for folder in folders if folder.is_dir() and note_folders.is_linked(folder.as_posix())]
-    inner = (Path(shelf).glob("[!.]*/*.md") for shelf in note_folders.of_team(environment.project.root))
+    inner = (Path(folder).glob("[!.]*/*.md") for folder in note_folders.of_team(environment.project.root))
     nested = sorted({file.parent for files in inner for file in files})
     return [
         *(TtError("it is a subfolder, and tt reads no notes in those", file=folder) for folder in nested),
@@ -34,11 +34,11 @@ def team_folder(environment: Environment) -> Path:
     """The folder to write the team's notes to, which need not exist yet."""
     if not environment.project.is_repository and environment.root == environment.home.resolve():
         raise TtError("This is your home folder, not a project.", hint="Run this in the project that it is meant for.")
-    shelf = environment.root / note_folders.TEAM
-    if note_folders.is_linked(shelf.as_posix()):
+    folder = environment.root / note_folders.TEAM
+    if note_folders.is_linked(folder.as_posix()):
         hint = "Put a real folder in its place."
-        raise TtError("it lies behind a link, and tt writes through none here", file=shelf, hint=hint)
-    return shelf
+        raise TtError("it lies behind a link, and tt writes through none here", file=folder, hint=hint)
+    return folder
 
 
 def is_set_up(environment: Environment) -> bool:

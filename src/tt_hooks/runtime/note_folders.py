@@ -40,11 +40,11 @@ def ran_init(data: str, root: str) -> bool:
 
 
 def of_team(root: str) -> list[str]:
-    return [folder for name in (TEAM, TRAIL) if _is_shelf(folder := f"{root}/{name}")]
+    return [folder for name in (TEAM, TRAIL) if _is_usable(folder := f"{root}/{name}")]
 
 
 def of_user(data: str, project: Project) -> list[str]:
-    if not _is_shelf(folder := personal(data, project.key)):
+    if not _is_usable(folder := personal(data, project.key)):
         return []
     file = f"{data}/{REPOSITORIES}/{project.key}/{OWNER}"
     owner = read_record(file)
@@ -57,12 +57,12 @@ def read_record(file: str) -> dict[str, object]:
     return record if isinstance(record, dict) else {}
 
 
-def is_linked(shelf: str) -> bool:
+def is_linked(folder: str) -> bool:
     """A cloned repository could point a link at any folder of the user's."""
-    return system.is_link(shelf) or system.is_link(shelf.rpartition("/")[0])
+    return system.is_link(folder) or system.is_link(folder.rpartition("/")[0])
 
 
-def _is_shelf(folder: str) -> bool:
+def _is_usable(folder: str) -> bool:
     return system.is_folder(folder) and not is_linked(folder)
 
 

@@ -10,7 +10,7 @@ def answer(host: str, nonce: str) -> None:
     # Named here and not listed from disk, so that a missing file is noticed.
     from . import patches, status_line, text, toml  # noqa: F401
     from .learnings import command_markers, delivery, housekeeping, library, nudge, ranking, wording  # noqa: F401
-    from .shell import cmdlets  # noqa: F401
+    from .shell import cmdlets, launchers  # noqa: F401
 
     # A host that is not registered gets no answer, since each of its events would fail.
     for name in (host, *hosts.ADAPTERS):

@@ -63,8 +63,8 @@ class LockedFile:
 
     def add_lines(self, lines: list[str]) -> None:
         """Appends whole lines, first ending one that a crash or a full disk left unfinished."""
-        torn = self.tail(1) not in (b"", b"\n")
-        self.write("\n" * torn + "\n".join(lines) + "\n")
+        start = "" if self.tail(1) in (b"", b"\n") else "\n"
+        self.write(start + "\n".join(lines) + "\n")
 
 
 class Replacement:

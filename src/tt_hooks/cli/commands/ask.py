@@ -38,17 +38,17 @@ def command(
     found = asking.find(environment, library, words) if words else library.active
     found = [note for note in found if note.standing or not standing]
     shown = found[: limit or (asking.LIMIT if words else None)]
-    receipt = Caller.of_shell(environment).record_ask(shown)
+    marker = Caller.of_shell(environment).record_ask(shown)
     problems = problems_in(environment, library)
     # Notes go past the console, which would mask the innocent "token: lasts an hour".
     if console.as_json:
         notes, skipped = [_as_json(console, note) for note in shown], [console.safe(str(each)) for each in problems]
-        result = {"ok": True, "receipt": receipt, "notes": notes, "matches": len(found), "skipped": skipped}
+        result = {"ok": True, "receipt": marker, "notes": notes, "matches": len(found), "skipped": skipped}
         print(json.dumps({"schema": JSON_SCHEMA, **result}, indent=2))
         return True
     for problem in problems:
         console.aside(("skipped ", "yellow"), str(problem))
-    print(*filter(None, (receipt, asking.answer(shown, len(found), len(library.active)))), sep="\n")
+    print(*filter(None, (marker, asking.answer(shown, len(found), len(library.active)))), sep="\n")
     return True
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
@@ -13,6 +13,7 @@ from tt_hooks.learnings import checking
 from tt_hooks.learnings.changes import changes_since
 from tt_hooks.learnings.checking import Flag, Kind
 from tt_hooks.learnings.store import library_of, problems_in
+from tt_hooks.wording import count
 
 _HEADINGS = {
     Kind.TOUCHED: "Notes that the change touches",
@@ -37,10 +38,7 @@ def command(environment: Environment, console: Console, base: str | None, strict
         raise TtError(f"{environment.root} is not in a git repository, so there is no change to check.")
     library, changes = library_of(environment), changes_since(environment, base)
     notes, problems = library.active, problems_in(environment, library)
-    flags = list(checking.touched(notes, changes))
-    listed = {flag.note for flag in flags}
-    flags += checking.contradicted(environment, [note for note in notes if note not in listed], changes)
-    flags += checking.gone(environment, notes)
+    flags = checking.flags_for(environment, notes, changes)
     for kind, heading in _HEADINGS.items():
         _show(console, heading, [flag for flag in flags if flag.kind is kind])
     for problem in problems:
@@ -54,11 +52,11 @@ def command(environment: Environment, console: Console, base: str | None, strict
     summary = f"Checked {count(len(notes), 'note')} against {count(len(changes.files), 'changed file')}"
     advice = ". Read one with `tt ask ID`; if it no longer holds, correct it with `tt note --replaces ID`."
     console.say(summary + (advice if flags else ": nothing to look at."))
-    is_well = not (strict and (flags or problems))
+    is_ok = not (strict and (flags or problems))
     console.json(
-        ok=is_well, flags=list(map(_as_json, flags)), skipped=list(map(str, problems)), too_large=changes.too_large
+        ok=is_ok, flags=list(map(_as_json, flags)), skipped=list(map(str, problems)), too_large=changes.too_large
     )
-    return is_well
+    return is_ok
 
 
 def _show(console: Console, heading: str, flags: list[Flag]) -> None:

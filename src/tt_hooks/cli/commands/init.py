@@ -3,7 +3,7 @@
 import click
 
 from tt_hooks.cli.consent import carry_out, changes_files
-from tt_hooks.cli.console import Console, count
+from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, json_option, tt_command, yes_option
 from tt_hooks.cli.plans import plan_as_json, show_plan
 from tt_hooks.environment import Environment
@@ -11,6 +11,7 @@ from tt_hooks.findings import Status
 from tt_hooks.learnings import titles
 from tt_hooks.learnings.init import plan_init, plan_undo
 from tt_hooks.learnings.instructions import leading_out
+from tt_hooks.wording import count
 
 
 @tt_command("init")

@@ -44,10 +44,10 @@ def command(environment: Environment, console: Console, file: Path | None, **hea
         note = _from_editor(console, writer)
     else:
         note = writer.save(_from_stdin(environment))
-    receipt = caller.record_note(note)
-    for line in filter(None, (receipt, *confirmation(environment, draft, note))):
+    marker = caller.record_note(note)
+    for line in filter(None, (marker, *confirmation(environment, draft, note))):
         console.say(line)
-    console.json(ok=True, saved=note.id, id=note.id, path=note.path, tokens=note.cost, receipt=receipt)
+    console.json(ok=True, saved=note.id, id=note.id, path=note.path, tokens=note.cost, receipt=marker)
     return True
 
 

@@ -16,7 +16,7 @@ from tt_hooks.runtime.storage import RefusedError
 def command(environment: Environment, console: Console) -> bool:
     """Print hook health, notes delivered and estimated savings for the session named on standard input.
 
-    `tt install --statusline` gives Claude Code a quicker way to the same line.
+    `tt install --statusline` gives the host a quicker way to the same line.
 
     \b
     Example:

@@ -74,7 +74,7 @@ class Catalog:
 
     def _entries(self, numbers: list[int]) -> list[Entry]:
         rows = [self._files[f"#{number}"] for number in dict.fromkeys(numbers)]
-        return [Entry(id, f"{self._folders[int(shelf)]}/{name}") for id, shelf, name in rows]
+        return [Entry(id, f"{self._folders[int(number)]}/{name}") for id, number, name in rows]
 
     def _active(self) -> "list[Note]":
         if self._notes is None:

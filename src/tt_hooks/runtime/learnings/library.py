@@ -1,4 +1,4 @@
-"""Every note on some shelves, and which of them still hold."""
+"""Every note in some folders, and which of them still hold."""
 
 from .. import system
 from . import globs, touches
@@ -41,11 +41,11 @@ class _FullError(Exception):
 
 
 class Library:
-    def __init__(self, shelves: list[str]) -> None:
+    def __init__(self, folders: list[str]) -> None:
         self.notes: dict[str, Note] = {}
         self.problems: dict[str, NoteError] = {}
         """By path, the files that are not usable notes."""
-        self._read(_note_files(shelves))
+        self._read(_note_files(folders))
         self._names = {name: note for note in self.notes.values() for name in (note.name, note.name[:-3])}
         self._corrections: dict[Note, list[Note]] = {}
         for note in self.notes.values():
@@ -102,11 +102,11 @@ class Library:
         self.notes[note.id] = note
 
 
-def _note_files(shelves: list[str]) -> list[str]:
-    """Newest first on each shelf, since names start with the date."""
+def _note_files(folders: list[str]) -> list[str]:
+    """Newest first in each folder, since names start with the date."""
     return [
-        f"{shelf}/{name}"
-        for shelf in shelves
-        for name in reversed(system.names_in(shelf))
+        f"{folder}/{name}"
+        for folder in folders
+        for name in reversed(system.names_in(folder))
         if name[-3:].lower() == ".md" and name[0] != "." and name.lower() != "readme.md"
     ]

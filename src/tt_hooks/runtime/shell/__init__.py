@@ -31,10 +31,10 @@ def file_events(command: str, folder: str, *, powershell: bool = False, ended_th
     events, arrives = follow(folder)
     if arrives or not ended_there:
         return events
-    accounts = [account for account, arrives in map(follow, _possible_starts(folder)) if arrives]
+    outcomes = [found for found, arrives in map(follow, _possible_starts(folder)) if arrives]
     # Of the starts that fit, the right one finds every file. Where several do, keep what they agree on.
-    fullest = max(accounts, key=len, default=events)
-    return [event for event in fullest if all(event in other for other in accounts if len(other) == len(fullest))]
+    fullest = max(outcomes, key=len, default=events)
+    return [event for event in fullest if all(event in other for other in outcomes if len(other) == len(fullest))]
 
 
 def _possible_starts(end: str) -> list[str]:

@@ -92,7 +92,8 @@ def _accepts(step: str, character: str) -> bool:
     at = 0
     while at < len(members):
         is_range = members[at + 1 : at + 2] == "-" and at + 2 < len(members)
-        if members[at] <= character <= members[at + 2 * is_range]:
+        last = members[at + 2] if is_range else members[at]
+        if members[at] <= character <= last:
             return not negated
         at += 3 if is_range else 1
     return negated

@@ -116,6 +116,10 @@ class Arguments:
         self.options[name] = value
 
 
+def is_file_tool(name: str) -> bool:
+    return name == "git" or any(name in table for table in (_READERS, _FILTERS, _INTERPRETERS, _GREPS))
+
+
 def run(name: str, words: list[str], folder: str, stdin: Input | None, effects: Effects) -> Result:
     """Records what one program does to files."""
     name = _ALIASES.get(name, name)
@@ -200,5 +204,6 @@ def _other(name: str, words: list[str], folder: str, stdin: Input | None, effect
         case "apply_patch" | "applypatch":
             from ..patches import patched_files
 
-            effects.edit(patched_files(words[0] if words else stdin.text if stdin else ""), folder)
+            piped = stdin.text if stdin else ""
+            effects.edit(patched_files(words[0] if words else piped), folder)
     return Result()

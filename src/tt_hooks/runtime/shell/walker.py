@@ -4,7 +4,6 @@ from .. import paths, system
 from . import builtins, grammar, programs
 from .builtins import Shell
 from .effects import Effects, Input, Result, Status
-from .launchers import LAUNCHERS, SHELL, WRAPPER, Usage
 from .nodes import (
     MARK,
     MARKS,
@@ -22,6 +21,10 @@ from .nodes import (
     Word,
 )
 from .programs import Arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .launchers import Usage
 
 _WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
 
@@ -175,11 +178,9 @@ class Walker:
             raise _Jump(name, arguments == ["0"] if arguments and arguments[0].isdigit() else None)
         if name == "eval":
             return self._run(self._parse(" ".join(arguments), False), stdin)
-        usage = LAUNCHERS.get(name)
-        if usage and usage.role == WRAPPER:
-            return self._wrapper(name, usage, arguments, stdin)
-        if usage and usage.role == SHELL:
-            return self._posix_shell(Arguments(arguments, usage.valued, leading_only=True), stdin)
+        # Most commands only look at files, and those need not load the table of launchers.
+        if not programs.is_file_tool(name) and (result := self._launcher(name, arguments, stdin)):
+            return result
         if name in _WINDOWS_SHELLS:
             return self._windows_shell(arguments)
         if shell.powershell or name in ("get-content", "select-string"):
@@ -192,6 +193,16 @@ class Walker:
         result = builtins.run(name, arguments, shell, self._effects)
         return result or programs.run(name, arguments, shell.folder, stdin, self._effects)
 
+    def _launcher(self, name: str, arguments: list[str], stdin: Input | None) -> Result | None:
+        from .launchers import LAUNCHERS, SHELL, WRAPPER
+
+        usage = LAUNCHERS.get(name)
+        if usage and usage.role == WRAPPER:
+            return self._wrapper(name, usage, arguments, stdin)
+        if usage and usage.role == SHELL:
+            return self._posix_shell(Arguments(arguments, usage.valued, leading_only=True), stdin)
+        return None
+
     def _function(self, body: Node, arguments: list[str], stdin: Input | None) -> Result:
         self._shell.set_arguments(arguments)
         try:
@@ -203,7 +214,7 @@ class Walker:
         finally:
             self._shell.set_arguments([UNKNOWN])
 
-    def _wrapper(self, name: str, usage: Usage, given: list[str], stdin: Input | None) -> Result:
+    def _wrapper(self, name: str, usage: "Usage", given: list[str], stdin: Input | None) -> Result:
         arguments = Arguments(given, f"{usage.valued} {usage.moves}", leading_only=True)
         words, options = arguments.operands[usage.leading_operands :], arguments.options
         while name in ("env", "sudo") and words and "=" in words[0]:
