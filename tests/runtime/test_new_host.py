@@ -8,8 +8,12 @@ import pytest
 import tt_hooks.runtime
 from tests.runtime.bench import copy_runtime, tool, write
 from tt_hooks.activity import journals
+from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.runtime import hosts
 from tt_hooks.runtime.hosts.codex_skills import MAX_SKILLS
+from tt_hooks.runtime.payload import Payload
+from tt_hooks.runtime.shell.launchers import LAUNCHERS
+from tt_hooks.runtime.shell.programs import is_file_tool
 
 PROBE = b'{"hook_event_name": "TtProbe", "nonce": "abc"}'
 NOTE = "---\nid: raw\ntitle: Stripe webhooks need the raw body\ntouches: [docs/a.md]\n---\nKeep it raw.\n"
@@ -84,3 +88,15 @@ def test_codex_looks_at_a_limited_number_of_skills_and_at_the_users_first(bench)
     write(skills / "z/SKILL.md")
     bench.fire({"hook_event_name": "UserPromptSubmit", "prompt": "$mine $a $z"}, "codex")
     assert bench.seen() == ["prompt", "skill mine", "skill a"]
+
+
+@pytest.mark.parametrize("host", HOST_TYPES, ids=lambda host: host.name)
+def test_the_runtime_gives_a_recorded_event_the_role_that_the_hosts_rules_give_it(host):
+    adapter = hosts.adapter_of(host.name)
+    for event in (route.event for route in host.routes):
+        role = adapter(Payload({"hook_event_name": event})).role()
+        assert role == host.hook_format.events[event].role.value
+
+
+def test_no_file_tool_is_a_launcher():
+    assert not list(filter(is_file_tool, LAUNCHERS))

@@ -2,27 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tt_hooks.documents.front_matter import front_matter_of
 from tt_hooks.environment import Environment
-from tt_hooks.hosts.claude import ClaudeCode
+from tt_hooks.hosts import HOST_TYPES, all_hosts
 from tt_hooks.hosts.claude.skills import markdown_below
-from tt_hooks.hosts.codex import Codex
+from tt_hooks.hosts.model import InstructionFiles
 from tt_hooks.runtime import system
+from tt_hooks.runtime.definitions import SKILL_FILE, declared_name
 from tt_hooks.runtime.text import decode
 
 _MAX_BYTES = 64 * 1024
-_IMPORTING_NAMES = ("CLAUDE.md", "CLAUDE.local.md")
-_STANDING_NAMES = (*_IMPORTING_NAMES, "AGENTS.md", "AGENTS.override.md")
 _IMPORT_HOPS = 4
-_RULES = ".claude/rules"
-_COMMANDS = ".claude/commands"
-_SKILLS = {".claude/skills": ClaudeCode.labels, ".agents/skills": Codex.labels, ".codex/skills": Codex.labels}
 
-_NAME = re.compile(r"^name[ \t]*:(.*)", re.MULTILINE)
 _INERT = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s#*])+)")
 
@@ -38,35 +32,52 @@ class Definition(NamedTuple):
 
 def personas(environment: Environment) -> list[Definition]:
     """The project's and the user's. A file without front matter is not one, and of two namesakes the project's wins."""
-    folders = (ClaudeCode(environment).folder / "agents", environment.root / ".claude" / "agents")
-    files = (file for folder in folders for file in markdown_below(folder))
-    named = {name: file for file in files if (name := _declared_name(file, file.stem))}
-    return [Definition(name, file, ClaudeCode.labels) for name, file in sorted(named.items())]
+    found = []
+    for host in all_hosts(environment):
+        folders = [host.folder / folder for folder in host.instructions.user_agent_folders]
+        folders += [environment.root / folder for folder in host.instructions.agent_folders]
+        named = {}
+        for file in (file for folder in folders for file in markdown_below(folder)):
+            if (name := declared_name(str(file))) is not None:
+                named[name or file.stem] = file
+        found += [Definition(name, file, host.labels) for name, file in named.items()]
+    return sorted(found)
 
 
 def project_skills(root: Path) -> list[Definition]:
     """The project's own skills and slash commands."""
-    skills = [
-        Definition(_declared_name(file, folder) or folder, file, labels)
-        for shelf, labels in _SKILLS.items()
-        for folder in system.names_in(str(root / shelf))
-        if os.path.isfile(file := root / shelf / folder / "SKILL.md")
-    ]
-    for file in markdown_below(root / _COMMANDS):
-        name = ":".join(file.relative_to(root / _COMMANDS).with_suffix("").parts)
-        skills.append(Definition(name, file, ClaudeCode.labels))
+    skills = []
+    for folder, labels in _users_of(lambda files: files.skill_folders).items():
+        for name in system.names_in(str(root / folder)):
+            if os.path.isfile(file := root / folder / name / SKILL_FILE):
+                skills.append(Definition(declared_name(str(file)) or name, file, labels))
+    for folder, labels in _users_of(lambda files: files.command_folders).items():
+        for file in markdown_below(root / folder):
+            name = ":".join(file.relative_to(root / folder).with_suffix("").parts)
+            skills.append(Definition(name, file, labels))
     return skills
 
 
+def _users_of(folders_in: Callable[[InstructionFiles], tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    """Each folder with the labels of all the hosts that read it."""
+    labels: dict[str, tuple[str, ...]] = {}
+    for host in sorted(HOST_TYPES, key=lambda host: host.name):
+        for folder in folders_in(host.instructions):
+            labels[folder] = (*labels.get(folder, ()), *host.labels)
+    return labels
+
+
 def belongs_to_skill(path: str) -> bool:
-    return any(f"/{folder}/" in f"/{path}" for folder in (*_SKILLS, _COMMANDS))
+    return any(
+        _is_below(path, (*host.instructions.skill_folders, *host.instructions.command_folders)) for host in HOST_TYPES
+    )
 
 
 def always_loaded(root: Path, paths: Iterable[str]) -> set[str]:
     """Those of a project's paths that reach the model unasked, with the files that they import or link to."""
-    loaded = {path for path in paths if path.rpartition("/")[2] in _STANDING_NAMES or f"/{_RULES}/" in f"/{path}"}
-    # Git seldom lists CLAUDE.local.md, since it is meant to be ignored.
-    starts = {*loaded, *_STANDING_NAMES, ".claude/CLAUDE.md"}
+    loaded = {path for path in paths if _readers_of(path)}
+    # Git seldom lists a personal file, since it is meant to be ignored.
+    starts = loaded.union(*(host.instructions.standing for host in HOST_TYPES))
     pending = [(root / path, _IMPORT_HOPS if _follows_imports(path) else 0) for path in starts]
     seen = set()
     while pending:
@@ -75,26 +86,32 @@ def always_loaded(root: Path, paths: Iterable[str]) -> set[str]:
         if (real, hops) not in seen and real.is_relative_to(root) and os.path.isfile(real):
             seen.add((real, hops))
             loaded.add(real.relative_to(root).as_posix())
-            pending += ((file.parent / name, hops - 1) for name in (imports_in(_text(real)) if hops else ()))
+            if hops:
+                pending += ((file.parent / name, hops - 1) for name in imports_in(_text(real)))
     return loaded
 
 
 def _follows_imports(path: str) -> bool:
-    return path.rpartition("/")[2] in _IMPORTING_NAMES or f"/{_RULES}/" in f"/{path}"
+    return any(files.follows_imports for files in _readers_of(path))
+
+
+def _readers_of(path: str) -> list[InstructionFiles]:
+    """Of each host that takes this file for a standing instruction, in whichever folder it lies."""
+    readers = []
+    for files in (host.instructions for host in HOST_TYPES):
+        if any(f"/{path}".endswith(f"/{name}") for name in files.standing) or _is_below(path, files.rule_folders):
+            readers.append(files)
+    return readers
+
+
+def _is_below(path: str, folders: Iterable[str]) -> bool:
+    return any(f"/{folder}/" in f"/{path}" for folder in folders)
 
 
 def imports_in(text: str) -> set[str]:
     """The paths that a file's `@` imports may mean. Those in code or in a comment load nothing."""
     names = (name.replace("\\ ", " ") for name in _IMPORT.findall(_INERT.sub("", text)) if name.isprintable())
     return {spelling for name in names for spelling in (name, name.rstrip(".,;:!?)"))}
-
-
-def _declared_name(file: Path, default: str) -> str | None:
-    """None for a file without front matter."""
-    if (front_matter := front_matter_of(file)) is None:
-        return None
-    declared = _NAME.search(front_matter)
-    return (declared and declared[1].partition(" #")[0].strip("\"' \t")) or default
 
 
 def _text(file: Path) -> str:

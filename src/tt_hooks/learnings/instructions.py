@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tt_hooks.documents import read_bytes
 from tt_hooks.errors import TtError
+from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.instructions import imports_in
 from tt_hooks.runtime.text import BOM, encoding_of
 
@@ -28,15 +29,12 @@ If `tt` is missing or is another program, use `tt-hooks`. Without either, search
 {END}"""
 
 SHARED = "AGENTS.md"
-# Wherever one of these exists, some agent reads it in place of the shared file. In a group, one that is told will do.
-_ALTERNATIVES = (
-    ("AGENTS.override.md",),
-    ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
-    ("GEMINI.md",),
-    (".github/copilot-instructions.md",),
-)
-# By default Codex reads no further into a project's AGENTS files.
-READ_BYTES = 32 * 1024
+# Teammates may use agents for which tt installs no hooks.
+_OF_OTHER_AGENTS = (("GEMINI.md",), (".github/copilot-instructions.md",))
+_OF_HOSTS = [host.instructions for host in HOST_TYPES]
+_IMPORTING = [name for files in _OF_HOSTS if files.follows_imports for name in files.standing]
+_READ_IN_PART = [name for files in _OF_HOSTS if files.read_limit for name in files.standing]
+READ_BYTES = min(files.read_limit for files in _OF_HOSTS if files.read_limit)
 
 
 class Instructions(NamedTuple):
@@ -66,16 +64,22 @@ class Instructions(NamedTuple):
 
     @property
     def is_cut_off(self) -> bool:
-        pieces = self._split() if self.path.name.startswith("AGENTS") else None
-        return pieces is not None and len(self._encode(pieces[0] + pieces[1])) > READ_BYTES
+        if not self._is_named_like(_READ_IN_PART) or not (pieces := self._split()):
+            return False
+        return len(self._encode(pieces[0] + pieces[1])) > READ_BYTES
 
     @property
     def imports_shared_file(self) -> bool:
         # The host reads UTF-16 as noise.
-        if not self.path.name.startswith("CLAUDE") or self.encoding != "utf-8":
+        if not self._is_named_like(_IMPORTING) or self.encoding != "utf-8":
             return False
-        shared = f"../{SHARED}" if self.path.parent.name == ".claude" else SHARED
+        is_in_subfolder = any(name.startswith(f"{self.path.parent.name}/") for name in _IMPORTING)
+        shared = f"../{SHARED}" if is_in_subfolder else SHARED
         return shared in map(posixpath.normpath, imports_in((self.text or "").removeprefix(BOM)))
+
+    def _is_named_like(self, names: list[str]) -> bool:
+        """Only the start of the name counts, since `path` is where any link led."""
+        return any(self.path.name.startswith(posixpath.basename(name).partition(".")[0]) for name in names)
 
     def with_part(self) -> bytes:
         """A new part goes last, and ends as the file did, so that taking it out gives back the same bytes."""
@@ -85,7 +89,9 @@ class Instructions(NamedTuple):
             return self._encode(pieces[0] + (pieces[1] if self.is_current else part) + pieces[2])
         if text is None:
             return self._encode(part + end)
-        return self._encode(text + end + part + end if text.endswith("\n") or not text else text + end * 2 + part)
+        if text.endswith("\n") or not text:
+            return self._encode(text + end + part + end)
+        return self._encode(text + end * 2 + part)
 
     def without_part(self) -> bytes | None:
         """None for a file that was made for the part."""
@@ -118,23 +124,32 @@ class Instructions(NamedTuple):
         return text.encode(self.encoding, "surrogateescape")
 
 
+def _alternatives() -> list[tuple[str, ...]]:
+    """For each agent, the files that it reads in place of the shared one. One of them that has the part will do."""
+    groups = [tuple(name for name in files.standing if name != SHARED) for files in _OF_HOSTS]
+    return [group for group in dict.fromkeys([*groups, *_OF_OTHER_AGENTS]) if group]
+
+
 def all_instructions(root: Path) -> list[Instructions]:
-    return [file for group in ((SHARED,), *_ALTERNATIVES) for file in _existing(root, group)]
+    return [file for group in ((SHARED,), *_alternatives()) for file in _existing(root, group)]
 
 
 def needing_the_part(root: Path) -> list[Instructions]:
     """The files that must hold the part for every agent to hear of it. Links to one file count once."""
     files = [Instructions.read(root / SHARED)] if _is_inside(root, SHARED) else []
-    for group in _ALTERNATIVES:
+    for group in _alternatives():
         found = _existing(root, group)
         told = [file for file in found if file.has_part]
-        files += told if told or any(file.imports_shared_file for file in found) else found[:1]
+        if told:
+            files += told
+        elif not any(file.imports_shared_file for file in found):
+            files += found[:1]
     return list({file.path: file for file in files}.values())
 
 
 def leading_out(root: Path) -> list[Path]:
     """Links out of the project, where no file inside serves the same agent. tt neither reads nor writes them."""
-    unserved = (name for group in ((SHARED,), *_ALTERNATIVES) if not _existing(root, group) for name in group)
+    unserved = (name for group in ((SHARED,), *_alternatives()) if not _existing(root, group) for name in group)
     return [root / name for name in unserved if os.path.lexists(root / name)]
 
 

@@ -42,8 +42,8 @@ def _installed(home: str, folder: str) -> set[str]:
 
 def _skill_folders(home: str, folder: str) -> list[tuple[str, str]]:
     """Each with the prefix of its skills' names. A repository's come last, so that they cannot crowd out the user's."""
-    of_user = [f"{home}/skills", f"{home}/skills/.system", f"{system.home()}/.agents/skills", "/etc/codex/skills"]
-    found = [("", skills) for skills in of_user]
+    own = [f"{home}/skills", f"{home}/skills/.system", f"{system.home()}/.agents/skills", "/etc/codex/skills"]
+    found = [("", skills) for skills in own]
     for marketplace in _children(f"{home}/plugins/cache"):
         for plugin in system.names_in(marketplace):
             found += [(f"{plugin}:", f"{version}/skills") for version in _children(f"{marketplace}/{plugin}")]

@@ -74,7 +74,7 @@ class Catalog:
 
     def _entries(self, numbers: list[int]) -> list[Entry]:
         rows = [self._files[f"#{number}"] for number in dict.fromkeys(numbers)]
-        return [Entry(id, f"{self._folders[int(number)]}/{name}") for id, number, name in rows]
+        return [Entry(id, f"{self._folders[int(folder)]}/{name}") for id, folder, name in rows]
 
     def _active(self) -> "list[Note]":
         if self._notes is None:
@@ -103,8 +103,8 @@ class Catalog:
         data = system.read(path, _MAX_BYTES)
         found, _, length = data[: data.find(b"\n")].decode(errors="replace").rpartition(" ")
         start = len(found) + len(length) + 1
-        is_sound = found.startswith(stamp) and length == str(len(data) - start)
-        return found, Table(data, start) if is_sound else None
+        is_current = found.startswith(stamp) and length == str(len(data) - start)
+        return found, Table(data, start) if is_current else None
 
     def _save(self, kind: str, table: Table) -> Table:
         content = f"{self._stamp} {len(table.data)}".encode() + table.data
