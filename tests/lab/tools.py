@@ -17,11 +17,14 @@ _IN_CI_ELSEWHERE = {
 
 def require(*programs, path=None):
     for program in programs:
-        if shutil.which(program, path=path):
-            continue
-        if sys.platform != "linux" and program not in _IN_CI_ELSEWHERE.get(sys.platform, ()):
-            pytest.skip(f"{program} is not installed")
+        if not shutil.which(program, path=path):
+            missing(program)
+
+
+def missing(program):
+    if sys.platform == "linux" or program in _IN_CI_ELSEWHERE.get(sys.platform, ()):
         unavailable(f"{program} is not installed")
+    pytest.skip(f"{program} is not installed")
 
 
 def unavailable(reason):
