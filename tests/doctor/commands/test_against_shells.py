@@ -1,5 +1,7 @@
 """Each verdict is held against what /bin/sh and bash really do with the command."""
 
+import sys
+
 import pytest
 
 from tests.doctor.commands.desk import alarms, needs_dash, summary
@@ -40,8 +42,8 @@ if [ -x ~/gone.sh ]; then ~/gone.sh; elif [ -f ~/hooks/ok.sh ]; then ~/hooks/ok.
 [ ! -f ~/hooks/job.py -o ! -d ~/hooks ] || python3 ~/hooks/job.py
 ~/hooks/ok.sh || no-such-notifier failed
 no-such-python ~/hooks/job.py 2>/dev/null || python3 ~/hooks/job.py
-case "$(uname -s)" in Darwin) no-such-player;; *) ~/hooks/ok.sh;; esac
-[ "$(uname)" = Darwin ] && no-such-player; ~/hooks/ok.sh
+case "$(uname -s)" in FreeBSD) no-such-player;; *) ~/hooks/ok.sh;; esac
+[ "$(uname)" = FreeBSD ] && no-such-player; ~/hooks/ok.sh
 chmod +x ~/hooks/plain.sh && ~/hooks/plain.sh
 cp ~/hooks/ok.sh ~/copy.sh && ~/copy.sh
 mkdir -p ~/a/b && cd ~/a && ~/hooks/ok.sh
@@ -242,7 +244,7 @@ def test_an_unquoted_path_without_a_space_is_left_alone(desk, host, command):
         ("#! /bin/sh -e", True),
         ("#!/usr/bin/env -S A=1 sh -e", True),
         ("# no shebang", True),
-        ("#!/usr/bin/env python3 -u", False),
+        ("#!/usr/bin/env sh -e", sys.platform == "darwin"),
         ("#!/usr/bin/env no-such-shell", False),
         ("#!/usr/bin/env -S no-such-shell -e", False),
         ("#!/no/such/shell", False),

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.doctor.commands.desk import summary
+from tests.setups import posix_only
 from tt_hooks.doctor.checks import duplicates
 
 TWICE = ["warn hook-duplicated"]
@@ -11,6 +12,7 @@ def found(desk, *handlers, host="codex", event="PreToolUse"):
     return summary(duplicates.check(desk.subject(host)))
 
 
+@posix_only
 @pytest.mark.parametrize(
     "spelling",
     [
@@ -25,6 +27,7 @@ def test_the_same_work_however_it_is_spelt(desk, spelling):
     assert found(desk, "~/hooks/ok.sh a", spelling) == TWICE
 
 
+@posix_only
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -61,6 +64,7 @@ def test_matchers_must_overlap(desk, event, first, second, expected):
     assert found(desk, *handlers, event=event) == expected
 
 
+@posix_only
 def test_what_the_host_merges_runs_once(desk):
     assert found(desk, "~/hooks/ok.sh", "~/hooks/ok.sh", host="claude") == []
     assert found(desk, "~/hooks/ok.sh", "sh ~/hooks/ok.sh", "sh ~/hooks/ok.sh", host="claude") == TWICE

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tests.doctor.commands.desk import Desk, alarms, needs_dash, summary
 from tests.setups import posix_only
 from tt_hooks.doctor.analysis.commands.places import personal_home, pinned_folder
+from tt_hooks.doctor.analysis.verdicts import can_start
 from tt_hooks.doctor.checks import commands, duplicates, windows
 from tt_hooks.findings import MakeExecutable, SimpleRepair, UnixLineEnds
 
@@ -137,13 +138,13 @@ def test_runners(desk, runner, takes_script):
 def test_what_cannot_be_judged_is_skipped(desk, command):
     assert summary(desk.findings(command, "codex")) == ["skip command-not-analysed"]
     subject = desk.subject("codex")
-    assert commands.can_start(subject, subject.foreign_hooks[0]) is None
+    assert can_start(subject, subject.foreign_hooks[0]) is None
 
 
 def test_can_start(desk):
     desk.register("~/hooks/ok.sh", "~/gone.sh", "[ -x ~/gone.sh ] && ~/gone.sh")
     subject = desk.subject()
-    assert [commands.can_start(subject, hook) for hook in subject.foreign_hooks] == [True, False, True]
+    assert [can_start(subject, hook) for hook in subject.foreign_hooks] == [True, False, True]
 
 
 def test_a_fault_on_a_conditional_path_is_a_warning(desk):

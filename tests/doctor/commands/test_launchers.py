@@ -4,7 +4,7 @@ import pytest
 
 from tests.doctor.commands.desk import alarms, summary
 from tests.setups import posix_only
-from tt_hooks.doctor.checks.commands import can_start
+from tt_hooks.doctor.analysis.verdicts import can_start
 
 pytestmark = posix_only
 

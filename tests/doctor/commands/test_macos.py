@@ -4,7 +4,6 @@ import pytest
 
 from tests.doctor.commands.desk import Desk, alarms
 from tests.lab.variables import WINDOWS
-from tt_hooks.doctor.analysis.commands.analyser import analyser_of
 from tt_hooks.doctor.checks import commands
 from tt_hooks.platform.macos import MacOS
 
@@ -45,7 +44,7 @@ def judge(machine):
         desk.register(command)
         subject = desk.subject(platform=MacOS())
         found = list(commands.check(subject))
-        return found, analyser_of(subject).analyse(subject.foreign_hooks[0]).trace.status
+        return found, subject.analyser.analyse(subject.foreign_hooks[0]).trace.status
 
     return judge
 

@@ -2,8 +2,9 @@ import pytest
 from packaging.version import Version
 
 from tests.doctor.commands.desk import summary
-from tests.setups import needs_symlinks
+from tests.setups import needs_symlinks, posix_only
 from tt_hooks.doctor.analysis.commands.windows import windows_problems
+from tt_hooks.doctor.analysis.verdicts import can_start
 from tt_hooks.doctor.checks import commands, windows
 from tt_hooks.hosts.claude import ClaudeCode
 from tt_hooks.platform.linux import Linux
@@ -14,8 +15,9 @@ CMD_GUARD = r'C:\Windows\System32\cmd.exe /d /c echo --% >nul & if exist "a.py" 
 
 
 def faults(desk, handler, host, event="Stop"):
+    """What tt foresees from another system. On Windows itself it goes by the programs that it finds."""
     desk.register(handler, host=host, event=event)
-    subject = desk.subject(host)
+    subject = desk.subject(host, platform=Linux())
     return [problem.id for problem in windows_problems(subject, subject.foreign_hooks[0])]
 
 
@@ -93,6 +95,7 @@ def test_a_shell_guard_must_match_powershell(desk, matcher, is_missed):
     assert faults(desk, handler, "codex", "PreToolUse") == []
 
 
+@posix_only
 def test_elsewhere_only_a_tracked_hook_is_mentioned(desk):
     assert desk.findings("python3 a.py", scope="project", event="Stop", check=windows.check) == []
     desk.machine.git("add", ".claude")
@@ -123,7 +126,7 @@ def test_on_windows_the_stub_is_told_from_the_real_store_python(desk):
     desk.register('python3 "@HOME@/hooks/job.py"', host="codex")
     subject = desk.subject("codex", platform=Windows())
     assert summary([*windows.check(subject), *commands.check(subject)]) == ["fail windows-store-python"]
-    assert commands.can_start(subject, subject.foreign_hooks[0]) is False
+    assert can_start(subject, subject.foreign_hooks[0]) is False
     (apps / "PythonSoftwareFoundation.Python.3.12").mkdir()
     subject = desk.subject("codex", platform=Windows())
     assert [*windows.check(subject), *commands.check(subject)] == []
