@@ -177,7 +177,7 @@ REINSTALL = Fix("Install tt's hooks again.", "tt install", SimpleRepair.REINSTAL
 
 @dataclass(frozen=True)
 class Finding:
-    id: str
+    id: Id
     status: Status
     message: str
     fix: Fix | None = None

@@ -81,11 +81,11 @@ class HostContext:
         sources = {hook.source for hook in self.foreign_hooks}
         folders = [source.plugin.root for source in sources if source.plugin]
         folders += (source.path.parent for source in sources if source.scope in (Scope.MANAGED, Scope.PLUGIN))
-        return [folder.resolve() for folder in (*folders, self.host.policy_folder)]
+        return [folder.resolve() for folder in (*folders, self.host.policy_folder) if folder]
 
     def answer(self, hook: RegisteredHook) -> Answer | None:
         """What one of tt's hooks says to the probe; None for a look-alike, which is never started."""
-        definition = repr({**hook.handler, "timeout": None})
+        definition = self.host.hook_format.identity(hook)
         if definition not in self._answers:
             genuine = is_genuine(hook, self.host, self.environment, self.receipt)
             self._answers[definition] = probe(hook, self.host, self.environment) if genuine else None

@@ -19,7 +19,7 @@ class Entry:
     loaded: bool
     trusted: bool | None
     runnable: bool | None
-    stopped_by: str | None
+    stopped_by: Id | None
 
     @property
     def will_not_run(self) -> bool:

@@ -32,7 +32,10 @@ def smoke(environment: Environment, host: Host) -> list[StepResult]:
     if fault := host.installation.fault(host.name, always_start=True):
         return [StepResult(step, fault.status, f"Not played: {fault.message}", fault.fix, fault.file) for step in STEPS]
     try:
-        turn = run_turn(environment, host, host.binary)
+        smoke_driver = host.smoke_driver()
+        if smoke_driver is None:
+            return _not_started(Status.SKIP, TtError(f"tt has no scripted model for {host.title}"))
+        turn = run_turn(environment, host, smoke_driver, host.binary)
     except UnsafeTurnError as error:
         return _not_started(Status.SKIP, error)
     except TtError as error:

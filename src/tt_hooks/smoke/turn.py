@@ -58,15 +58,14 @@ class TurnResult:
         return self.requests - _REQUESTS_UNTIL_STOP
 
 
-def run_turn(environment: Environment, host: Host, binary: Path) -> TurnResult:
+def run_turn(environment: Environment, host: Host, smoke_driver: SmokeDriver, binary: Path) -> TurnResult:
     """Raises TtError where the host must not be started, and OSError where it cannot be."""
-    smoke_driver = host.smoke_driver()
     with interruptible(), _scratch_project(environment) as scratch:
         project = scratch.cwd
         model = smoke_driver.model(_STEPS, project)
         with model.serving() as url:
             host_command = smoke_driver.host_command(binary, url, project)
-            loaded = type(host)(replace(scratch, variables=host_command.variables)).load()
+            loaded = host.at(replace(scratch, variables=host_command.variables)).load()
             with _traces_removed(host, smoke_driver, environment.data_folder), kill_descendants(MARKER) as mark:
                 finished = run_bounded(
                     environment.platform,

@@ -51,19 +51,15 @@ def judge(name: str, host: Host, turn: TurnResult, capture_off: Collection[str])
     if name not in reached:
         return StepResult(name, Status.SKIP, "The turn did not get this far.")
     if blockage := _blockage(name, turn, ended_here=name == reached[-1]):
-        return StepResult(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, suspects=_suspects(host, step, turn))
+        return StepResult(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, suspects=_suspects(step, turn))
     if name in capture_off:
         return StepResult(name, Status.SKIP, "It went through, but your config turns its capture off.")
     if name not in turn.recorded:
         return _why_unrecorded(name, host, turn)
     if name == "stop" and turn.continuations:
         message = "A hook made the agent go on once before it could stop."
-        return StepResult(name, Status.WARN, message, suspects=_suspects(host, step, turn))
+        return StepResult(name, Status.WARN, message, suspects=_suspects(step, turn))
     return StepResult(name, Status.OK, step.success)
-
-
-def _events(host: Host, *roles: Role) -> list[str]:
-    return [event for event, rules in host.events.items() if rules.role in roles]
 
 
 def _steps_reached(turn: TurnResult) -> list[str]:
@@ -98,9 +94,8 @@ def _quoting(statement: str, words: str | None) -> str:
     return f"{statement}: {quote}" if quote else f"{statement}."
 
 
-def _suspects(host: Host, step: _Step, turn: TurnResult) -> tuple[str, ...]:
-    events = _events(host, *step.can_be_blocked_on)
-    hooks = (hook for hook in turn.loaded.hooks if hook.active and hook.event in events)
+def _suspects(step: _Step, turn: TurnResult) -> tuple[str, ...]:
+    hooks = (hook for hook in turn.loaded.hooks if hook.active and hook.role in step.can_be_blocked_on)
     home = Path.home()
     return tuple(
         Verbatim(f"{shorten_home(place(hook.source.path, hook.line), home)}: {shorten_home(hook.text, home)}")
@@ -110,14 +105,16 @@ def _suspects(host: Host, step: _Step, turn: TurnResult) -> tuple[str, ...]:
 
 
 def _why_unrecorded(name: str, host: Host, turn: TurnResult) -> StepResult:
-    loaded, events = turn.loaded, _events(host, STEPS[name].recorded_on)
-    own = [hook for hook in loaded.hooks if is_own(hook) and hook.event in events]
+    loaded, role = turn.loaded, STEPS[name].recorded_on
+    own = [hook for hook in loaded.hooks if is_own(hook) and hook.role is role]
     if any(hook.active for hook in own):
         fix = Fix("Check tt's runtime and storage.", "tt doctor")
         return StepResult(name, Status.FAIL, "Not recorded, although tt's hook is in place.", fix)
     if cause := _cause(own, loaded.findings):
         return StepResult(name, Status.FAIL, f"Not recorded. {cause.message}", cause.fix, cause.file, cause.line)
-    return StepResult(name, Status.FAIL, f"Not recorded: tt has no {' or '.join(events)} hook on this host.", REINSTALL)
+    return StepResult(
+        name, Status.FAIL, f"Not recorded: tt has no {host.event_for(role)} hook on this host.", REINSTALL
+    )
 
 
 def _cause(own: list[RegisteredHook], findings: list[Finding]) -> Finding | None:

@@ -9,9 +9,9 @@ from tt_hooks.cli.console import Console
 from tt_hooks.cli.findings import finding_as_json, show_findings, show_verdict
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
 from tt_hooks.doctor.runner import run_checks
-from tt_hooks.documents.tables import nearest
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Id
+from tt_hooks.spelling import nearest
 
 
 def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> set[Id]:

@@ -15,8 +15,8 @@ from tt_hooks.environment import Environment
 from tt_hooks.errors import place
 from tt_hooks.findings import Status
 from tt_hooks.hosts import all_hosts, present_hosts
-from tt_hooks.hosts.entries import intended_name
 from tt_hooks.installer.ownership import is_own
+from tt_hooks.spelling import intended_name
 from tt_hooks.wording import count
 
 _HEADINGS = ("HOST", "EVENT", "MATCHER", "LOADED", "TRUSTED", "RUNNABLE", "FILE", "COMMAND")

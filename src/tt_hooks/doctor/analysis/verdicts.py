@@ -36,7 +36,7 @@ def is_guard(context: HostContext, hook: RegisteredHook) -> bool:
     rules = context.host.events.get(hook.event)
     if hook.is_async or not (rules and rules.exit_2):
         return False
-    return rules.role not in (Role.STOP, Role.SUBAGENT_STOP)
+    return hook.role not in (Role.STOP, Role.SUBAGENT_STOP)
 
 
 def blocked_by_failure(context: HostContext, hook: RegisteredHook) -> str | None:
@@ -45,7 +45,7 @@ def blocked_by_failure(context: HostContext, hook: RegisteredHook) -> str | None
     if hook.is_async or not (rules and rules.exit_2):
         return None
     if hook.fails_closed:
-        return f"with `onFailure` set to `block`, so {rules.exit_2}"
+        return f"with `{context.host.hook_format.fields.on_failure}` set to `block`, so {rules.exit_2}"
     if context.analyser.analyse(hook).launch.fails_closed:
         return f"on a machine without Git Bash, where any failure counts as a refusal, so {rules.exit_2}"
     return None
@@ -137,7 +137,7 @@ def _blocking(context: HostContext, hook: RegisteredHook, trace: Trace, problem:
         return f"fails {blocked}"
     if trace.status != 2 or rules.needs_json:
         return None
-    if problem.muted and not context.host.io.blocks_without_reason:
+    if problem.muted and context.host.io and not context.host.io.blocks_without_reason:
         return None
     return f"exits 2, so {rules.exit_2}{'' if problem.reach is Reach.CERTAIN else ' once it gets that far'}"
 

@@ -1,6 +1,5 @@
 """The same work registered twice for one event, however it is spelt."""
 
-import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -14,8 +13,6 @@ from tt_hooks.hosts.model import RegisteredHook
 _ANY = "\0"
 """Stands for every name that only a catch-all matches."""
 _MOST_NAMES = 100
-_STRENGTH_FIELDS = ("async", "asyncRewake", "onFailure", "timeout")
-_WORK_FIELDS = ("type", "url", "headers", "prompt", "server", "tool", "input")
 
 
 def check(context: HostContext) -> Iterator[Finding]:
@@ -26,7 +23,7 @@ def check(context: HostContext) -> Iterator[Finding]:
     deadline = context.analyser.deadline
     for hooks in alike.values():
         if len(hooks) > 1:
-            yield from (_twice(hook, first) for hook, first in _overlaps(context.host, hooks, deadline))
+            yield from (_twice(context.host, hook, first) for hook, first in _overlaps(context.host, hooks, deadline))
     if deadline.has_passed:
         message = f"Not every hook was compared with the others: {deadline.reason}."
         yield context.finding(Id.NOT_ANALYSED, Status.WARN, message, SIMPLIFY)
@@ -34,7 +31,7 @@ def check(context: HostContext) -> Iterator[Finding]:
 
 def _work(context: HostContext, hook: RegisteredHook) -> Hashable:
     if hook.command is None:
-        return json.dumps([hook.handler.get(name) for name in _WORK_FIELDS], sort_keys=True, default=str)
+        return context.host.hook_format.work_of(hook)
     analysis = context.analyser.analyse(hook)
     trace, launch = analysis.trace, analysis.launch
     if trace.calls and not (trace.unknowns or trace.branches or any(problem.stops for problem in trace.problems)):
@@ -86,16 +83,16 @@ def _runs_as(hook: RegisteredHook) -> RegisteredHook:
     return hook.merged_into or hook
 
 
-def _twice(hook: RegisteredHook, first: RegisteredHook) -> Finding:
+def _twice(host: Host, hook: RegisteredHook, first: RegisteredHook) -> Finding:
     is_same_file = first.source.path == hook.source.path
     place = f"line {first.line}" if is_same_file else f"{first.source.path}:{first.line}"
     message = f"This {hook.event} hook does the same work as the one at {place}, so it runs twice."
-    return hook.finding(Id.HOOK_DUPLICATED, Status.WARN, message, _merge(hook, first), (first.text,))
+    return hook.finding(Id.HOOK_DUPLICATED, Status.WARN, message, _merge(host, hook, first), (first.text,))
 
 
-def _merge(hook: RegisteredHook, first: RegisteredHook) -> Fix:
+def _merge(host: Host, hook: RegisteredHook, first: RegisteredHook) -> Fix:
     """Where the two differ, removing the wrong one would let through what it stops."""
-    differences = [f"`{name}`" for name in _STRENGTH_FIELDS if hook.handler.get(name) != first.handler.get(name)]
+    differences = [f"`{name}`" for name in host.hook_format.differences(hook, first)]
     if hook.matcher != first.matcher:
         differences.insert(0, "matcher")
     if hook.source.scope is not first.source.scope:

@@ -9,17 +9,15 @@ from functools import cache
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.entries import intended_name
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline
 from tt_hooks.hosts.matching import CostlyMatcherError, MatcherError
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.hosts.regex_cost import TOKEN
+from tt_hooks.spelling import intended_name
 
 _WRAPPED = re.compile(r"(\^?)\((?:\?:)?([^()?]*)\)(\$?)")
 _LITERAL = re.compile(r"(\^?)([\w-]+)(\$|\.\*\$?)?")
-_RULE = re.compile(r"([\w-]+|mcp__[\w*-]+)(?:\((.*)\))?", re.DOTALL)
 _SECOND_RULE = re.compile(r"\)\s*(?:\|\|?|,|&&|or)\s*[A-Z]\w*\(")
-_BARE_SERVER = re.compile(r"mcp__(?:(?!__)[\w-])*(?:__)?")
 _IN_NO_NAME = {*" \t\n,;:=/\"'", r"\.", r"\s", r"\(", r"\/", r"\|", r"\*"}
 
 
@@ -40,15 +38,15 @@ def check(context: HostContext) -> Iterator[Finding]:
         host, {name for known in context.known_hosts for name in known.matchers.tools}, context.analyser.deadline
     )
     verdict = cache(matcher_check.verdict)
-    groups = set()
+    reported = set()
     for hook in context.foreign_hooks:
         if hook.dropped_by not in (None, Id.MATCHER_INVALID):
             continue
-        group = (hook.source.path, hook.keys[:-2])
+        keys = host.hook_format.matcher_keys(hook)
         if hook.matcher and (found := verdict(hook.event, hook.matcher)):
-            if group not in groups:
-                groups.add(group)
-                yield replace(hook.finding(*found), line=hook.source.document.line(*hook.keys[:-2], "matcher"))
+            if (hook.source.path, keys) not in reported:
+                reported.add((hook.source.path, keys))
+                yield replace(hook.finding(*found), line=hook.source.document.line(*keys))
         elif miss := matcher_check.condition_miss(hook):
             message = f"{host.title} silently never runs this {hook.event} hook: {miss.reason}."
             yield hook.finding(Id.MATCHER_NEVER_MATCHES, Status.FAIL, message, Fix(miss.advice))
@@ -57,7 +55,11 @@ def check(context: HostContext) -> Iterator[Finding]:
 class _MatcherCheck:
     def __init__(self, host: Host, tools_of_any_host: Collection[str], deadline: Deadline) -> None:
         self._host, self._deadline = host, deadline
+        self._format = host.hook_format
         self._rules = rules = host.matchers
+        prefix, separator = re.escape(self._format.mcp_prefix), re.escape(self._format.mcp_separator)
+        self._rule = re.compile(rf"([\w-]+|{prefix}[\w*-]+)(?:\((.*)\))?", re.DOTALL)
+        self._bare_server = re.compile(rf"{prefix}(?:(?!{separator})[\w-])*(?:{separator})?")
         aliases = {alias: tool for tool, names in rules.aliases.items() for alias in names}
         self._tools = {tool: tool for tool in rules.tools} | aliases
         self._absent = {*tools_of_any_host, *rules.replaced} - self._tools.keys()
@@ -105,9 +107,9 @@ class _MatcherCheck:
             return None
         if not self._host.events[hook.event].on_tools:
             return _Miss(f"`{field}` only holds on tool events", f"Remove `{field}`, and test in the script.")
-        rule = _RULE.fullmatch(condition)
+        rule = self._rule.fullmatch(condition)
         if not rule or _SECOND_RULE.search(condition):
-            advice = "Give each handler one rule, such as `Bash(git *)`."
+            advice = f"Give each handler one rule, such as `{self._format.condition_example}`."
             return _Miss(f"`{field}` takes one permission rule, and `{condition}` is not one", advice)
         tool = self._tools.get(rule[1])
         if tool is None:
@@ -127,8 +129,14 @@ class _MatcherCheck:
         if self._rules.refusal(pattern) or any(map(self._rules.compile(pattern), values or self._tools)):
             return None
         literal = _LITERAL.fullmatch(pattern)
-        hyphen = self._host.layout.mcp_hyphen
-        if not values and literal and literal[2].startswith("mcp__") and "-" in literal[2] and hyphen != "-":
+        hyphen = self._format.mcp_hyphen
+        if (
+            not values
+            and literal
+            and literal[2].startswith(self._format.mcp_prefix)
+            and "-" in literal[2]
+            and hyphen != "-"
+        ):
             reason = f"it spells `{literal[2]}` with `{hyphen}` for each hyphen"
             return _Miss(reason, f"Match `{pattern.replace('-', hyphen)}` on this host.", is_mistake=False)
         if values:
@@ -137,8 +145,10 @@ class _MatcherCheck:
             return _Miss(reason, f"Use {' or '.join(values)}, joined with a bare |.", meant, bool(meant))
         if not literal:
             return self._syntax_miss(pattern)
-        if literal[1] and literal[3] == "$" and _BARE_SERVER.fullmatch(name := literal[2]):
-            return _Miss(f"`{name}` is compared with a tool's whole name", f"Write `{name.rstrip('_')}__.*`.")
+        if literal[1] and literal[3] == "$" and self._bare_server.fullmatch(name := literal[2]):
+            separator = self._format.mcp_separator
+            advice = f"Write `{name.rstrip(separator)}{separator}.*`."
+            return _Miss(f"`{name}` is compared with a tool's whole name", advice)
         return self._name_miss(literal[2])
 
     def _name_miss(self, name: str) -> _Miss | None:

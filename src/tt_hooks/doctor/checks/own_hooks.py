@@ -10,9 +10,9 @@ from tt_hooks.findings import REINSTALL, Finding, Fix, Id, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer import ownership, runtime_copy
 from tt_hooks.installer.runtime_copy import installed_interpreters
-from tt_hooks.manifests.own_hook import owner_of
+from tt_hooks.manifests.own_hook import is_tt
 
-_DISTRUST_CAUSES: dict[str, str] = {
+_DISTRUST_CAUSES = {
     Id.HOOK_MODIFIED: "another definition was reviewed at its position",
     Id.TRUST_SHIFTED: "an entry above it came or went since it was reviewed",
 }
@@ -25,7 +25,7 @@ def check_runtime(context: HostContext) -> Iterator[Finding]:
     for hook in {context.answer(hook): hook for hook in reversed(context.own_hooks)}.values():
         yield _probe_finding(context, hook)
     for hook in context.foreign_hooks:
-        if owner_of(hook.handler):
+        if is_tt(hook):
             message = "This looks like tt's hook, but tt writes none here. It was not started."
             yield hook.finding(Id.RUNTIME, Status.WARN, message, Fix("Read it, and remove it unless you know it."))
 
@@ -54,9 +54,7 @@ def check_trust(context: HostContext) -> Iterator[Finding]:
     if not loaded:
         yield context.finding(Id.TRUST, Status.SKIP, "None of tt's hooks is loaded, so trust was not checked.")
     elif all(hook.active for hook in loaded):
-        hashes = (
-            f"{hook.event} {' '.join(store.record(hook.event, hook.matcher, hook.handler).values())}" for hook in loaded
-        )
+        hashes = (f"{hook.event} {' '.join(store.record_of(hook).values())}" for hook in loaded)
         yield context.finding(Id.TRUST, Status.OK, f"All {len(loaded)} are trusted, each by its hash.", None, *hashes)
     for hook in loaded:
         if hook.distrusted_by:

@@ -40,7 +40,7 @@ def run_once(runnable: RunnableHook, payload: dict[str, Any], sample: SampleSess
     context, hook = runnable.context, runnable.hook
     host, loaded = context.host, context.loaded
     if not may_run_here(context):
-        host = type(host)(replace(context.environment, cwd=sample.cwd))
+        host = host.at(replace(context.environment, cwd=sample.cwd))
     launch = host.launch(hook, loaded if loaded.project_trusted else replace(loaded, variables=loaded.own_variables))
     stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
     with ExitStack() as stack:
@@ -57,7 +57,7 @@ def run_once(runnable: RunnableHook, payload: dict[str, Any], sample: SampleSess
                 cwd=launch.cwd,
                 stdin=stdin,
                 timeout=min(hook.timeout, LONGEST_SECONDS),
-                waits_for_output=context.host.io.waits_for_output,
+                waits_for_output=runnable.io.waits_for_output,
             )
         except (OSError, ValueError) as error:
             return Finished(127, b"", str(error).encode(errors="replace"), 0)

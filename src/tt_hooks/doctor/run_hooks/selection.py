@@ -10,9 +10,11 @@ from tt_hooks.doctor.analysis.verdicts import can_start
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Id, Status
+from tt_hooks.hosts.formats import HookFormat
+from tt_hooks.hosts.io import HookIO
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.manifests.own_hook import owner_of
+from tt_hooks.manifests.own_hook import is_tt
 
 _MOST_TOOLS = 4
 _MOST_NAMES = 100
@@ -21,6 +23,7 @@ _MOST_NAMES = 100
 @dataclass(frozen=True)
 class RunnableHook:
     context: HostContext
+    io: HookIO
     hook: RegisteredHook
     matcher_values: tuple[str, ...]
     """The tools, or other values for its matcher, to try it on."""
@@ -34,11 +37,14 @@ def select(contexts: Sequence[HostContext]) -> tuple[list[RunnableHook], list[Fi
         )
     runnables, skipped = [], []
     for context in contexts:
+        io = context.host.io
         for hook in context.foreign_hooks:
-            if reason := _reason_not_to_run(context, hook):
+            if io is None:
+                skipped.append(not_run(hook, f"tt has no samples of {context.host.title}'s events"))
+            elif reason := _reason_not_to_run(context, hook):
                 skipped.append(not_run(hook, reason))
-            elif matcher_values := _matcher_values(context, hook):
-                runnables.append(RunnableHook(context, hook, matcher_values))
+            elif matcher_values := _matcher_values(context, io, hook):
+                runnables.append(RunnableHook(context, io, hook, matcher_values))
             else:
                 skipped.append(not_run(hook, "tt has no harmless sample that its matcher takes"))
     return runnables, skipped
@@ -46,7 +52,8 @@ def select(contexts: Sequence[HostContext]) -> tuple[list[RunnableHook], list[Fi
 
 def may_run_here(context: HostContext) -> bool:
     """A user's hook can start a project's code, as `npm run lint` does. Elsewhere it is run in an empty project."""
-    return context.loaded.project_trusted or context.host.io.runs_in_untrusted_folders
+    io = context.host.io
+    return context.loaded.project_trusted or bool(io and io.runs_in_untrusted_folders)
 
 
 def not_run(hook: RegisteredHook, reason: str) -> Finding:
@@ -60,14 +67,14 @@ def _reason_not_to_run(context: HostContext, hook: RegisteredHook) -> str | None
         return f"it counts only while {hook.source.within} is in use"
     if hook.command is None:
         return "it starts no command"
-    if owner_of(hook.handler):
+    if is_tt(hook):
         return "it poses as tt's own"
     if hook.merged_into and hook.merged_into.matcher == hook.matcher:
         return f"{context.host.title} runs an equal hook in its place"
     if not may_run_here(context) and _uses_the_project(context, hook):
         return f"it uses this folder, which {context.host.title} has not been told to trust"
     if "(" in (hook.condition or ""):
-        return f"its `{context.host.matchers.condition_field or 'condition'}` picks out calls that may not be harmless"
+        return f"its `{context.host.matchers.condition_field}` picks out calls that may not be harmless"
     return "its command cannot start" if can_start(context, hook) is False else None
 
 
@@ -79,7 +86,7 @@ def _uses_the_project(context: HostContext, hook: RegisteredHook) -> bool:
     )
 
 
-def _matcher_values(context: HostContext, hook: RegisteredHook) -> tuple[str, ...]:
+def _matcher_values(context: HostContext, io: HookIO, hook: RegisteredHook) -> tuple[str, ...]:
     host, rules = context.host, context.host.events[hook.event]
     if rules.subjects is None:
         return ("",)
@@ -87,13 +94,17 @@ def _matcher_values(context: HostContext, hook: RegisteredHook) -> tuple[str, ..
         return ()
     named = re.findall(r"[\w:-]+", hook.matcher or "")[:_MOST_NAMES]
     if rules.on_tools:
-        mcp = [
-            name if re.fullmatch(r"mcp__.+__.+", name) else f"{name}server__tool" for name in named if "mcp__" in name
-        ]
-        names = [tool for tool in (*host.io.tools, *mcp) if hook.condition in (None, tool)]
+        mcp = [_mcp_tool(host.hook_format, name) for name in named if host.hook_format.mcp_prefix in name]
+        names = [tool for tool in (*io.tools, *mcp) if hook.condition in (None, tool)]
     else:
-        names = list(rules.subjects or (*named, "general-purpose"))
+        names = list(rules.subjects or (*named, io.agent_type))
     with suppress(MatcherError):
         matching = [name for name in names if host.matchers.matches(hook.matcher, name)]
         return tuple(matching[: _MOST_TOOLS if rules.on_tools else 1])
     return ()
+
+
+def _mcp_tool(hook_format: HookFormat, name: str) -> str:
+    """Completes what a matcher has of the name of an MCP tool."""
+    prefix, separator = re.escape(hook_format.mcp_prefix), re.escape(hook_format.mcp_separator)
+    return name if re.fullmatch(f"{prefix}.+{separator}.+", name) else f"{name}server{hook_format.mcp_separator}tool"

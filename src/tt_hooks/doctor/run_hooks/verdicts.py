@@ -14,6 +14,7 @@ from tt_hooks.platform.processes import Finished
 from tt_hooks.redaction import mask_secrets
 
 SLOW_SECONDS = 1
+_AROUND_A_TOOL = (Role.BEFORE_TOOL, Role.AFTER_TOOL)
 _HIDDEN_CRASH = re.compile(r"^Traceback \(most recent call last\)|: (command )?not found$", re.MULTILINE)
 
 
@@ -55,9 +56,7 @@ def totals(context: HostContext, results: Sequence[HookResult]) -> Iterator[Find
     slowest: dict[str, dict[str, float]] = {}
     for result in results:
         hook = result.runnable.hook
-        if result.runnable.context is not context or hook.is_async:
-            continue
-        if context.host.events[hook.event].role in (Role.BEFORE_TOOL, Role.AFTER_TOOL):
+        if result.runnable.context is context and hook.role in _AROUND_A_TOOL and not hook.is_async:
             for tool, seconds in result.seconds.items():
                 events = slowest.setdefault(tool, {})
                 events[hook.event] = max(seconds, events.get(hook.event, 0))
@@ -68,7 +67,7 @@ def totals(context: HostContext, results: Sequence[HookResult]) -> Iterator[Find
 
 def _try_once(result: HookResult, matcher_value: str, text: str) -> Finding | None:
     runnable = result.runnable
-    hook, io = runnable.hook, runnable.context.host.io
+    hook, io = runnable.hook, runnable.io
     with new_sample(runnable, text) as sample:
         payload = io.payload(hook.event, matcher_value, sample)
         if payload is None:
@@ -80,31 +79,32 @@ def _try_once(result: HookResult, matcher_value: str, text: str) -> Finding | No
             return _fault(
                 runnable, finished, output, f"{hook.event} for {matcher_value}" if matcher_value else hook.event
             )
-        if "stop_hook_active" not in payload:
+        if hook.role not in (Role.STOP, Role.SUBAGENT_STOP):
             return _blocks(runnable, output.block_reason, matcher_value)
-        if _read(runnable, run_once(runnable, payload | {"stop_hook_active": True}, sample)).block_reason is None:
+        continued = io.continued(payload)
+        if _read(runnable, run_once(runnable, continued, sample)).block_reason is None:
             return None
-    message = f"This {hook.event} hook asks to continue even when `stop_hook_active` is true, so the agent loops."
-    return hook.finding(
-        Id.STOP_LOOPS, Status.FAIL, message, Fix("Exit 0 with no output when `stop_hook_active` is true.")
-    )
+    flag = next(key for key, value in continued.items() if value != payload.get(key))
+    message = f"This {hook.event} hook asks to continue even when `{flag}` is true, so the agent loops."
+    return hook.finding(Id.STOP_LOOPS, Status.FAIL, message, Fix(f"Exit 0 with no output when `{flag}` is true."))
 
 
 def _read(runnable: RunnableHook, finished: Finished) -> ParsedOutput:
     hook, host = runnable.hook, runnable.context.host
-    io = host.io
+    io = runnable.io
     is_heeded = not host.events[hook.event].needs_json and (io.blocks_without_reason or finished.stderr.strip())
     if finished.status == 2 and is_heeded:
         return ParsedOutput(block_reason=None if hook.is_async else _last_line(finished.stderr))
     if finished.status != 0 and hook.fails_closed:
-        return ParsedOutput(block_reason=f"it fails, and `onFailure` is `block`. {_last_line(finished.stderr)}")
+        on_failure = host.hook_format.fields.on_failure
+        return ParsedOutput(block_reason=f"it fails, and `{on_failure}` is `block`. {_last_line(finished.stderr)}")
     if finished.status != 0 and not hook.is_async and host.launch(hook, runnable.context.loaded).fails_closed:
         return ParsedOutput(
             block_reason=f"it fails, which without Git Bash counts as a refusal. {_last_line(finished.stderr)}"
         )
     if finished.status is None or (finished.status and not io.reads_failed_hooks):
         return ParsedOutput()
-    output = io.read(hook, finished.stdout.decode(errors="replace"), host.version or host.newest_tested)
+    output = io.read(hook, finished.stdout.decode(errors="replace"), host.rules_version)
     return ParsedOutput(over_limit=output.over_limit) if hook.is_async else output
 
 
@@ -117,8 +117,9 @@ def _fault(runnable: RunnableHook, finished: Finished, output: ParsedOutput, eve
     wakes_the_agent = finished.status == 2 and hook.wakes_agent
     refuses = finished.status == 2 and runnable.context.host.events[hook.event].exit_2
     if refuses and hook.is_async and not wakes_the_agent:
-        message = f"This hook exits 2 on an ordinary {event}, but it is `async`, so it can block nothing."
-        fix = Fix("Correct what it refuses, and remove `async` if it is a guard.")
+        field_name = runnable.context.host.hook_format.fields.is_async
+        message = f"This hook exits 2 on an ordinary {event}, but it is `{field_name}`, so it can block nothing."
+        fix = Fix(f"Correct what it refuses, and remove `{field_name}` if it is a guard.")
         return hook.finding(Id.RUN_CRASHES, Status.FAIL, message, fix, evidence)
     if (finished.status and not wakes_the_agent) or _HIDDEN_CRASH.search(stderr):
         message = f"This hook fails on an ordinary {event}, with exit status {finished.status}; {host} carries on."
@@ -140,7 +141,8 @@ def _unfinished(runnable: RunnableHook) -> Finding:
         message = f"This {hook.event} hook was still running when tt ended it, so its result was not checked."
         return hook.finding(Id.RUN, Status.SKIP, message)
     message = f"This {hook.event} hook runs past its {hook.timeout:g} s, so it is ended and its work is lost."
-    return hook.finding(Id.RUN_TIMES_OUT, Status.FAIL, message, Fix("Make it quicker, or raise its `timeout`."))
+    fix = Fix(f"Make it quicker, or raise its `{runnable.context.host.hook_format.timeout_field}`.")
+    return hook.finding(Id.RUN_TIMES_OUT, Status.FAIL, message, fix)
 
 
 def _blocks(runnable: RunnableHook, reason: str, matcher_value: str) -> Finding:

@@ -78,9 +78,9 @@ class CommandAnalyser:
 
     def _refused_placeholder(self, hook: RegisteredHook) -> Problem | None:
         """A host that fills placeholders into `args` will not start a hook that has a plugin's, outside a plugin."""
-        if hook.source.plugin or not self._host.has_exec_form:
+        if hook.source.plugin or not self._host.hook_format.has_exec_form:
             return None
-        found = re.search(rf"\$\{{({self._host.program.upper()}_PLUGIN_(?:ROOT|DATA))\}}", hook.text)
+        found = re.search(rf"\$\{{({self._host.variable_prefix}PLUGIN_(?:ROOT|DATA))\}}", hook.text)
         if not found:
             return None
         fix = Fix("Write the path out, or install the plugin that this hook was copied from.")

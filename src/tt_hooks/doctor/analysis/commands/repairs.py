@@ -12,7 +12,7 @@ from tt_hooks.doctor.analysis.commands.places import pinned_folder
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.doctor.analysis.verdicts import blocked_by_failure, is_guard
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Fix, Id, SetValue, SimpleRepair
+from tt_hooks.findings import Fix, Id, SimpleRepair
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.platform.shells import Dialect
 
@@ -27,10 +27,9 @@ _MOUNTED = re.compile(r"/(mnt|media|run/media|net|nfs|Volumes)/|\\\\|[D-Zd-z]:")
 def best_fix(context: HostContext, hook: RegisteredHook, problem: Problem) -> Fix:
     analyser = context.analyser
     if problem.id == Id.PATH_UNQUOTED and (quoted := _quoted(analyser, hook)):
-        field = next(key for key, value in hook.handler.items() if value == hook.command)
         # An edit would switch a guard that still starts off until its next review.
         costs_trust = context.host.trust and hook.active and not problem.stops and is_guard(context, hook)
-        repair = None if costs_trust else SetValue((*hook.keys, field), quoted)
+        repair = None if costs_trust else context.host.hook_format.set_command(hook, quoted)
         return Fix(f"Put the path in double quotes: {quoted}", repair=repair)
     if problem.id == Id.SCRIPT_MISSING and problem.path:
         if similar := _similar_file(analyser.system, problem.path):

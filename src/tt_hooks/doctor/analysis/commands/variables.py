@@ -6,7 +6,8 @@ from tt_hooks.doctor.analysis.commands.model import Problem
 from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts import HOST_TYPES
 
-HOST_PREFIXES = tuple(f"{host.program.upper()}_" for host in HOST_TYPES)
+HOST_PREFIXES = tuple(host.variable_prefix for host in HOST_TYPES)
+_FILE_PATH_QUERY = next(filter(None, (host.hook_format.file_path_query for host in HOST_TYPES)))
 _PREFIX = f"({'|'.join(HOST_PREFIXES)})"
 _EXPECTED_FROM_HOST = re.compile(
     rf"{_PREFIX}?(PROJECT_(DIR|ROOT)|PLUGIN_(ROOT|DATA|DIR)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM)\w*"
@@ -27,5 +28,5 @@ def unset_variable(name: str, stops: bool) -> Problem:
     elif "PLUGIN_" in name:
         advice = "Write the path out, or use the variable that this host gives to its plugins."
     else:
-        advice = "Read the value from the JSON on stdin, for instance with `jq -r .tool_input.file_path`."
+        advice = f"Read the value from the JSON on stdin, for instance with `jq -r {_FILE_PATH_QUERY}`."
     return Problem(Id.VARIABLE_UNSET, f"${name} is not set for this hook", Fix(advice), stops, name)

@@ -206,14 +206,14 @@ class _Walker:
         return status
 
     def _case(self, node: Node) -> Exit:
-        context, status = self.expander.value(node.children_by_field_name("value")), None
+        value, status = self.expander.value(node.children_by_field_name("value")), None
         for item in (child for child in node.named_children if child.type == "case_item"):
             patterns = item.children_by_field_name("value")
             body = [child for child in item.named_children if child not in patterns]
-            if not context.known or any("$" in text_of(pattern) for pattern in patterns):
+            if not value.known or any("$" in text_of(pattern) for pattern in patterns):
                 self.trace.branches = True
                 status = self._branch(None, body) or status
-            elif any(fnmatch.fnmatchcase(context.text, text_of(pattern).strip("\"'")) for pattern in patterns):
+            elif any(fnmatch.fnmatchcase(value.text, text_of(pattern).strip("\"'")) for pattern in patterns):
                 return self.sequence(body)
         return status
 

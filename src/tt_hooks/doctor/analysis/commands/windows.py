@@ -55,7 +55,7 @@ def windows_problems(context: HostContext, hook: RegisteredHook) -> list[Problem
 
 def windows_command(host: Host, hook: RegisteredHook) -> str | None:
     """The command that the author wrote for Windows."""
-    return hook.windows_command if host.windows_command_field else None
+    return hook.windows_command if host.hook_format.windows_command_field else None
 
 
 @dataclass
@@ -76,14 +76,14 @@ class _WindowsHook:
             return None
         if not self.system.is_posix:
             return self.analysis.launch.shell.dialect
-        asks_for_powershell = self.host.windows_command_field or self.hook.shell == "powershell"
+        asks_for_powershell = self.host.hook_format.windows_uses_powershell or self.hook.shell == "powershell"
         return Dialect.POWERSHELL if asks_for_powershell else Dialect.BASH
 
     def obstacles(self) -> Iterator[Problem]:
         """Root causes first."""
         dialect = self.dialect
         if self.analysis.launch.lacks_bash:
-            cause = "Its `shell` is `bash`, and Git Bash is not installed"
+            cause = f"Its `{self.host.hook_format.fields.shell}` is `bash`, and Git Bash is not installed"
             yield Problem(Id.WINDOWS_WRONG_SHELL, cause, Fix("Install Git for Windows, or write it for PowerShell."))
         if dialect is None:
             yield from self._shim()
@@ -117,23 +117,25 @@ class _WindowsHook:
 
     def unguarded_powershell(self) -> Iterator[Problem]:
         matchers, matcher = self.host.matchers, self.hook.matcher
-        rules = self.host.events.get(self.hook.event)
-        if not rules or rules.role not in _GUARD_ROLES or "PowerShell" not in matchers.tools:
+        powershell = self.host.hook_format.powershell_tool
+        if self.hook.role not in _GUARD_ROLES or powershell is None:
             return
+        shell = self.host.hook_format.tool_kinds["shell"][0]
         try:
-            is_missed = matchers.matches(matcher, "Bash") and not matchers.matches(matcher, "PowerShell")
+            is_missed = matchers.matches(matcher, shell) and not matchers.matches(matcher, powershell)
         except MatcherError:
             return
         if is_missed:
-            cause = "Its matcher covers Bash but not the PowerShell tool, so those commands pass unchecked"
-            yield Problem(Id.MATCHER_MISSES_POWERSHELL, cause, Fix("Add `|PowerShell` to the matcher."), stops=False)
+            cause = f"Its matcher covers {shell} but not the {powershell} tool, so those commands pass unchecked"
+            fix = Fix(f"Add `|{powershell}` to the matcher.")
+            yield Problem(Id.MATCHER_MISSES_POWERSHELL, cause, fix, stops=False)
 
     def _wrong_shell(self, dialect: Dialect) -> Iterator[Problem]:
         if dialect is Dialect.POWERSHELL and _HANDED_TO_CMD.match(self.command):
             return
         if foreign := self._foreign_syntax(dialect):
             reader = "Git Bash" if dialect.is_posix else dialect.value
-            field = self.host.windows_command_field
+            field = self.host.hook_format.windows_command_field
             advice = f"Write it for {reader}, or move the logic into a script."
             if field and not windows_command(self.host, self.hook):
                 advice = f"Add a `{field}` written for {reader}."
@@ -167,7 +169,7 @@ class _WindowsHook:
     def _posix_variable(self, text: str) -> str | None:
         for found in _VARIABLE.finditer(text):
             name = found[1] or found[2]
-            is_given = name == self.host.layout.project_variable or (self.hook.source.plugin and "PLUGIN_" in name)
+            is_given = name == self.host.project_format.variable or (self.hook.source.plugin and "PLUGIN_" in name)
             is_placeholder = is_given and found[0] == f"${{{name}}}"
             is_own = _POWERSHELL_OWN.fullmatch(name) or re.search(rf"\${name}(?:\s*=|\s+in\b)", text)
             if not (is_placeholder or (is_own and self.dialect is Dialect.POWERSHELL)):
@@ -187,13 +189,17 @@ class _WindowsHook:
         program = self.command if self.system.is_posix else self._installed(self.command) or self.command
         if program.lower().endswith((".cmd", ".bat")) or (self.system.is_posix and program in BATCH_SHIMS):
             cause = f"{self.command} is a batch file, which cannot be started without a shell"
-            fix = Fix("Name node.exe and the script itself, or move `args` into `command` for a shell.")
+            fields = self.host.hook_format.fields
+            fix = Fix(
+                f"Name node.exe and the script itself, or move `{fields.args}` into `{fields.command}` for a shell."
+            )
             yield Problem(Id.WINDOWS_CMD_SHIM, cause, fix)
 
     def _not_a_windows_program(self) -> Iterator[Problem]:
         if _POSIX_PROGRAM.fullmatch(self.command):
-            cause = f"With `args` no shell starts it, and Windows cannot start {self.command} by itself"
-            fix = Fix("Name a program that is on PATH in `command`, and the script in `args`.")
+            fields = self.host.hook_format.fields
+            cause = f"With `{fields.args}` no shell starts it, and Windows cannot start {self.command} by itself"
+            fix = Fix(f"Name a program that is on PATH in `{fields.command}`, and the script in `{fields.args}`.")
             yield Problem(Id.WINDOWS_WRONG_SHELL, cause, fix)
 
     def _impostors(self) -> Iterator[Problem]:
