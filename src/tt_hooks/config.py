@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tt_hooks.documents import Document, read_toml
 from tt_hooks.documents.tables import ConfigTable, require_format
-from tt_hooks.findings import Finding
+from tt_hooks.findings import Finding, Id
 from tt_hooks.runtime.switches import CAPTURE_KINDS
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _switches(table: ConfigTable) -> dict[str, bool]:
 def _ignores(doctor: ConfigTable) -> Iterator[Ignore]:
     entries = doctor.data.get("ignore", [])
     if not isinstance(entries, list):
-        raise doctor.mistake("ignore", "`ignore` is not a list", "Write ignore = [Id.PATH_RELATIVE].")
+        raise doctor.mistake("ignore", "`ignore` is not a list", f'Write ignore = ["{Id.PATH_RELATIVE.value}"].')
     for index, entry in enumerate(entries):
         keys = (*doctor.keys, "ignore", index)
         conditions = (

@@ -26,7 +26,7 @@ def translated(text, is_plugin=False):
     for host in all_hosts(Environment.current()):
         result = translate(read(text).hooks, Destination(host, Origin.PROJECT, BaseFolder.in_variable("R"), is_plugin))
         hook = next(iter(result.hooks.values()), None)
-        yield hook, " ".join(note.text for note in result.notes), hook and host.hook_format.write(hook)
+        yield hook, " ".join(caveat.text for caveat in result.caveats), hook and host.hook_format.write(hook)
 
 
 @pytest.mark.parametrize(

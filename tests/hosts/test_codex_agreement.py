@@ -11,9 +11,8 @@ from tests.hosts import generated
 from tests.hosts.modelling import subject_of
 from tests.lab import CHECKOUT
 from tests.setups import CODEX_CONFIG, CODEX_HOOKS, group, posix_only
-from tt_hooks.hosts.codex.review import key_of
 from tt_hooks.hosts.codex.rules import EVENTS
-from tt_hooks.hosts.codex.trust import state_key
+from tt_hooks.hosts.codex.trust import key_of, state_key
 
 pytestmark = posix_only
 

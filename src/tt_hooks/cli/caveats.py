@@ -9,21 +9,21 @@ from tt_hooks.findings import Status
 from tt_hooks.manifests.translation import Caveat
 
 
-def show_caveats(console: Console, notes: Sequence[Caveat]) -> None:
-    for note in notes:
-        subject = note.declared.name + (f" on {note.host.title}" if note.host else "")
-        where = place(note.declared.file, note.declared.line)
-        console.say(console.mark(Status.WARN), f" {subject}: {note.text} ", (f"({where})", "dim"))
+def show_caveats(console: Console, caveats: Sequence[Caveat]) -> None:
+    for caveat in caveats:
+        title = caveat.declared.name + (f" on {caveat.host.title}" if caveat.host else "")
+        where = place(caveat.declared.file, caveat.declared.line)
+        console.say(console.mark(Status.WARN), f" {title}: {caveat.text} ", (f"({where})", "dim"))
 
 
-def caveats_as_json(notes: Sequence[Caveat]) -> list[dict[str, Any]]:
+def caveats_as_json(caveats: Sequence[Caveat]) -> list[dict[str, Any]]:
     return [
         {
-            "hook": note.declared.name,
-            "host": note.host and note.host.name,
-            "file": note.declared.file,
-            "line": note.declared.line,
-            "message": note.text,
+            "hook": caveat.declared.name,
+            "host": caveat.host and caveat.host.name,
+            "file": caveat.declared.file,
+            "line": caveat.declared.line,
+            "message": caveat.text,
         }
-        for note in notes
+        for caveat in caveats
     ]

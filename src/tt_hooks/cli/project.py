@@ -24,8 +24,8 @@ def install_project(
 ) -> bool:
     result = plan_project(environment, hosts, local=local or None)
     show_plan(console, result.plan, environment.data_folder)
-    show_caveats(console, result.notes)
-    if not local and any(note.has_local_remedy for note in result.notes):
+    show_caveats(console, result.caveats)
+    if not local and any(caveat.has_local_remedy for caveat in result.caveats):
         console.say("  Where that is lacking, `tt install --project --local` adds a form for that machine alone.")
     _show_warnings(console, result)
     if not any(result.committed.values()):
@@ -46,7 +46,7 @@ def install_project(
         ok=True,
         dry_run=dry_run,
         changes=plan_as_json(result.plan),
-        notes=caveats_as_json(result.notes),
+        notes=caveats_as_json(result.caveats),
         warnings=_warnings(result),
         next=steps,
     )
@@ -55,7 +55,7 @@ def install_project(
 
 def check_project(environment: Environment, console: Console, hosts: Sequence[Host]) -> bool:
     result = plan_project(environment, hosts, local=False, upgrades=False)
-    show_caveats(console, [*(note for note in result.notes if note.host is None), *result.outdated])
+    show_caveats(console, [*(caveat for caveat in result.caveats if caveat.host is None), *result.outdated])
     if result.plan:
         show_diff(console, result.plan)
         console.say()
@@ -68,7 +68,7 @@ def check_project(environment: Environment, console: Console, hosts: Sequence[Ho
         message = f" {count(len(result.missing), 'declared hook')} cannot start. Restore the files, or correct tt.toml."
         console.say(console.mark(Status.FAIL), message)
     ok = not (result.plan or result.missing)
-    console.json(ok=ok, changes=plan_as_json(result.plan), notes=caveats_as_json([*result.notes, *result.outdated]))
+    console.json(ok=ok, changes=plan_as_json(result.plan), notes=caveats_as_json([*result.caveats, *result.outdated]))
     return ok
 
 

@@ -67,6 +67,10 @@ class Host(ABC):
     folder_variable: str
     variable_prefix: str
     """Of the variables that it gives to hooks."""
+    provider_variables: str = ""
+    """A regex for how the names start of variables that choose its model's provider or tie it to a session."""
+    hook_variables: str = ""
+    """A regex for those among them that decide which hooks run, and how."""
     skill_prefix: str
     reload_advice: str
     invisible_activity: str
@@ -74,6 +78,8 @@ class Host(ABC):
     project_format: ProjectFormat
     plugin_format: PluginFormat | None = None
     instructions = InstructionFiles()
+    status_line_key: str = ""
+    """Of the setting in `status_line_file`."""
     io: "HookIO | None" = None
 
     def __init__(self, environment: Environment) -> None:

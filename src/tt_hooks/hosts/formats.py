@@ -215,6 +215,8 @@ class HookFormat(ABC):
 @dataclass(frozen=True, kw_only=True)
 class ProjectFormat:
     file: str
+    owns_file: bool = False
+    """Whether tt writes that file whole, rather than edit one that it shares with others."""
     local_file: str | None = None
     """Beside the project's file, for one machine only."""
     variable: str | None = None

@@ -1,4 +1,4 @@
-"""How a real host is started for one turn with the user's own hooks, and with a stand-in as its only model."""
+"""How a real host is started for one turn with the user's own hooks, and with a fake model."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,16 +7,22 @@ from pathlib import Path
 from typing import Protocol
 
 from tt_hooks.errors import TtError
+from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.fake_model import LOOPBACK, FakeModel, Step
 from tt_hooks.platform import current_platform
 
 # Hooks inherit the host's environment, so each host is also denied what belongs to the other.
-_PROVIDER_VARIABLE = re.compile(r"(ANTHROPIC|CLAUDE|OPENAI|CODEX|OTEL|AWS|AZURE|GOOGLE|VERTEX)_|CLAUDECODE$", re.I)
-_SECRET_VARIABLE = re.compile(r"(^|_)((API)?KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|PAT|DSN)(_|$)", re.I)
-_DECIDES_HOOKS = re.compile(
-    r"CODEX_(SQLITE_)?HOME|CLAUDE_CONFIG_DIR"
-    r"|CLAUDE_CODE_(SIMPLE|SAFE_MODE|GIT_BASH_PATH|SHELL(_PREFIX)?|TMPDIR|PLUGIN_\w*DIRS?|SESSIONEND_HOOKS_\w+)"
+_PROVIDER_VARIABLE = re.compile(
+    "|".join(
+        [
+            "(OTEL|AWS|AZURE|GOOGLE|VERTEX)_",
+            *(kind.provider_variables for kind in HOST_TYPES if kind.provider_variables),
+        ]
+    ),
+    re.I,
 )
+_SECRET_VARIABLE = re.compile(r"(^|_)((API)?KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|PAT|DSN)(_|$)", re.I)
+_DECIDES_HOOKS = re.compile("|".join(kind.hook_variables or kind.folder_variable for kind in HOST_TYPES))
 
 
 class UnsafeTurnError(TtError):
@@ -40,7 +46,7 @@ class SmokeDriver(Protocol):
     def model(self, steps: Iterable[Step], project: Path) -> FakeModel: ...
 
     def host_command(self, binary: Path, url: str, project: Path) -> HostCommand:
-        """Raises UnsafeRehearsalError, or DocumentError when the settings that it must override cannot be read."""
+        """Raises UnsafeTurnError, or DocumentError when the settings that it must override cannot be read."""
 
     def complaint(self, stdout: str, stderr: str) -> str:
         """What the host itself said went wrong, if anything."""
@@ -57,14 +63,14 @@ def inherited(variables: Mapping[str, str]) -> dict[str, str]:
 
 
 def offline_variables(url: str) -> dict[str, str]:
-    """Not every download has a switch. With the stand-in as the proxy, those that are left go nowhere."""
+    """Not every download has a switch. With the fake model as the proxy, those that are left go nowhere."""
     proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"), url) | {"NO_PROXY": f"{LOOPBACK},localhost"}
     # Windows takes names that differ in case for one.
     lower_case = {name.lower(): value for name, value in proxies.items() if current_platform().is_posix}
     return proxies | lower_case | {"GIT_ALLOW_PROTOCOL": "file"}
 
 
-def proxies_the_stand_in(name: str, value: str) -> bool:
+def proxies_the_fake_model(name: str, value: str) -> bool:
     """Whether a variable that tt cannot override would let the user's proxy carry the turn."""
     return name.upper() == "NO_PROXY" and LOOPBACK not in value and value != "*"
 

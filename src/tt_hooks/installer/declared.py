@@ -26,7 +26,7 @@ from tt_hooks.platform.shells import Dialect
 from tt_hooks.spelling import nearest
 
 _NOTHING = HookCommand("exit 0", "exit 0")
-_PATIENCE = 10
+_SECONDS_TO_ANSWER = 10
 _VARIABLE = re.compile(r"\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)\b")
 
 
@@ -42,8 +42,8 @@ def load_project(environment: Environment) -> ProjectFile:
 def project_hooks(environment: Environment, project: ProjectFile, host: Host) -> Translation:
     variable, folder = host.project_format.variable, project.path.parent
     in_checkout = folder.relative_to(environment.root) if environment.project.is_repository else Path()
-    anchor = BaseFolder.in_variable(variable) if variable else BaseFolder.in_checkout(in_checkout)
-    result = translate(project.hooks, Destination(host, Origin.PROJECT, anchor))
+    base_folder = BaseFolder.in_variable(variable) if variable else BaseFolder.in_checkout(in_checkout)
+    result = translate(project.hooks, Destination(host, Origin.PROJECT, base_folder))
     _keep_trust(result, host, project_entries(host, folder))
     return result
 
@@ -58,22 +58,22 @@ def project_entries(host: Host, folder: Path) -> list[RegisteredHook]:
 
 
 def local_hooks(environment: Environment, project: ProjectFile, host: Host) -> list[Hook]:
-    """Stand-ins for the committed hooks that cannot start on this machine. The others would fire twice."""
+    """Local forms of the committed hooks that cannot start on this machine. The others would fire twice."""
     # The host reads its local file from subfolders too, where its variable names the subfolder.
     hooks = translate(project.hooks, Destination(host, Origin.PROJECT, BaseFolder.at(project.path.parent))).hooks
-    stand_ins = filter(None, (_stand_in(environment, host, declared, hook) for declared, hook in hooks.items()))
+    local_forms = filter(None, (_local_form(environment, host, declared, hook) for declared, hook in hooks.items()))
     # A guest loads this file too, and can start the committed hook.
-    return [replace(hook, guest_command=_NOTHING) for hook in stand_ins]
+    return [replace(hook, guest_command=_NOTHING) for hook in local_forms]
 
 
 def user_hooks(
     environment: Environment, declarations: Iterable[Declaration], host: Host, is_plugin: bool
 ) -> Translation:
-    anchor = BaseFolder.at(environment.config_file.parent)
-    result = translate(declarations, Destination(host, Origin.USER, anchor, is_plugin))
+    base_folder = BaseFolder.at(environment.config_file.parent)
+    result = translate(declarations, Destination(host, Origin.USER, base_folder, is_plugin))
     for declared, hook in result.hooks.items():
-        first = hook.first_form and (_stand_in(environment, host, declared, hook.first_form) or hook.first_form)
-        result.hooks[declared] = replace(_stand_in(environment, host, declared, hook) or hook, first_form=first)
+        first = hook.first_form and (_local_form(environment, host, declared, hook.first_form) or hook.first_form)
+        result.hooks[declared] = replace(_local_form(environment, host, declared, hook) or hook, first_form=first)
     if host.trust and result.hooks:
         _keep_trust(result, host, list(host.load().hooks))
     return result
@@ -87,20 +87,20 @@ def _keep_trust(result: Translation, host: Host, entries: list[RegisteredHook]) 
                 "Its entry stays as it was reviewed, but cannot start in PowerShell's constrained language mode. "
                 "For a newer form, delete the entry and install again."
             )
-            result.notes.append(Caveat(declared, host, text))
+            result.caveats.append(Caveat(declared, host, text))
 
 
 def missing_scripts(declarations: Iterable[Declaration]) -> list[Caveat]:
     """Not a refusal, since a build step may still make them."""
-    notes = []
+    caveats = []
     for declared in declarations:
         effect = "blocks" if declared.blocks_if_missing else "is skipped"
         if name := missing_file(declared):
             text = f"There is no {name}, so it {effect} for now.{did_you_mean(declared, name)}"
-            notes.append(Caveat(declared, None, text))
+            caveats.append(Caveat(declared, None, text))
         elif lacks_run_bit(declared):
-            notes.append(Caveat(declared, None, f"{declared.script} lacks the run bit, so it {effect} for now."))
-    return notes
+            caveats.append(Caveat(declared, None, f"{declared.script} lacks the run bit, so it {effect} for now."))
+    return caveats
 
 
 def missing_file(declared: Declaration) -> str | None:
@@ -122,7 +122,7 @@ def did_you_mean(declared: Declaration, missing: str) -> str:
 
 def stray_paths(declarations: Iterable[Declaration]) -> list[Caveat]:
     """Arguments that name a file of the project only until the session moves to another folder."""
-    notes = []
+    caveats = []
     for declared in declarations:
         for word in (*declared.runner[1:], *declared.args):
             option, equals, value = word.rpartition("=")
@@ -132,10 +132,10 @@ def stray_paths(declarations: Iterable[Declaration]) -> list[Caveat]:
             if is_there and not os.path.isabs(value):
                 meant = f"{option}{equals}{HERE}/{value.removeprefix('./')}"
                 text = f"`{value}` is looked for in the session's current folder. For the project's, write `{meant}`."
-                notes.append(Caveat(declared, None, text))
+                caveats.append(Caveat(declared, None, text))
             elif _VARIABLE.search(word) and " " not in word:
-                notes.append(Caveat(declared, None, f"`{word}` arrives as written. For this folder, write `{HERE}`."))
-    return notes
+                caveats.append(Caveat(declared, None, f"`{word}` arrives as written. For this folder, write `{HERE}`."))
+    return caveats
 
 
 def missing_program(environment: Environment, declared: Declaration) -> str | None:
@@ -147,7 +147,7 @@ def missing_program(environment: Environment, declared: Declaration) -> str | No
     return None if not names or any(platform.find_program(name, variables) for name in names) else names[0]
 
 
-def _stand_in(environment: Environment, host: Host, declared: Declaration, hook: Hook) -> Hook | None:
+def _local_form(environment: Environment, host: Host, declared: Declaration, hook: Hook) -> Hook | None:
     """A form for this machine alone, where the portable one cannot start and another can."""
     platform, command = environment.platform, hook.command
     if host.hook_format.windows_command_field or _starts_here(environment, declared, hook):
@@ -167,7 +167,7 @@ def _starts_here(environment: Environment, declared: Declaration, hook: Hook) ->
     program = next(filter(None, (platform.find_program(name, variables) for name in program_names(declared))), None)
     if declared.runner == PYTHON:
         return program is not None and not _is_store_stub(environment, program)
-    # A program that is absent has no stand-in either. A batch file needs the shell that exec form lacks.
+    # A program that is absent has no local form either. A batch file needs the shell that exec form lacks.
     return not (program and hook.command.argv and program.suffix.lower() in (".cmd", ".bat"))
 
 
@@ -177,6 +177,8 @@ def _is_store_stub(environment: Environment, python: Path) -> bool:
         return False
     options = environment.platform.process_options()
     try:
-        return subprocess.run([python, "-V"], capture_output=True, timeout=_PATIENCE, **options).returncode != 0
+        return (
+            subprocess.run([python, "-V"], capture_output=True, timeout=_SECONDS_TO_ANSWER, **options).returncode != 0
+        )
     except (OSError, subprocess.TimeoutExpired):
         return True

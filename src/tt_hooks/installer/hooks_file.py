@@ -58,7 +58,7 @@ def sync(
 
 
 def _update(editor: JsonEditor, host: Host, position: Position, hook: Hook) -> bool:
-    """Whether the hook could be mended where it stands. A matcher that others share is not ours to change."""
+    """Whether the hook could be corrected where it stands. A matcher that others share is not ours to change."""
     keys = ("hooks", *position[:2])
     group = dig(editor.data, *keys)
     if group.get("matcher") == hook.matcher:

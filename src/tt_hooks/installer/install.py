@@ -48,7 +48,7 @@ class HostInstall:
 class Install:
     plan: Plan
     hosts: list[HostInstall]
-    notes: list[Caveat]
+    caveats: list[Caveat]
     receipt: Receipt
 
 
@@ -69,8 +69,8 @@ def plan_install(
     receipt.folders = sorted({*receipt.folders, *created})
     receipt.switch_to(str(interpreter))
     plan.put(environment.data_folder / FILE_NAME, receipt.to_bytes(), Owner.PRIVATE)
-    notes = [note for target in installs for note in target.declared.notes]
-    return Install(plan, installs, [*declared.missing_scripts(declarations), *notes], receipt)
+    caveats = [caveat for target in installs for caveat in target.declared.caveats]
+    return Install(plan, installs, [*declared.missing_scripts(declarations), *caveats], receipt)
 
 
 def plan_trust(planned: Install, environment: Environment) -> None:
@@ -124,9 +124,10 @@ def _plan_host(
         plan.put(install_target.plugin_manifest, json_bytes(manifest), Owner.TT)
     skill = skill_text(name, own_command(environment), environment.platform.is_posix)
     plan.put(install_target.skill_file, skill.encode(), Owner.TT)
-    if host.status_line_file and (with_status_line or status_line.is_outdated(host.status_line_file, own_hook)):
-        refuse_broken_files(loaded, [host.status_line_file], owner_of)
-        SharedFiles(plan, receipt, host, host.status_line_file, owner_of).wire_status_line(own_hook)
+    settings = host.status_line_file
+    if settings and (with_status_line or status_line.is_outdated(host.status_line_key, settings, own_hook)):
+        refuse_broken_files(loaded, [settings], owner_of)
+        SharedFiles(plan, receipt, host, settings, owner_of).wire_status_line(own_hook)
     if (key := ownership.install_key(host, environment)) not in receipt.installs:
         receipt.installs.append(key)
     return target

@@ -15,14 +15,14 @@ from tt_hooks.git import ignored
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.formats import Hook
-from tt_hooks.hosts.model import Scope, Source
+from tt_hooks.hosts.model import RegisteredHook, Scope, Source
 from tt_hooks.installer import declared
-from tt_hooks.installer.hooks_file import entries_of
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
 from tt_hooks.manifests.forms import as_written
 from tt_hooks.manifests.labels import Origin
+from tt_hooks.manifests.render import json_bytes
 from tt_hooks.manifests.translation import Caveat, Translation
 
 _owner_of = Origin.PROJECT.label_of
@@ -31,7 +31,7 @@ _owner_of = Origin.PROJECT.label_of
 @dataclass
 class ProjectInstall:
     plan: Plan = field(default_factory=Plan)
-    notes: list[Caveat] = field(default_factory=list)
+    caveats: list[Caveat] = field(default_factory=list)
     committed: dict[Host, list[Hook]] = field(default_factory=dict)
     local: dict[Path, list[Hook]] = field(default_factory=dict)
     ignored: list[Path] = field(default_factory=list)
@@ -39,7 +39,7 @@ class ProjectInstall:
     displaced: list[Host] = field(default_factory=list)
     """Hosts that will ask for a new review of someone else's hook."""
     missing: list[Caveat] = field(default_factory=list)
-    """Those of the notes that say a script cannot start."""
+    """Those of the caveats that say a script cannot start."""
     outdated: list[Caveat] = field(default_factory=list)
     """Entries that are left in their first form."""
 
@@ -51,11 +51,11 @@ def plan_project(
     project = declared.load_project(environment)
     folder = project.path.parent
     missing = declared.missing_scripts(project.hooks)
-    result = ProjectInstall(notes=[*missing, *declared.stray_paths(project.hooks)], missing=missing)
+    result = ProjectInstall(caveats=[*missing, *declared.stray_paths(project.hooks)], missing=missing)
     receipt = _load_receipt(result.plan, environment)
     for host in hosts:
         translation = declared.project_hooks(environment, project, host)
-        result.notes += translation.notes
+        result.caveats += translation.caveats
         if not upgrades:
             result.outdated += _keep_first_forms(translation, host, folder)
         committed = list(translation.hooks.values())
@@ -88,25 +88,36 @@ def plan_project_removal(environment: Environment, hosts: Sequence[Host]) -> Pro
 
 
 def _keep_first_forms(translation: Translation, host: Host, folder: Path) -> list[Caveat]:
-    entries, notes = declared.project_entries(host, folder), []
+    entries, caveats = declared.project_entries(host, folder), []
     for declaration, hook in translation.hooks.items():
         written = translation.hooks[declaration] = as_written(host, hook, entries)
         if written is not hook:
             gain = "also works in Copilot CLI" if hook.guest_command else "matches tools that this one misses"
-            notes.append(Caveat(declaration, host, f"A newer form of its entry exists, which {gain}."))
-    return notes
+            caveats.append(Caveat(declaration, host, f"A newer form of its entry exists, which {gain}."))
+    return caveats
 
 
 def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, path: Path, hooks: list[Hook]) -> None:
     if not hooks and not _has_entries(host, path):
         return
     _require_own_file(there, host, path)
+    if host.project_format.owns_file:
+        _plan_whole_file(plan, host, path, hooks)
+        return
     shared = SharedFiles(plan, receipt, host, path, _owner_of, minds_trust=False)
     if hooks:
         refuse_broken_files(host.at(there).load(), [path], _owner_of)
         shared.register(hooks)
     else:
         shared.unregister()
+
+
+def _plan_whole_file(plan: Plan, host: Host, path: Path, hooks: list[Hook]) -> None:
+    for hook in _hooks_in(host, path, plan.read(path)):
+        if not _owner_of(hook):
+            hint = "tt writes this file whole. Move that hook to another file."
+            raise TtError("it holds a hook that tt.toml did not declare", file=path, line=hook.line, hint=hint)
+    plan.put(path, json_bytes(host.hook_format.document(hooks)) if hooks else None, Owner.USER)
 
 
 def _require_own_file(there: Environment, host: Host, path: Path) -> None:
@@ -138,9 +149,13 @@ def _displaces(plan: Plan, host: Host, folder: Path) -> bool:
 
 
 def _others_positions(host: Host, path: Path, content: object) -> dict[KeyPath, str]:
-    document = parse_json(path, content if isinstance(content, bytes) else b"")
-    hooks = host.hook_format.hooks_in(Source(host.name, Scope.PROJECT, document))
+    hooks = _hooks_in(host, path, content)
     return {hook.keys: host.hook_format.identity(hook) for hook in hooks if not _owner_of(hook)}
+
+
+def _hooks_in(host: Host, path: Path, content: object) -> list[RegisteredHook]:
+    document = parse_json(path, content if isinstance(content, bytes) else b"")
+    return host.hook_format.hooks_in(Source(host.name, Scope.PROJECT, document))
 
 
 def _has_entries(host: Host, path: Path) -> bool:
@@ -150,7 +165,7 @@ def _has_entries(host: Host, path: Path) -> bool:
         if path.is_file() and Origin.PROJECT.value.encode() in path.read_bytes():
             raise
         return False
-    return bool(document and entries_of(host, document.data, _owner_of))
+    return bool(document and any(map(_owner_of, host.hook_format.hooks_in(Source(host.name, Scope.PROJECT, document)))))
 
 
 def _load_receipt(plan: Plan, environment: Environment) -> Receipt:

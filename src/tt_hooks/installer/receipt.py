@@ -77,7 +77,7 @@ class Receipt:
 
 
 def _checksum(body: object) -> str:
-    """An uninstall writes `before` over the user's file, so a damaged receipt must not pass for a sound one."""
+    """An uninstall writes `before` over the user's file, so a damaged receipt must not pass for an intact one."""
     return _digest(json.dumps(body, sort_keys=True).encode())
 
 

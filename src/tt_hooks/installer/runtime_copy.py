@@ -37,7 +37,7 @@ def base_interpreter(environment: Environment) -> Path:
 
 def own_hook_for(environment: Environment, interpreter: Path) -> OwnHook:
     # Windows lets few users create symlinks, so there the command names the interpreter itself.
-    fixed = _interpreter_link(environment) if environment.platform.is_posix else interpreter
+    fixed = _interpreter_link(environment) if environment.platform.has_symlinks else interpreter
     return OwnHook(interpreter, fixed, stub_path(environment), cmd_path(environment.variables))
 
 
@@ -45,7 +45,7 @@ def choose_interpreter(environment: Environment, receipt: Receipt) -> Path:
     """Where the command names the interpreter, the one in use is kept while it exists, and its trust with it."""
     in_use = Path(receipt.interpreter)
     is_usable = os.path.isfile(in_use) and own_hook_for(environment, in_use).unquotable_on_windows != in_use
-    return in_use if is_usable and not environment.platform.is_posix else base_interpreter(environment)
+    return in_use if is_usable and not environment.platform.has_symlinks else base_interpreter(environment)
 
 
 def installed_interpreters(environment: Environment, receipt: Receipt) -> list[Path]:
@@ -69,7 +69,7 @@ def plan_copy(plan: Plan, environment: Environment, interpreter: Path) -> None:
         plan.put(version / _PACKAGE / name, source, Owner.PRIVATE)
     bundle = version / f"{sys.implementation.cache_tag}.pyc"
     plan.put(bundle, _bundle(bundle), Owner.PRIVATE)
-    if environment.platform.is_posix:
+    if environment.platform.has_symlinks:
         plan.put(_interpreter_link(environment), Link(interpreter), Owner.PRIVATE)
     if not is_current(environment):
         # Hooks that are running may still import from the version that the old stub names.
@@ -112,8 +112,9 @@ def _version_folder(environment: Environment) -> Path:
 
 def _stub(environment: Environment) -> bytes:
     """Compiled anew at every event, so as short as it can be. The source serves a Python that has been upgraded."""
+    # The process ends before a garbage collection could pay off.
     return (
-        f"import marshal, sys\nv = {str(_version_folder(environment))!a}\n"
+        f"import gc, marshal, sys\ngc.disable()\nv = {str(_version_folder(environment))!a}\n"
         "try: bundle = open(v + '/' + sys.implementation.cache_tag + '.pyc', 'rb', 0); "
         f"exec(marshal.loads(bundle.read({_LOADER_END})[{_HEADER}:]))\n"
         "except Exception: sys.path.insert(0, v)\n"

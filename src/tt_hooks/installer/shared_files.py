@@ -37,11 +37,9 @@ class SharedFiles:
         _require_shape(document, (hook.event for hook in hooks))
         editor = JsonEditor(document)
         containers: list[KeyPath] = [("hooks",), *(("hooks", hook.event) for hook in hooks)]
-        had = (
-            []
-            if entries_of(self._host, editor.data, self._owner_of)
-            else [k for k in containers if dig(editor.data, *k) is not None]
-        )
+        had = []
+        if not entries_of(self._host, editor.data, self._owner_of):
+            had = [keys for keys in containers if dig(editor.data, *keys) is not None]
         position_changes = sync(editor, self._host, hooks, self._owner_of, self._entry(self._path).had)
         self._put(self._path, editor.to_bytes(), had)
         self._follow(position_changes, self._put)
@@ -51,11 +49,11 @@ class SharedFiles:
 
     def wire_status_line(self, own_hook: OwnHook) -> None:
         editor = self._editor(self._plan.read(self._path))
-        status_line.wire(editor, own_hook, self._path)
+        status_line.wire(self._host.status_line_key, editor, own_hook, self._path)
         self._put(self._path, editor.to_bytes())
 
     def has_status_line(self) -> bool:
-        return status_line.is_wired(self._editor(self._plan.read(self._path)).data)
+        return status_line.is_wired(self._host.status_line_key, self._editor(self._plan.read(self._path)).data)
 
     def untrusted(self, hooks: dict[Position, Hook]) -> dict[Position, Hook]:
         store = self._store
@@ -80,8 +78,8 @@ class SharedFiles:
         position_changes = sync(self._editor(current), self._host, [], self._owner_of, entry.had)
         original = entry.rewound(current)
         editor = self._editor(original)
-        had_status_line = status_line.is_wired(editor.data)
-        status_line.unwire(editor)
+        had_status_line = status_line.is_wired(self._host.status_line_key, editor.data)
+        status_line.unwire(self._host.status_line_key, editor)
         if sync(editor, self._host, [], self._owner_of, entry.had).removed or had_status_line:
             original = editor.to_bytes() if editor.data or entry.existed else None
         self._give_back(self._path, original)

@@ -1,4 +1,7 @@
-"""Adds tt to a host's status line, after whatever the user already has there, and takes it out again."""
+"""Adds tt to a host's status line, after whatever the user already has there, and takes it out again.
+
+`key` is the host's name for the setting.
+"""
 
 import re
 from pathlib import Path, PureWindowsPath
@@ -10,54 +13,53 @@ from tt_hooks.manifests.own_hook import STUB_NAME, OwnHook
 from tt_hooks.platform.status_command import StatusCommand
 from tt_hooks.runtime.hook import STATUS_LINE
 
-_KEY = "statusLine"
 _MENTION = re.compile(rf"{re.escape(STUB_NAME)}['\"]* {STATUS_LINE}\b")
 
 
-def is_wired(settings: object) -> bool:
-    return bool(_MENTION.search(_command_in(settings)))
+def is_wired(key: str, settings: object) -> bool:
+    return bool(_MENTION.search(_command_in(key, settings)))
 
 
-def is_outdated(path: Path, own_hook: OwnHook) -> bool:
+def is_outdated(key: str, path: Path, own_hook: OwnHook) -> bool:
     """Whether the file has a line as tt wrote it that tt would now write otherwise, as after the home has moved."""
     try:
         document = read_json(path)
     except DocumentError:
         return False
     settings = document.data if document else None
-    written = _as_written(settings)
-    return written is not None and _command_in(settings) != _command_for(own_hook, written.theirs)
+    written = _as_written(key, settings)
+    return written is not None and _command_in(key, settings) != _command_for(own_hook, written.theirs)
 
 
-def wire(editor: JsonEditor, own_hook: OwnHook, path: Path) -> None:
-    if dig(editor.data, _KEY) is None:
-        editor.set((_KEY,), {"type": "command", "command": _command_for(own_hook, "")})
+def wire(key: str, editor: JsonEditor, own_hook: OwnHook, path: Path) -> None:
+    if dig(editor.data, key) is None:
+        editor.set((key,), {"type": "command", "command": _command_for(own_hook, "")})
         return
-    theirs = dig(editor.data, _KEY, "command")
+    theirs = dig(editor.data, key, "command")
     if not isinstance(theirs, str):
-        raise TtError(f"its `{_KEY}` has no command for tt to follow", file=path, hint="Correct or remove it.")
-    if written := _as_written(editor.data):
+        raise TtError(f"its `{key}` has no command for tt to follow", file=path, hint="Correct or remove it.")
+    if written := _as_written(key, editor.data):
         theirs = written.theirs
-    elif is_wired(editor.data):
+    elif is_wired(key, editor.data):
         return  # The user has built tt's line into a command of their own.
-    editor.set((_KEY, "command"), _command_for(own_hook, theirs))
+    editor.set((key, "command"), _command_for(own_hook, theirs))
 
 
-def unwire(editor: JsonEditor) -> None:
+def unwire(key: str, editor: JsonEditor) -> None:
     """A command that the user has edited is theirs, and stays. tt's part of it is silent once tt has gone."""
-    written = _as_written(editor.data)
+    written = _as_written(key, editor.data)
     if written and written.theirs:
-        editor.set((_KEY, "command"), written.theirs)
+        editor.set((key, "command"), written.theirs)
     elif written:
-        editor.remove((_KEY,))
+        editor.remove((key,))
 
 
-def _command_in(settings: object) -> str:
-    return str(dig(settings, _KEY, "command"))
+def _command_in(key: str, settings: object) -> str:
+    return str(dig(settings, key, "command"))
 
 
-def _as_written(settings: object) -> StatusCommand | None:
-    return StatusCommand.parse(_command_in(settings)) if is_wired(settings) else None
+def _as_written(key: str, settings: object) -> StatusCommand | None:
+    return StatusCommand.parse(_command_in(key, settings)) if is_wired(key, settings) else None
 
 
 def _command_for(own_hook: OwnHook, theirs: str) -> str:

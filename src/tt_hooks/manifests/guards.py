@@ -92,20 +92,22 @@ class _Expression:
     code: str
 
 
-def guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> HookCommand:
-    posix, windows = _posix(declared, anchor), _powershell(declared, anchor, answers or Answers())
+def guarded(declared: Declaration, base_folder: BaseFolder, answers: Answers | None = None) -> HookCommand:
+    posix, windows = _posix(declared, base_folder), _powershell(declared, base_folder, answers or Answers())
     if answers is None:
-        return HookCommand(posix, windows, _argv(declared, anchor))
-    argv = None if answers.ignores_exit_2 else _argv(declared, anchor, answers.denial)
+        return HookCommand(posix, windows, _argv(declared, base_folder))
+    argv = None if answers.ignores_exit_2 else _argv(declared, base_folder, answers.denial)
     return HookCommand(posix_relay(posix, answers, _DEFAULT_REASON % declared.name), windows, argv)
 
 
-def first_guarded(declared: Declaration, anchor: BaseFolder, answers: Answers | None = None) -> HookCommand:
-    posix = _posix(declared, anchor, is_first_form=True)
+def first_guarded(declared: Declaration, base_folder: BaseFolder, answers: Answers | None = None) -> HookCommand:
+    posix = _posix(declared, base_folder, is_first_form=True)
     if answers and answers.denial and answers.ignores_exit_2:
-        windows = _powershell(declared, anchor, answers, is_first_form=True)
+        windows = _powershell(declared, base_folder, answers, is_first_form=True)
         return HookCommand(first_posix_relay(posix, answers.denial), windows)
-    return HookCommand(posix, _powershell(declared, anchor, Answers(), is_first_form=True), _argv(declared, anchor))
+    return HookCommand(
+        posix, _powershell(declared, base_folder, Answers(), is_first_form=True), _argv(declared, base_folder)
+    )
 
 
 def in_folder(command: HookCommand, variable: str) -> HookCommand:
@@ -142,27 +144,27 @@ def _windows_runner(declared: Declaration) -> tuple[str, ...]:
     return declared.runner or (() if is_native else _BY_ITS_FIRST_LINE)
 
 
-def _argv(declared: Declaration, anchor: BaseFolder, denial: str | None = None) -> tuple[str, ...] | None:
+def _argv(declared: Declaration, base_folder: BaseFolder, denial: str | None = None) -> tuple[str, ...] | None:
     runner, args = declared.runner, declared.args
     # A host lets everything through when it cannot start a program, and fills placeholders into any argument.
     if declared.blocks_if_missing or any("${" in word or anchored(word) for word in (*runner, *args)):
         return None
     if declared.script is None:
         return None if runner[0] in BATCH_SHIMS else (*runner, *args)
-    if runner not in _EXEC_GUARDS or anchor.placeholder is None:
+    if runner not in _EXEC_GUARDS or base_folder.placeholder is None:
         return None
     guard = (*EXEC_RELAYS[runner], denial) if denial else _EXEC_GUARDS[runner]
-    return (*runner, *guard, anchor.placeholder + anchor.path(declared.script), *args)
+    return (*runner, *guard, base_folder.placeholder + base_folder.path(declared.script), *args)
 
 
-def _posix(declared: Declaration, anchor: BaseFolder, *, is_first_form: bool = False) -> str:
+def _posix(declared: Declaration, base_folder: BaseFolder, *, is_first_form: bool = False) -> str:
     def give_up(missing: str) -> str:
         # A host may quote the whole command in every denial, where a finished sentence would mislead the model.
         complaint = " ".join(map(posix_word, (_COMPLAINT, declared.name, missing)))
         return f"{{ printf {complaint} >&2; exit 2; }}" if declared.blocks_if_missing else "exit 0"
 
     def place(path: str) -> str:
-        return anchor.posix + posix_word(anchor.path(path))
+        return base_folder.posix + posix_word(base_folder.path(path))
 
     def spelt(word: str) -> str:
         return found[0] + place(found[1]) if (found := anchored(word)) else posix_word(word)
@@ -188,14 +190,16 @@ def _posix(declared: Declaration, anchor: BaseFolder, *, is_first_form: bool = F
     return "; ".join([*steps, call, "tt_status=$?", f"case $tt_status in {no_interpreter} esac", "exit $tt_status"])
 
 
-def _powershell(declared: Declaration, anchor: BaseFolder, answers: Answers, *, is_first_form: bool = False) -> str:
+def _powershell(
+    declared: Declaration, base_folder: BaseFolder, answers: Answers, *, is_first_form: bool = False
+) -> str:
     def give_up(missing: str) -> str:
         if not declared.blocks_if_missing:
             return "{ exit 0 }"
         return _powershell_denial(_COMPLAINT % (declared.name, missing), answers, is_first_form)
 
     def place(path: str) -> str:
-        return anchor.powershell + powershell_word(anchor.path(path))
+        return base_folder.powershell + powershell_word(base_folder.path(path))
 
     def spelt(word: str) -> str | _Expression:
         found = anchored(word)

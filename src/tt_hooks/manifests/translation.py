@@ -30,14 +30,14 @@ class Caveat:
 @dataclass
 class Translation:
     hooks: dict[Declaration, Hook] = field(default_factory=dict)
-    notes: list[Caveat] = field(default_factory=list)
+    caveats: list[Caveat] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Destination:
     host: Host
     origin: Origin
-    anchor: BaseFolder
+    base_folder: BaseFolder
     is_plugin: bool = False
 
     @property
@@ -56,28 +56,28 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
     for declared in (each for each in declarations if host.name in each.hosts):
         event = declared.event_in(host.hook_format)
         if event is None or event not in events:
-            result.notes.append(Caveat(declared, host, f"Left out: it has no {declared.event} event."))
+            result.caveats.append(Caveat(declared, host, f"Left out: it has no {declared.event} event."))
             continue
         patterns = [pattern for tool in declared.tools for pattern in tools.patterns_for(host.hook_format, tool)]
-        result.notes += (Caveat(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
+        result.caveats += (Caveat(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
         if declared.tools and not patterns:
             continue
         hook = result.hooks[declared] = _hook(declared, event, destination, patterns)
         timeout = hook.timeout
         if declared.timeout not in (None, timeout):
             rule = "counts whole seconds" if timeout > declared.timeout else "allows no more here"
-            result.notes.append(
+            result.caveats.append(
                 Caveat(declared, host, f"Its timeout is {timeout} s, not {declared.timeout:g}: it {rule}.")
             )
         if destination.is_shared:
-            result.notes += _windows_gaps(declared, hook, host)
+            result.caveats += _windows_gaps(declared, hook, host)
     return result
 
 
 def _hook(declared: Declaration, event: str, destination: Destination, patterns: list[str]) -> Hook:
-    host, guest, anchor = destination.host, destination.guest, destination.anchor
+    host, guest, base_folder = destination.host, destination.guest, destination.base_folder
     answers = host.hook_format.answers.get(event)
-    command, first_command = guarded(declared, anchor, answers), first_guarded(declared, anchor, answers)
+    command, first_command = guarded(declared, base_folder, answers), first_guarded(declared, base_folder, answers)
     if host.hook_format.windows_command_field:
         # The POSIX forms differ only for Git Bash, which such a host never uses.
         command = replace(command, posix=first_command.posix)
@@ -98,17 +98,17 @@ def _hook(declared: Declaration, event: str, destination: Destination, patterns:
 
 
 def _guest_command(declared: Declaration, event: str, destination: Destination, guest: Guest) -> HookCommand:
-    command = guarded(declared, destination.anchor, guest.answers.get(event))
+    command = guarded(declared, destination.base_folder, guest.answers.get(event))
     return in_folder(command, guest.project_variable) if destination.is_plugin else command
 
 
 def _tool_gaps(declared: Declaration, host: Host, is_written: bool) -> Iterator[str]:
     for tool in declared.tools:
         if not tools.patterns_for(host.hook_format, tool):
-            stand_in = host.hook_format.matchers.replaced.get(tool) or host.hook_format.matchers.replaced.get(
+            replacement = host.hook_format.matchers.replaced.get(tool) or host.hook_format.matchers.replaced.get(
                 tool.title()
             )
-            instead = f"; it does that with {stand_in}" if stand_in else ""
+            instead = f"; it does that with {replacement}" if replacement else ""
             yield f"{'Partly covered' if is_written else 'Left out'}: it has no `{tool}` tool{instead}."
         elif not tools.is_known(tool):
             yield f"tt knows no tool called `{tool}`, and wrote the name as it is."

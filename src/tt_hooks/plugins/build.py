@@ -17,10 +17,11 @@ from tt_hooks.hosts import PLUGIN_FORMATS
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.declared import did_you_mean, missing_file, stray_paths
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.plugin import plugin_documents
+from tt_hooks.manifests.guards import BaseFolder
+from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.project_file import ProjectFile
-from tt_hooks.manifests.render import json_bytes
-from tt_hooks.manifests.translation import Caveat
+from tt_hooks.manifests.render import json_bytes, plugin_manifest
+from tt_hooks.manifests.translation import Caveat, Destination, translate
 from tt_hooks.plugins.plugin_files import DIST, FILE_LIMIT, RECORD, PluginFile, collect
 from tt_hooks.redaction import holds_credential
 from tt_hooks.runtime.system import is_link
@@ -41,7 +42,7 @@ class Build:
     """With the reason."""
     suspects: list[str]
     """Files that are shipped, though something in them has the shape of a credential."""
-    notes: list[Caveat]
+    caveats: list[Caveat]
     without_run_bit: list[str]
     """Programs in a folder on Windows, which has no run bit to give them."""
 
@@ -72,7 +73,7 @@ def plan_build(
             reason = f"hook {declared.name} needs {name}, but {collected.left_out[name]}"
             hint = "If it is fit to publish, name it in `include`."
             raise TtError(reason, file=project.path, line=declared.line, hint=hint)
-    documents, notes = plugin_documents(project, hosts)
+    documents, caveats = plugin_documents(project, hosts)
     members = dict(
         sorted((collected.members | {name: PluginFile(content) for name, content in documents.items()}).items())
     )
@@ -82,7 +83,7 @@ def plan_build(
         files=list(members),
         left_out={} if target == project.path.parent else collected.left_out,
         suspects=[name for name, member in members.items() if holds_credential(decode(member.content)[0])],
-        notes=[*stray_paths(hooks), *notes],
+        caveats=[*stray_paths(hooks), *caveats],
         without_run_bit=[] if as_zip or environment.platform.is_posix else programs,
     )
 
@@ -173,3 +174,22 @@ def _inside(out: Path, name: str) -> Path:
 def _digest(content: bytes) -> str:
     """Git may change the line ends of a plugin that is committed."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def plugin_documents(project: ProjectFile, hosts: Sequence[Host]) -> tuple[dict[str, bytes], list[Caveat]]:
+    """Each file by its path from the plugin's root."""
+    files, caveats, about = {}, [], project.plugin
+    for host in hosts:
+        plugin_format = host.plugin_format
+        if plugin_format is None:
+            raise TtError(f"tt builds no plugin for {host.title}.", hint="Name the other hosts with --host.")
+        manifest = plugin_manifest(about.name, about.version, about.description, about.author)
+        base_folder = BaseFolder.in_variable(plugin_format.variable)
+        translation = translate(project.hooks, Destination(host, Origin.PROJECT, base_folder, is_plugin=True))
+        caveats += translation.caveats
+        if translation.hooks:
+            files[plugin_format.hooks_file] = host.hook_format.document(translation.hooks.values())
+            manifest["hooks"] = f"./{plugin_format.hooks_file}"
+        files[plugin_format.manifest] = manifest
+        files |= plugin_format.catalogues(manifest)
+    return {name: json_bytes(document) for name, document in files.items()}, caveats

@@ -13,11 +13,12 @@ from tt_hooks.errors import TtError
 from tt_hooks.git import ignored
 from tt_hooks.hosts import HOST_TYPES, PLUGIN_FORMATS
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.plugin import SKILLS
 from tt_hooks.manifests.project_file import ProjectFile
 from tt_hooks.plugins.imports import SHELL_SUFFIXES, imported_by
 
 DIST = "dist"
+SKILLS = "skills"
+"""Every host finds them here by itself."""
 RECORD = ".tt-build.json"
 """Lists what a build wrote, so that the next one replaces and removes nothing else."""
 FILE_LIMIT = 64 << 20

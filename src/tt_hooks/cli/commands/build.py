@@ -63,7 +63,7 @@ def command(
             f" A folder on Windows keeps no run bit for {', '.join(build.without_run_bit)}.",
             " Build with --zip, or commit them with `git add --chmod=+x`.",
         )
-    show_caveats(console, build.notes)
+    show_caveats(console, build.caveats)
     only_adds = all(change.old is None for change in plan.visible)
     if as_zip and dry_run:
         console.say("Dry run: nothing was changed.")
@@ -85,7 +85,7 @@ def command(
         suspects=build.suspects,
         without_run_bit=build.without_run_bit,
         changes=[{"path": change.path, "action": change.action} for change in plan.visible],
-        notes=caveats_as_json(build.notes),
+        notes=caveats_as_json(build.caveats),
     )
     return True
 

@@ -17,15 +17,22 @@ from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.install import HostInstall, Install, plan_install, plan_trust, prove
 from tt_hooks.redaction import Verbatim
-from tt_hooks.wording import count
+from tt_hooks.wording import count, listed
+
+_WITH_TRUST = listed([kind.title for kind in HOST_TYPES if kind.trust is not Host.trust])
+_WITH_STATUS_LINE = listed([kind.title for kind in HOST_TYPES if kind.status_line_key])
 
 
 @tt_command("install")
 @host_option
 @click.option(
-    "--trust", is_flag=True, help="Also mark your and tt's hooks as reviewed in Codex. --yes does not imply it."
+    "--trust",
+    is_flag=True,
+    help=f"Also mark your and tt's hooks as reviewed in {_WITH_TRUST}. --yes does not imply it.",
 )
-@click.option("--statusline", is_flag=True, help="Also add tt to Claude Code's status line, below any that you have.")
+@click.option(
+    "--statusline", is_flag=True, help=f"Also add tt to {_WITH_STATUS_LINE}'s status line, below any that you have."
+)
 @click.option("--project", is_flag=True, help="Instead, write the hooks in tt.toml to this project's host files.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the project's host files are out of step.")
 @click.option("--local", is_flag=True, help="Do as --project, and add a form for this machine where one is needed.")
@@ -45,7 +52,7 @@ def command(
     dry_run: bool,
     yes: bool,
 ) -> bool:
-    """Install tt's hooks and skill, and the hooks in your config, into each host, or mend them.
+    """Install tt's hooks and skill, and the hooks in your config, into each host, or repair them.
 
     \b
     Example:
@@ -100,7 +107,7 @@ def _show_declared(console: Console, planned: Install) -> None:
     """--trust covers these too, so they are shown on every run."""
     for each in dict.fromkeys(each for target in planned.hosts for each in target.declared.hooks):
         console.say(f"From your config, {each.name} on {each.event}: ", (Verbatim(each.text), "bold"))
-    show_caveats(console, planned.notes)
+    show_caveats(console, planned.caveats)
 
 
 def _show_unreviewed(console: Console, planned: Install) -> None:
@@ -168,7 +175,7 @@ def _hosts_as_json(result: Install) -> list[dict[str, Any]]:
             "file": target.install_target.hooks_file,
             "events": [hook.event for hook in target.hooks],
             "declared": [each.name for each in target.declared.hooks],
-            "notes": caveats_as_json(target.declared.notes),
+            "notes": caveats_as_json(target.declared.caveats),
             "answered": target.answer and target.answer.python is not None,
             "trusted": not target.unreviewed if target.host.trust else None,
             "trust_confirmed": target.trust_confirmed,

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.claude import formats, plugins, rules
-from tt_hooks.hosts.claude.git_bash import chosen_git_bash, through_powershell
 from tt_hooks.hosts.claude.io import ClaudeIO
-from tt_hooks.hosts.claude.layers import policy_files
+from tt_hooks.hosts.claude.launch import chosen_git_bash, through_powershell
 from tt_hooks.hosts.claude.loading import ClaudeLoader
 from tt_hooks.hosts.claude.rules import DISTRIBUTION
 from tt_hooks.hosts.claude.sessions import running_sessions
+from tt_hooks.hosts.claude.settings import forbids_folder_plugins, policy_files
 from tt_hooks.hosts.claude.skills import SKILL_FILE
-from tt_hooks.hosts.claude.switches import forbids_folder_plugins
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
     InstallTarget,
@@ -42,9 +41,15 @@ class ClaudeCode(Host):
     program = DISTRIBUTION.program
     labels = adapter_of(rules.NAME).LABELS
     newest_tested = rules.NEWEST_TESTED
-    routes = rules.ROUTES
+    routes = rules.RECORDED_EVENTS
     folder_variable = "CLAUDE_CONFIG_DIR"
     variable_prefix = "CLAUDE_"
+    provider_variables = "(ANTHROPIC|CLAUDE)_|CLAUDECODE$"
+    hook_variables = (
+        "CLAUDE_CONFIG_DIR"
+        r"|CLAUDE_CODE_(SIMPLE|SAFE_MODE|GIT_BASH_PATH|SHELL(_PREFIX)?|TMPDIR|PLUGIN_\w*DIRS?|SESSIONEND_HOOKS_\w+)"
+    )
+    status_line_key = "statusLine"
     skill_prefix = "/"
     reload_advice = "Quit and restart it; /clear is not enough."
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from tt_hooks.hosts.claude import marketplaces, plugins, rules
+from tt_hooks.hosts.claude import plugins, rules
 from tt_hooks.hosts.claude_style.formats import GroupedFormat
 from tt_hooks.hosts.copilot.formats import GUEST
 from tt_hooks.hosts.formats import Answers, PluginFormat, ProjectFormat
@@ -21,7 +21,7 @@ def _catalogues(manifest: Mapping[str, Any]) -> dict[str, Any]:
         "metadata": {"description": manifest["description"]},
         "plugins": [{**about, "source": "./"}],
     }
-    return {marketplaces.FILE: marketplace}
+    return {plugins.MARKETPLACE: marketplace}
 
 
 HOOKS = GroupedFormat(

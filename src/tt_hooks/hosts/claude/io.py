@@ -115,19 +115,24 @@ def _tool_call(event: str, tool: str, sample: SampleSession) -> dict[str, Any] |
 
 
 def _defect(answer: dict[str, Any], event: str, version: Version) -> str | None:
+    return type_defect(answer) or _unsupported(answer, event, version) or envelope_defect(answer, event, [event])
+
+
+def _unsupported(answer: dict[str, Any], event: str, version: Version) -> str | None:
     specific = table_at(answer, "hookSpecificOutput")
-    lacks_envelope = event in _WITHOUT_ENVELOPE or (event in _STOPS and version < _STOP_CONTEXT_SINCE)
-    rules = {
-        "`decision` must be approve or block": answer.get("decision", "block") not in ("approve", "block"),
-        f"{event} cannot be blocked": answer.get("decision") == "block" and event in _UNBLOCKABLE,
-        "only PreToolUse takes a `permissionDecision`": "permissionDecision" in specific and event != "PreToolUse",
-        "`permissionDecision` must be allow, deny, ask or defer": specific.get("permissionDecision", "allow")
-        not in ("allow", "deny", "ask", "defer"),
-        "`updatedInput` is not an object": not isinstance(specific.get("updatedInput", {}), dict),
-        f"{event} takes no `hookSpecificOutput`": specific and lacks_envelope,
-    }
-    broken = next((invalid_because for invalid_because, is_broken in rules.items() if is_broken), None)
-    return type_defect(answer) or broken or envelope_defect(answer, event, [event])
+    if answer.get("decision", "block") not in ("approve", "block"):
+        return "`decision` must be approve or block"
+    if answer.get("decision") == "block" and event in _UNBLOCKABLE:
+        return f"{event} cannot be blocked"
+    if "permissionDecision" in specific and event != "PreToolUse":
+        return "only PreToolUse takes a `permissionDecision`"
+    if specific.get("permissionDecision", "allow") not in ("allow", "deny", "ask", "defer"):
+        return "`permissionDecision` must be allow, deny, ask or defer"
+    if not isinstance(specific.get("updatedInput", {}), dict):
+        return "`updatedInput` is not an object"
+    if specific and (event in _WITHOUT_ENVELOPE or (event in _STOPS and version < _STOP_CONTEXT_SINCE)):
+        return f"{event} takes no `hookSpecificOutput`"
+    return None
 
 
 def _excess(context: str) -> str | None:

@@ -8,10 +8,9 @@ from pathlib import Path
 from tt_hooks.documents import DocumentError, read_json, table_at
 from tt_hooks.findings import Fix, Id, Status
 from tt_hooks.hosts.claude import plugins, rules, skills
-from tt_hooks.hosts.claude.layers import Layers, settings_files
 from tt_hooks.hosts.claude.rules import FOLDER_PLUGINS_SINCE, NAME
+from tt_hooks.hosts.claude.settings import Layers, settings_files, switches
 from tt_hooks.hosts.claude.sources import SourceLoader
-from tt_hooks.hosts.claude.switches import switches
 from tt_hooks.hosts.model import LoadedHooks, Plugin, RegisteredHook, Scope, Source
 from tt_hooks.runtime import paths
 from tt_hooks.runtime.hosts import claude_projects, claude_state

@@ -5,21 +5,51 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from packaging.version import Version
 
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, read_json, table_at
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Fix, Id, Status
-from tt_hooks.hosts.claude import marketplaces
-from tt_hooks.hosts.claude.layers import Layers
 from tt_hooks.hosts.claude.rules import MANIFEST_BOM_SINCE
+from tt_hooks.hosts.claude.settings import FOLDER_MARKETPLACE, Layers
 from tt_hooks.hosts.claude.settings_schema import manifest_shape
-from tt_hooks.hosts.claude.switches import FOLDER_MARKETPLACE
 from tt_hooks.hosts.limits import Deadline
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import Plugin, Source
+
+MARKETPLACE = ".claude-plugin/marketplace.json"
+_COMPONENTS = {"hooks", "skills", "commands", "agents"}
+
+
+class Listing(NamedTuple):
+    catalogue: Document
+    keys: KeyPath
+    runs_in_place: bool
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        return table_at(self.catalogue.data, *self.keys)
+
+    @property
+    def takes_the_manifests_place(self) -> bool:
+        return self.entry.get("strict") is False and not _COMPONENTS.isdisjoint(self.entry)
+
+
+def _read_listings(marketplace: Path, runs_in_place: bool) -> dict[str, Listing] | None:
+    """By name; None where there is no catalogue to go by."""
+    try:
+        catalogue = read_json(marketplace / MARKETPLACE)
+    except DocumentError:
+        return None
+    entries = dig(catalogue and catalogue.data, "plugins")
+    if catalogue is None or not isinstance(entries, list):
+        return None
+    # Of two entries with one name, the first counts.
+    named = reversed([(str(dig(entry, "name")), index) for index, entry in enumerate(entries)])
+    return {name: Listing(catalogue, ("plugins", index), runs_in_place) for name, index in named}
+
 
 MANIFEST = ".claude-plugin/plugin.json"
 DEFAULT_HOOKS = "hooks/hooks.json"
@@ -28,8 +58,8 @@ _LONGEST_NAME = 255
 
 def marketplace_plugins(
     loader: Loader, folder: Path, layers: Layers, environment: Environment
-) -> Iterator[tuple[Plugin, marketplaces.Listing | None]]:
-    listings_in = lru_cache(8)(marketplaces.listings)
+) -> Iterator[tuple[Plugin, Listing | None]]:
+    listings_in = lru_cache(8)(_read_listings)
     installed = table_at(_data(folder / "plugins" / "installed_plugins.json"), "plugins")
     known = _data(folder / "plugins" / "known_marketplaces.json")
     for id in dict.fromkeys(id for source in layers.sources for id in table_at(source.document.data, "enabledPlugins")):
@@ -110,10 +140,10 @@ def _declared(loader: Loader, manifest: Document, plugin: Plugin) -> Iterator[Pa
             loader.report_at(Id.PLUGIN_MANIFEST_INVALID, Status.FAIL, manifest, keys, message, Fix("Correct the path."))
 
 
-def _in_place(marketplace: Path, listing: marketplaces.Listing | None) -> Path | None:
+def _in_place(marketplace: Path, listing: Listing | None) -> Path | None:
     """A plugin from a local marketplace runs from its source, although it is also cached."""
-    if not os.path.exists(marketplace / marketplaces.FILE):
-        return marketplace / marketplaces.FILE
+    if not os.path.exists(marketplace / MARKETPLACE):
+        return marketplace / MARKETPLACE
     source = listing and listing.entry.get("source")
     return marketplace / source if isinstance(source, str) else None
 

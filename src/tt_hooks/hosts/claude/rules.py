@@ -108,7 +108,7 @@ IGNORED_FIELDS = {
 }
 
 _RECORDED_TOOLS = ("Read", "Grep", "Glob", "Edit", "Write", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "Skill")
-ROUTES = (
+RECORDED_EVENTS = (
     RecordedEvent("SessionStart", 10),
     RecordedEvent("UserPromptSubmit", 10),
     RecordedEvent("UserPromptExpansion", 10),
@@ -141,7 +141,9 @@ def _compile_javascript_regex(pattern: str) -> Search:
 
 
 def matchers(version: Version) -> MatcherRules:
-    in_lists = ", " * (version >= COMMA_LISTS_SINCE) + "-" * (version >= HYPHENATED_NAMES_SINCE)
+    in_lists = ", " if version >= COMMA_LISTS_SINCE else ""
+    if version >= HYPHENATED_NAMES_SINCE:
+        in_lists += "-"
     return MatcherRules(
         engine=_compile_javascript_regex,
         name_list=re.compile(f"[A-Za-z0-9_|{in_lists}]+"),

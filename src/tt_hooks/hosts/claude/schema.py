@@ -100,12 +100,13 @@ class ClaudeSchemaCheck(SchemaCheck):
             return False
         if isinstance(value, list):
             return any(self._hides_guard(item, depth - 1) for item in value)
-        return any(
-            inner not in (None, [])
-            if key in rules.GUARD_EVENTS or (key == "hooks" and isinstance(inner, list))
-            else key not in self.events and self._hides_guard(inner, depth - 1)
-            for key, inner in table_at(value).items()
-        )
+        for key, inner in table_at(value).items():
+            if key in rules.GUARD_EVENTS or (key == "hooks" and isinstance(inner, list)):
+                if inner not in (None, []):
+                    return True
+            elif key not in self.events and self._hides_guard(inner, depth - 1):
+                return True
+        return False
 
     def _unknown(self, event: str, groups: Any) -> Iterator[Finding]:
         if not self._forgives_table or (isinstance(groups, dict) and self._hides_guard(groups)):

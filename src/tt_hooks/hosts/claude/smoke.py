@@ -11,8 +11,8 @@ from typing import Any
 from tt_hooks.documents import dig, parse_json, read_json, table_at
 from tt_hooks.environment import Environment
 from tt_hooks.hosts.claude.fake_model import ClaudeModel, provider_variables
-from tt_hooks.hosts.claude.layers import policy_files
 from tt_hooks.hosts.claude.loading import STATE_SIZE_LIMIT
+from tt_hooks.hosts.claude.settings import policy_files
 from tt_hooks.hosts.fake_model import DUMMY_KEY, Step
 from tt_hooks.hosts.smoke import (
     HostCommand,
@@ -20,7 +20,7 @@ from tt_hooks.hosts.smoke import (
     is_withheld,
     managed_refusal,
     offline_variables,
-    proxies_the_stand_in,
+    proxies_the_fake_model,
 )
 from tt_hooks.platform.device_policy import managed_preferences, registry_policies
 
@@ -95,7 +95,7 @@ class ClaudeSmokeDriver:
                     raise managed_refusal(key, place)
             for name, value in table_at(policy, "env").items():
                 conflicts = _PROVIDER_POLICY.fullmatch(name) and str(value) != _SWITCHED_OFF.get(name)
-                if conflicts or proxies_the_stand_in(name, str(value)):
+                if conflicts or proxies_the_fake_model(name, str(value)):
                     raise managed_refusal(f"env.{name}", place)
         if (servers := policy_files(self._environment)[0].with_name("managed-mcp.json")).exists():
             raise managed_refusal("mcpServers", servers)

@@ -9,7 +9,7 @@ from tt_hooks.documents.front_matter import read_key
 from tt_hooks.findings import Finding, Fix, Id, SimpleRepair, Status
 from tt_hooks.hosts.claude import plugins, rules, skills
 from tt_hooks.hosts.claude.formats import HOOKS
-from tt_hooks.hosts.claude.marketplaces import Listing
+from tt_hooks.hosts.claude.plugins import Listing
 from tt_hooks.hosts.claude.rules import EXEC_FORM_SINCE, NAME, TITLE
 from tt_hooks.hosts.claude.schema import ClaudeSchemaCheck
 from tt_hooks.hosts.loading import Loader

@@ -34,9 +34,11 @@ class Codex(Host):
     program = DISTRIBUTION.program
     labels = adapter_of(rules.NAME).LABELS
     newest_tested = rules.NEWEST_TESTED
-    routes = rules.ROUTES
+    routes = rules.RECORDED_EVENTS
     folder_variable = "CODEX_HOME"
     variable_prefix = "CODEX_"
+    provider_variables = "(OPENAI|CODEX)_"
+    hook_variables = "CODEX_(SQLITE_)?HOME"
     skill_prefix = "$"
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "hosted tools such as web search, and failed patches"

@@ -128,19 +128,19 @@ def _unsupported(answer: dict[str, Any], event: str) -> str | None:
     verdict, block_reason = specific.get("permissionDecision"), block_reason_in(answer)
     is_guard = event in ("PreToolUse", "PermissionRequest")
     rewrites = verdict == "allow" and "updatedInput" in specific
-    rules = {
-        f"{event} does not take `suppressOutput`": on_tools and answer.get("suppressOutput"),
-        f"{event} cannot stop the turn": is_guard and (answer.get("continue") is False or "stopReason" in answer),
-        "`permissionDecision` must be deny, or allow with `updatedInput`": verdict != "deny"
-        and not rewrites
-        and specific.keys() & (_SPECIFIC_KEYS["PreToolUse"] - _CONTEXT),
-        "the only `decision` that it takes is block": answer.get("decision", "block") != "block",
-        "`reason` needs a `decision`": on_tools and "reason" in answer and "decision" not in answer,
-        "a block or denial needs a reason": block_reason is not None
-        and not block_reason.strip()
-        and event != "PermissionRequest",
-    }
-    return next((invalid_because for invalid_because, is_broken in rules.items() if is_broken), None)
+    if on_tools and answer.get("suppressOutput"):
+        return f"{event} does not take `suppressOutput`"
+    if is_guard and (answer.get("continue") is False or "stopReason" in answer):
+        return f"{event} cannot stop the turn"
+    if verdict != "deny" and not rewrites and specific.keys() & (_SPECIFIC_KEYS["PreToolUse"] - _CONTEXT):
+        return "`permissionDecision` must be deny, or allow with `updatedInput`"
+    if answer.get("decision", "block") != "block":
+        return "the only `decision` that it takes is block"
+    if on_tools and "reason" in answer and "decision" not in answer:
+        return "`reason` needs a `decision`"
+    if block_reason is not None and not block_reason.strip() and event != "PermissionRequest":
+        return "a block or denial needs a reason"
+    return None
 
 
 def _excess(hook: RegisteredHook, context: str) -> str | None:

@@ -13,10 +13,9 @@ from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, RenameKey, SimpleRepair, Status
 from tt_hooks.hosts.codex import plugins
 from tt_hooks.hosts.codex.formats import HOOKS
-from tt_hooks.hosts.codex.review import review
 from tt_hooks.hosts.codex.rules import MATCHERS, NAME, PINS_PLUGIN_CONTENTS_SINCE, REFUSES_TO_START, TITLE
 from tt_hooks.hosts.codex.schema import CodexSchemaCheck
-from tt_hooks.hosts.codex.trust import STATE_KEYS, CodexTrust, command_here, effective_timeout
+from tt_hooks.hosts.codex.trust import STATE_KEYS, CodexTrust, command_here, effective_timeout, review
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import EventRules, LoadedHooks, Plugin, Scope, Source
 from tt_hooks.runtime import paths
@@ -42,6 +41,7 @@ class CodexLoader(Loader):
         super().__init__(environment, folder, version, events)
         self._configs: list[Document] = []
         """Lowest precedence first."""
+        self._needed_to_start: set[Path] = set()
 
     def load(self, trust: CodexTrust) -> LoadedHooks:
         policy = policy_folder(self._environment)
@@ -53,8 +53,9 @@ class CodexLoader(Loader):
         self._load_plugins()
         self._apply_switches(requirements)
         self._check_unread_files()
-        if fatal := next((found for found in self.loaded.findings if found.message.startswith(REFUSES_TO_START)), None):
-            self.drop(self.loaded.hooks, fatal.id)
+        for found in self.loaded.findings:
+            if found.file in self._needed_to_start and found.id in (Id.CONFIG_UNPARSEABLE, Id.CONFIG_REJECTED):
+                self.drop(self.loaded.hooks, found.id)
         state = table_at(user and user.data, *STATE_KEYS)
         self.loaded.findings += review(self.loaded.hooks, state, trust, self._version >= PINS_PLUGIN_CONTENTS_SINCE)
         return self.loaded
@@ -79,8 +80,12 @@ class CodexLoader(Loader):
         self._load_hooks_file(folder / "hooks.json", scope)
         return self._load_config(folder / "config.toml", scope)
 
+    def _read_config(self, path: Path) -> Document | None:
+        self._needed_to_start.add(path)
+        return self.read(path, REFUSES_TO_START)
+
     def _load_config(self, path: Path, scope: Scope) -> Document | None:
-        if document := self.read(path, REFUSES_TO_START):
+        if document := self._read_config(path):
             self._configs.append(document)
             self._load_table(Source(NAME, scope, document))
         return document
@@ -139,7 +144,7 @@ class CodexLoader(Loader):
             why = "in a linked worktree it takes hooks from the main checkout"
             self.check_unread(own / name, why, Fix(f"Put them in {shared / name}."))
         self._configs = [config for config in self._configs if config.path.parent != shared]
-        self._configs += filter(None, [self.read(own / "config.toml", REFUSES_TO_START)])
+        self._configs += filter(None, [self._read_config(own / "config.toml")])
 
     def _load_untrusted(self, folder: Path) -> None:
         aside = CodexLoader(self._environment, self._folder, self._version, self.events)

@@ -66,7 +66,7 @@ IGNORED_FIELDS = {
 }
 
 # Any change here costs every user a new review. PostToolUse has no matcher, so that new tools need none.
-ROUTES = (
+RECORDED_EVENTS = (
     RecordedEvent("SessionStart", 10),
     RecordedEvent("UserPromptSubmit", 10),
     RecordedEvent("PostToolUse", 10, tools=("Bash", "apply_patch", "mcp__server__tool")),

@@ -18,7 +18,7 @@ from tt_hooks.hosts.smoke import (
     inherited,
     managed_refusal,
     offline_variables,
-    proxies_the_stand_in,
+    proxies_the_fake_model,
 )
 from tt_hooks.platform.device_policy import managed_preferences
 
@@ -116,7 +116,7 @@ class CodexSmokeDriver:
         file = self._folder / ".env"
         text = (read_bytes(file) or b"").decode(errors="replace")
         for name, value in re.findall(r"(\w+)\s*=(.*)", re.sub(r"(?m)^\s*#.*", "", text)):
-            if proxies_the_stand_in(name, value.strip("'\" \r")):
+            if proxies_the_fake_model(name, value.strip("'\" \r")):
                 reason = "its NO_PROXY could send the turn through a proxy"
                 raise UnsafeTurnError(reason, file=file, hint=f"Add {LOOPBACK} to it.")
 

@@ -1,14 +1,61 @@
-"""The settings, variables and policies that turn Claude Code's hooks off."""
+"""Where Claude Code's settings are, which file decides each one, and those that switch hooks off."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from packaging.version import Version
 
 from tt_hooks.documents import dig
+from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.hosts.claude.layers import Layers
-from tt_hooks.hosts.claude.rules import IGNORES_PROJECT_MODES_SINCE, NAME, SAFE_MODE_SINCE, USER_SWITCH_WINS_SINCE
-from tt_hooks.hosts.model import RegisteredHook, Scope
+from tt_hooks.hosts.claude.rules import (
+    IGNORES_PROJECT_MODES_SINCE,
+    NAME,
+    ROOT_LOCAL_SETTINGS_SINCE,
+    SAFE_MODE_SINCE,
+    USER_SWITCH_WINS_SINCE,
+)
+from tt_hooks.hosts.model import RegisteredHook, Scope, Source
+
+
+def policy_files(environment: Environment) -> list[Path]:
+    folder = Path(
+        environment.platform.pick(
+            linux="/etc/claude-code",
+            macos="/Library/Application Support/ClaudeCode",
+            windows=r"C:\Program Files\ClaudeCode",
+        )
+    )
+    return [folder / "managed-settings.json", *sorted((folder / "managed-settings.d").glob("[!.]*.json"))]
+
+
+def settings_files(environment: Environment, folder: Path, version: Version) -> dict[Path, Scope]:
+    """Lowest precedence first."""
+    files = {folder / "settings.json": Scope.USER}
+    files.setdefault(environment.cwd / ".claude" / "settings.json", Scope.PROJECT)
+    main = Path(environment.project.main)
+    shares_local = version >= ROOT_LOCAL_SETTINGS_SINCE and environment.platform.is_posix and main != environment.home
+    for checkout in (environment.cwd, main) if shares_local else (environment.cwd,):
+        files[checkout / ".claude" / "settings.local.json"] = Scope.LOCAL
+    return files | dict.fromkeys(policy_files(environment), Scope.MANAGED)
+
+
+class Layers(NamedTuple):
+    """The settings files that Claude Code accepted, lowest precedence first."""
+
+    sources: list[Source]
+
+    def only(self, scopes: Iterable[Scope]) -> "Layers":
+        return Layers([source for source in self.sources if source.scope in scopes])
+
+    def decider(self, *keys: str) -> Source | None:
+        return next((source for source in reversed(self.sources) if dig(source.document.data, *keys) is not None), None)
+
+    def value(self, *keys: str) -> Any:
+        source = self.decider(*keys)
+        return source and dig(source.document.data, *keys)
+
 
 FOLDER_MARKETPLACE = "skills-dir"
 
