@@ -3,9 +3,10 @@
 import json
 from pathlib import PurePosixPath, PureWindowsPath
 
-from tt_hooks.hosts.codex.rules import ROUTES
+from tt_hooks.hosts.codex.formats import HOOKS
+from tt_hooks.hosts.codex.rules import RECORDED_EVENTS
 from tt_hooks.installer.receipt import Receipt
-from tt_hooks.manifests.own_hook import OwnHook, owner_of
+from tt_hooks.manifests.own_hook import OwnHook, is_tt
 
 
 def test_the_posix_command():
@@ -15,7 +16,7 @@ def test_the_posix_command():
     )
     quoted = "'/home/O'\"'\"'B/tt"
     assert command.posix == f"{quoted}/python3' -I -S {quoted}/runtime/tt_hook.py' codex 2>/dev/null || true"
-    assert owner_of({"command": command.posix}) == "tt"
+    assert is_tt(HOOKS.read({"command": command.posix}))
 
 
 def test_the_windows_command():
@@ -29,7 +30,7 @@ def test_the_windows_command():
 def test_codexs_definitions():
     events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "Stop")
     expected = [*((event, None, 10) for event in events), ("SessionEnd", None, 3)]
-    assert [(route.event, route.matcher, route.timeout) for route in ROUTES] == expected
+    assert [(route.event, route.matcher, route.timeout) for route in RECORDED_EVENTS] == expected
 
 
 def test_a_receipt_of_format_1_opens_whole(tmp_path):
