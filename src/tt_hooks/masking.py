@@ -32,6 +32,8 @@ _CREDENTIALS = (
     r"|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
     rf"|hf_[A-Za-z0-9]{{30,}}|(?<!-)eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]+){_CONTINUED})",
     rf"://[^\s/:@]{{0,200}}:(?!(?:{_VARIABLE}|\$\{{[^\s@]{{1,99}}\}}|\$\([^\s@]{{1,99}}\))@)(?P<secret>[^\s/]+)@",
+    # A password with a slash, unless it reads as a port and a path.
+    r"""(?<!file)://[\w.%+-]{0,200}:(?!\d{1,5}[/?#]|[$<{%])(?P<secret>[^\s/@"']{0,200}/[^\s@"']{0,200})@""",
     r"https?://(?P<secret>[\w-]{16,})@",
     r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
     r"api\.telegram\.org/bot(?P<secret>\d+:[\w-]+)",
@@ -44,6 +46,12 @@ _SETTING = rf"[\w-]{{0,30}}?{_NAME}="
 _IN_QUOTES = (
     rf"""(?i)(?:(?:-H|--header)[ =]?(?=\\?["']{_HEADER})|(?:-e|--env|export)[ =](?=\\?["']{_SETTING}))"""
     rf"""(?P<quote>\\?["'])(?:{_HEADER}|{_SETTING})"""
+)
+# So it does in any quoted argument that is a setting, a flag or a form's fields, but not in a quoted command.
+_STARTS_AN_ARGUMENT = r"(?<=\s)(?<![:=,] )(?<!-c )(?<!-[a-z]c )(?<!eval )(?<!-command )"
+_QUOTED_ARGUMENT = (
+    rf"""(?i)(?:{_STARTS_AN_ARGUMENT}|(?<=--data=)|(?=\\?["']-))(?P<quote>\\?["'])"""
+    rf"(?:[\w=%.+&-]{{0,200}}&)?{_SETTING}"
 )
 _UP_TO = {
     "'": r"(?:[^'\n]|'\\{1,2}''|'\\?\"'\\?\"')*",
@@ -75,7 +83,9 @@ _QUOTED = "(?:" + "|".join(_QUOTED_PARTS) + ")"
 _BARE = r"""(?:[^\s"'\\&;|<>]|\\+(?:\r\n|(?s:.))?)"""
 # A quote that ends a word closes a string around the whole command, unless it follows a continuation or an apostrophe.
 _CLOSING = rf"""(?<!\n)(?<!\\n)(?<!\\')(?<!"'")(?<!"'\\")'"?{_AFTER_A_WORD}|\\?"(?:"|'(?!\\?"))?{_AFTER_A_WORD}"""
-_WORD = rf"(?:{_QUOTED}|(?![({{\[,]|{_CLOSING}){_BARE})(?:(?!{_CLOSING})(?:{_QUOTED}|{_BARE}))*"
+# A bracket opens a table or a list, unless it stands between a bare = and a word.
+_BRACKET_IN_A_WORD = r"(?<==)[{\[](?=\w)"
+_WORD = rf"(?:{_QUOTED}|{_BRACKET_IN_A_WORD}|(?![({{\[,]|{_CLOSING}){_BARE})(?:(?!{_CLOSING})(?:{_QUOTED}|{_BARE}))*"
 _LIST = r"""\[\s*(?=["'])(?:(?:"(?:\\.|[^"\\\n])*"|'[^'\n]*')[\s,]*)*"""
 _NO_SECRET = rf"{_QUOTE}(?:{_REFERENCE}*{_QUOTE}[,)\]}}`.]{{0,9}}\Z|\$\(|`|\$\{{\{{)"
 
@@ -92,7 +102,7 @@ def holds_credential(text: str) -> bool:
 def mask_secrets(text: str) -> str:
     """Every rule reads the text as it was given, so that one mask cannot hide the label of another secret."""
     spans = [match.span("secret") for pattern in _CREDENTIALS for match in _compiled(pattern).finditer(text)]
-    for pattern in (_IN_QUOTES, *_LABELS):
+    for pattern in (_IN_QUOTES, _QUOTED_ARGUMENT, *_LABELS):
         spans += _labelled(pattern, text)
     parts: list[str] = []
     shown_from = 0
