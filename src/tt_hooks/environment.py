@@ -1,7 +1,6 @@
 """The context of every command."""
 
 import os
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import platformdirs
 
-from tt_hooks.errors import TtError
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.base import Platform
 from tt_hooks.runtime import paths
@@ -91,14 +89,3 @@ def _has_shared_folders(folder: Path) -> bool:
     """An app's private copy shows in the real path, which lies in Packages/APP/LocalCache."""
     inside = (os.path.join(folder, name) for name in names_in(str(folder)))
     return any(os.path.isdir(path) and "LocalCache" not in Path(os.path.realpath(path)).parts for path in inside)
-
-
-def refuse_root_in_another_home(environment: Environment) -> None:
-    """`sudo -E`, and plain sudo on macOS, keep HOME. What tt writes is private, so its user could not read it."""
-    if sys.platform == "win32" or os.geteuid() != 0:
-        return
-    if os.path.isdir(environment.home) and (owner := environment.home.stat().st_uid):
-        raise TtError(
-            f"tt is running as root, but the home folder belongs to user {owner}, who could not use what root writes.",
-            hint="Nothing was changed. Run it without sudo, or set HOME to root's own folder, as `sudo -H` does.",
-        )

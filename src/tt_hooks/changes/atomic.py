@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tt_hooks.changes.plan import Content, Link
+from tt_hooks.changes.privileges import hand_over
 from tt_hooks.platform.windows import is_in_use
 
 PRIVATE_FILE = 0o600
@@ -43,6 +44,8 @@ def _replace(path: Path, draft: Path, content: bytes | Link, mode: int | None, e
             draft.symlink_to(content.target)
         else:
             _write_draft(draft, content, mode, existing)
+        if not existing:
+            hand_over(draft)
         _retry_if_in_use(lambda: os.replace(draft, path))
     except OSError as error:
         error.filename, error.filename2 = str(path), None

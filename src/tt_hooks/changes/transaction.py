@@ -12,6 +12,7 @@ from typing import NoReturn
 from tt_hooks.changes import undo_log
 from tt_hooks.changes.atomic import PRIVATE_FILE, missing_folders, remove_empty_folders, write
 from tt_hooks.changes.plan import Change, Owner, Plan, content_of, target_of
+from tt_hooks.changes.privileges import hand_over, refuse_root_at
 from tt_hooks.changes.undo_log import BACKUPS, UndoLog
 from tt_hooks.errors import TtError
 from tt_hooks.platform.windows import is_in_use
@@ -51,6 +52,7 @@ def is_read_only(path: Path) -> bool:
 
 def check_writable(plan: Plan) -> None:
     for change in plan.changes.values():
+        refuse_root_at(change.target)
         if change.owner is Owner.USER and change.old is not None and is_read_only(change.path):
             raise TtError("it is read-only", file=change.path, line=1, hint=f"Make it writable. {_UNCHANGED}")
 
@@ -141,6 +143,7 @@ def _apply(change: Change, log: UndoLog) -> None:
     if change.new is not None:
         for folder in missing_folders(change.path):
             folder.mkdir(PRIVATE_FOLDER if is_private else 0o777)
+            hand_over(folder)
     mode = PRIVATE_FILE if is_private else change.mode or undo_log.mode_of(change.target)
     write(change.target, change.new, mode, log.draft_name)
 

@@ -8,9 +8,10 @@ from typing import Any, NoReturn
 
 import click
 
+from tt_hooks.changes.privileges import refuse_root_in_another_home
 from tt_hooks.cli import streams
 from tt_hooks.cli.console import Console, home_folder
-from tt_hooks.environment import Environment, refuse_root_in_another_home
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, explained
 
 FAILED, BUG, INTERRUPTED, CUT_SHORT = 1, 3, 130, 141

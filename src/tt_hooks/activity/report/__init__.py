@@ -16,6 +16,7 @@ from tt_hooks.activity.report import sections
 from tt_hooks.activity.report.charts import activity, heat_tree
 from tt_hooks.activity.report.markup import Content, Html, tag
 from tt_hooks.activity.stats import Stats, Usage
+from tt_hooks.changes.privileges import hand_over, refuse_root_at
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.platform.pipes import open_without_waiting
@@ -74,6 +75,9 @@ def save(environment: Environment, page: bytes, output: Path | None) -> Path:
 
 
 def _save_as(file: Path, page: bytes) -> Path:
+    is_new = not os.path.lexists(file)
+    if is_new:
+        refuse_root_at(file)
     if file.is_file() and system.read(str(file), len(_OPENING)) not in (b"", _OPENING.encode()):
         raise TtError("it is not one of tt's reports, so it was left alone", file=file, hint="Choose another name.")
     try:
@@ -84,6 +88,8 @@ def _save_as(file: Path, page: bytes) -> Path:
         if error.errno == errno.ENXIO:
             raise TtError("nothing is reading from it", file=file, hint="Name a file, or - for stdout.") from None
         raise
+    if is_new:
+        hand_over(file)
     return file
 
 
