@@ -16,6 +16,7 @@ from tt_hooks.activity.report import sections
 from tt_hooks.activity.report.charts import activity, heat_tree
 from tt_hooks.activity.report.markup import Content, Html, tag
 from tt_hooks.activity.stats import Stats, Usage
+from tt_hooks.changes.plan import require_inside
 from tt_hooks.changes.privileges import hand_over, refuse_root_at
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
@@ -67,11 +68,22 @@ def render(
 
 def save(environment: Environment, page: bytes, output: Path | None) -> Path:
     """Returns where it went: to `output`, or else to a private file."""
+    if output:
+        _refuse_links_of_project(environment.root, output.absolute())
     try:
         return _save_as(output.absolute(), page) if output else _save_privately(environment, page)
     except OSError as error:
         reason = f"the report cannot be written ({error.strerror})"
         raise TtError(reason, file=output, hint="Choose another place with --output.") from None
+
+
+def _refuse_links_of_project(project: Path, file: Path) -> None:
+    """A clone's links are a stranger's. Others, such as /dev/stdout, are the user's to write through."""
+    for path in (file, *file.parents):
+        if system.is_link(str(path)) and Path(os.path.realpath(path.parent)).is_relative_to(project):
+            if path == file:
+                raise TtError("it is a link, so it was left alone", file=file, hint="Choose another name.")
+            require_inside(project, file)
 
 
 def _save_as(file: Path, page: bytes) -> Path:
