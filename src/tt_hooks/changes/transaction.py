@@ -52,7 +52,7 @@ def is_read_only(path: Path) -> bool:
 
 def check_writable(plan: Plan) -> None:
     for change in plan.changes.values():
-        refuse_root_at(change.target)
+        refuse_root_at(change.target.parent)
         if change.owner is Owner.USER and change.old is not None and is_read_only(change.path):
             raise TtError("it is read-only", file=change.path, line=1, hint=f"Make it writable. {_UNCHANGED}")
 
