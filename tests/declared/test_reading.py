@@ -22,7 +22,7 @@ def read(text, folder="project"):
 
 
 def translated(text, is_plugin=False):
-    """For Codex, then for Claude Code: the hook if there is one, the notes, and the handler."""
+    """For Codex, then for Claude Code: the hook if there is one, the caveats, and the handler."""
     for host in all_hosts(Environment.current()):
         result = translate(read(text).hooks, Destination(host, Origin.PROJECT, BaseFolder.in_variable("R"), is_plugin))
         hook = next(iter(result.hooks.values()), None)
@@ -135,9 +135,9 @@ def test_which_arguments_are_paths_from_the_project(work, script, args, files):
     [
         ('"shell"', "Bash", "Bash|PowerShell"),
         ('"edit", "Write"', "apply_patch|Write", "Edit|Write|MultiEdit|NotebookEdit"),
-        ('"shell", "mcp"', "^(Bash|mcp__.*)$", "^(Bash|PowerShell|mcp__.*)$"),
-        ('"mcp__my-db"', "^(mcp__my-db__.*)$", "^(mcp__my-db__.*)$"),
-        ('"mcp__db__query"', "mcp__db__query", "mcp__db__query"),
+        ('"shell", "mcp"', "^(Bash|mcp__.*)$", "^(Bash|PowerShell|mcp__.*|.*-.*)$"),
+        ('"mcp__my-db"', "^(mcp__my_db__.*)$", "^(mcp__my-db__.*|my-db-.*)$"),
+        ('"mcp__db__query"', "mcp__db__query", "^(mcp__db__query|db-query)$"),
     ],
 )
 def test_tools_become_each_hosts_matcher(tools, codex, claude):

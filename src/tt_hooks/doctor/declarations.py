@@ -10,15 +10,15 @@ from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.installer import declared, ownership
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.manifests.declaration import Declaration
-from tt_hooks.manifests.forms import as_written, is_written
 from tt_hooks.manifests.labels import Origin
+from tt_hooks.manifests.translation import as_written, is_written
 
 
-def project_findings(subject: HostContext) -> Iterator[Finding]:
-    environment, host = subject.environment, subject.host
+def project_findings(context: HostContext) -> Iterator[Finding]:
+    environment, host = context.environment, context.host
     if find_project_file(environment) is None:
         fix = Fix("Restore tt.toml, or remove its hooks.", "tt uninstall --project")
-        yield from _differences(subject, {}, _labelled(subject.loaded.hooks, Origin.PROJECT), Origin.PROJECT, fix)
+        yield from _differences(context, {}, _labelled(context.loaded.hooks, Origin.PROJECT), Origin.PROJECT, fix)
         return
     try:
         project = declared.load_project(environment)
@@ -31,19 +31,19 @@ def project_findings(subject: HostContext) -> Iterator[Finding]:
     # A plugin's author may well not want its hooks in the project that holds them.
     if written or not project.is_plugin:
         fix = Fix("Write the hosts' files again.", "tt install --project")
-        yield from _differences(subject, wanted, written, Origin.PROJECT, fix)
-    yield from _absences(subject, wanted)
+        yield from _differences(context, wanted, written, Origin.PROJECT, fix)
+    yield from _absences(context, wanted)
 
 
-def user_findings(subject: HostContext, declarations: Sequence[Declaration]) -> Iterator[Finding]:
+def user_findings(context: HostContext, declarations: Sequence[Declaration]) -> Iterator[Finding]:
     try:
-        is_plugin = subject.host.choose_target(ownership.NAMES[0]).plugin_manifest is not None
+        is_plugin = context.host.choose_target(ownership.NAMES[0]).plugin_manifest is not None
     except TtError:
         return  # tt installs nothing into a host this old.
-    wanted = declared.user_hooks(subject.environment, declarations, subject.host, is_plugin).hooks
-    written, fix = _labelled(subject.loaded.hooks, Origin.USER), Fix("Install your hooks again.", "tt install")
-    yield from _differences(subject, wanted, written, Origin.USER, fix)
-    yield from _absences(subject, wanted)
+    wanted = declared.user_hooks(context.environment, declarations, context.host, is_plugin).hooks
+    written, fix = _labelled(context.loaded.hooks, Origin.USER), Fix("Install your hooks again.", "tt install")
+    yield from _differences(context, wanted, written, Origin.USER, fix)
+    yield from _absences(context, wanted)
 
 
 def _labelled(hooks: Sequence[RegisteredHook], origin: Origin) -> list[RegisteredHook]:
@@ -51,9 +51,9 @@ def _labelled(hooks: Sequence[RegisteredHook], origin: Origin) -> list[Registere
 
 
 def _differences(
-    subject: HostContext, wanted: Mapping[Declaration, Hook], written: list[RegisteredHook], origin: Origin, fix: Fix
+    context: HostContext, wanted: Mapping[Declaration, Hook], written: list[RegisteredHook], origin: Origin, fix: Fix
 ) -> Iterator[Finding]:
-    host, left = subject.host, list(written)
+    host, left = context.host, list(written)
     for declaration, hook in wanted.items():
         entry = next((entry for entry in left if origin.label_of(entry) == hook.name), None)
         if entry:
@@ -62,44 +62,44 @@ def _differences(
                 # With a guest, the newer matcher only adds the guest's names.
                 if entry.matcher != hook.matcher and not host.hook_format.guest:
                     message = f"Hook {declaration.name} misses calls: {host.title} needs the matcher `{hook.matcher}`."
-                    yield _about(subject, declaration, Id.MATCHER_NEVER_MATCHES, Status.WARN, message, fix)
+                    yield _about(context, declaration, Id.MATCHER_NEVER_MATCHES, Status.WARN, message, fix)
                 continue
         state = "has another definition of" if entry else "does not have"
         message = f"{host.title} {state} the declared hook {declaration.name}."
-        yield _about(subject, declaration, Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
+        yield _about(context, declaration, Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
     for entry in left:
         message = f"{host.title} still has {origin.label_of(entry)}, which is no longer declared."
         yield entry.finding(Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
 
 
-def _absences(subject: HostContext, wanted: Mapping[Declaration, Hook]) -> Iterator[Finding]:
+def _absences(context: HostContext, wanted: Mapping[Declaration, Hook]) -> Iterator[Finding]:
     """A guard hides these from the host, and from anyone who reads only the command."""
     for declaration, hook in wanted.items():
-        if absence := _absence(subject, declaration, hook):
+        if absence := _absence(context, declaration, hook):
             id, cause, advice = absence
-            effect = subject.host.hook_format.events[hook.event].exit_2 if declaration.blocks_if_missing else None
+            effect = context.host.hook_format.events[hook.event].exit_2 if declaration.blocks_if_missing else None
             message = (
                 f"{cause}, so hook {declaration.name} {f'refuses: {effect}' if effect else 'is silently skipped'}."
             )
-            yield _about(subject, declaration, id, Status.FAIL, message, Fix(advice))
+            yield _about(context, declaration, id, Status.FAIL, message, Fix(advice))
 
 
-def _absence(subject: HostContext, declaration: Declaration, hook: Hook) -> tuple[Id, str, str] | None:
-    script, environment = declaration.script_path, subject.environment
+def _absence(context: HostContext, declaration: Declaration, hook: Hook) -> tuple[Id, str, str] | None:
+    script, environment = declaration.script_path, context.environment
     if name := declared.missing_file(declaration):
         advice = "Restore it, or correct the declaration."
         return Id.SCRIPT_MISSING, f"{declaration.file.parent / name} does not exist", advice
     if declared.lacks_run_bit(declaration):
         return Id.SCRIPT_NOT_EXECUTABLE, f"{script} lacks the run bit", "Set it with `chmod +x`, and commit that."
     # Unless it starts a shell, exec form has no guard for its program, and the check of all commands reports that.
-    argv = hook.command.argv if subject.host.hook_format.has_exec_form else None
+    argv = hook.command.argv if context.host.hook_format.has_exec_form else None
     is_guarded = argv is None or hook.command.windows in argv
     if is_guarded and (program := declared.missing_program(environment, declaration)):
         return Id.PROGRAM_MISSING, f"The program {program} is not on PATH", "Install it."
     return None
 
 
-def _about(subject: HostContext, declaration: Declaration, id: Id, status: Status, message: str, fix: Fix) -> Finding:
+def _about(context: HostContext, declaration: Declaration, id: Id, status: Status, message: str, fix: Fix) -> Finding:
     return Finding(
-        id, status, message, fix, subject.host.name, declaration.file, declaration.line, hook=declaration.text
+        id, status, message, fix, context.host.name, declaration.file, declaration.line, hook=declaration.text
     )

@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.config import Config
-from tt_hooks.doctor.analysis.commands.analyser import analyser_of, loaded_commands
+from tt_hooks.doctor import checks
+from tt_hooks.doctor.analysis.verdicts import findings_on_windows
 from tt_hooks.doctor.archive import unpack
-from tt_hooks.doctor.checks.windows import findings_on_windows
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.doctor.runner import OTHER_HOOKS_CHECKS, Report, run_each
+from tt_hooks.doctor.runner import Report, run_each
 from tt_hooks.documents import Document, DocumentError, dig, read_json
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
@@ -33,9 +33,9 @@ def check_plugin(environment: Environment, path: Path, host_names: Collection[st
     with tempfile.TemporaryDirectory(prefix="tt-plugin-") as name:
         scratch = Path(name).resolve()
         if path.is_dir():
-            return _examine(environment, path, scratch / "data", host_names)
+            return _check_folder(environment, path, scratch / "data", host_names)
         unpack(path, unpacked := scratch / "archive")
-        report = _examine(environment, _root_in(unpacked), scratch / "data", host_names)
+        report = _check_folder(environment, _root_in(unpacked), scratch / "data", host_names)
         return replace(report, findings=[_as_if_in(path, unpacked, found) for found in report.findings])
 
 
@@ -54,7 +54,7 @@ def _plugins_in(folder: Path) -> list[Path]:
     return []
 
 
-def _examine(environment: Environment, root: Path, data: Path, host_names: Collection[str]) -> Report:
+def _check_folder(environment: Environment, root: Path, data: Path, host_names: Collection[str]) -> Report:
     known = all_hosts(environment)
     asked = {
         host: host.plugin_format.manifest
@@ -75,9 +75,12 @@ def _examine(environment: Environment, root: Path, data: Path, host_names: Colle
         )
     manifests = list(filter(None, map(_manifest, hosts.values())))
     name = next((str(name) for manifest in manifests if (name := dig(manifest.data, "name"))), root.name)
-    subjects = [HostContext(environment, host, host.load_plugin(Plugin(name, root, data)), known) for host in hosts]
-    findings = [found for subject in subjects for found in _findings(subject, root, hosts[subject.host])]
-    return Report(subjects, [*findings, *_versions(name, manifests)], Config())
+    contexts = [
+        HostContext(environment, host, host.load_plugin(Plugin(name, root, data)), known, is_uninstalled_plugin=True)
+        for host in hosts
+    ]
+    findings = [found for context in contexts for found in _findings(context, root, hosts[context.host])]
+    return Report(contexts, [*findings, *_versions(name, manifests)], Config())
 
 
 def _manifest(path: Path) -> Document | None:
@@ -87,28 +90,25 @@ def _manifest(path: Path) -> Document | None:
         return None  # The host's loader reports it.
 
 
-def _findings(subject: HostContext, root: Path, manifest: Path) -> Iterator[Finding]:
-    yield from subject.loaded.findings
-    for found in run_each((name for name in OTHER_HOOKS_CHECKS if name != "windows"), subject):
-        # A guard excuses a script that a user may lack, but not one that the plugin should carry.
-        is_not_shipped = found.id == Id.SCRIPT_MISSING and found.status is Status.INFO and str(root) in found.message
-        yield replace(found, status=Status.WARN) if is_not_shipped else found
-    for hook in loaded_commands(subject):
-        yield from _unshipped_files(subject, hook, root)
-        yield from _scripts_outside(subject, hook, root)
-        yield from findings_on_windows(subject, hook, Status.WARN)
-    loaded = [hook for hook in subject.loaded.hooks if not hook.dropped_by]
+def _findings(context: HostContext, root: Path, manifest: Path) -> Iterator[Finding]:
+    yield from context.loaded.findings
+    yield from run_each(checks.for_plugin(), context)
+    for hook in context.loaded_commands:
+        yield from _unshipped_files(context, hook, root)
+        yield from _scripts_outside(context, hook, root)
+        yield from findings_on_windows(context, hook, Status.WARN)
+    loaded = [hook for hook in context.loaded.hooks if not hook.dropped_by]
     routes = dict.fromkeys(hook.event + (f" ({hook.matcher})" if hook.matcher else "") for hook in loaded)
-    message = f"{subject.host.title} loads {'hooks for ' + ', '.join(routes) if routes else 'no hook from it'}."
-    found = subject.finding(Id.ROUTES, Status.OK if routes else Status.INFO, message)
+    message = f"{context.host.title} loads {'hooks for ' + ', '.join(routes) if routes else 'no hook from it'}."
+    found = context.finding(Id.ROUTES, Status.OK if routes else Status.INFO, message)
     yield replace(found, file=loaded[0].source.path if loaded else manifest)
 
 
-def _unshipped_files(subject: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
+def _unshipped_files(context: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
     """No other check reads the Python or JavaScript guard of tt's exec form, or knows what a `{here}` path is for."""
     if not Origin.PROJECT.label_of(hook):
         return
-    arguments = subject.host.launch(hook, subject.loaded).args or ()
+    arguments = context.host.launch(hook, context.loaded).args or ()
     script = [Path(argument) for argument in arguments if argument.startswith(str(root))][:1]
     others = [root / shlex.split(word)[0] for word in _GUARDED_FILE.findall(hook.posix_command)]
     for path in (*script, *others):
@@ -117,12 +117,12 @@ def _unshipped_files(subject: HostContext, hook: RegisteredHook, root: Path) -> 
             yield hook.finding(Id.SCRIPT_MISSING, Status.WARN, message, Fix("Build the plugin again.", "tt build"))
 
 
-def _scripts_outside(subject: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
+def _scripts_outside(context: HostContext, hook: RegisteredHook, root: Path) -> Iterator[Finding]:
     """These are there for the plugin's author, but not in the copy that a host installs."""
-    for script in dict.fromkeys(analyser_of(subject).analyse(hook).trace.scripts):
+    for script in dict.fromkeys(context.analyser.analyse(hook).trace.scripts):
         real = Path(os.path.realpath(script))
         climbs_out = Path(script).is_relative_to(root)
-        is_personal = script in hook.text and real.is_relative_to(subject.environment.home)
+        is_personal = script in hook.text and real.is_relative_to(context.environment.home)
         if not real.is_relative_to(root) and (climbs_out or is_personal):
             message = f"This {hook.event} hook runs {real}, which is not part of the plugin."
             yield hook.finding(Id.PATH_NOT_PORTABLE, Status.WARN, message, Fix("Copy it into the plugin."))

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from packaging.version import Version
@@ -171,15 +170,3 @@ class Host(ABC):
     def in_sandbox(self) -> bool:
         """Whether tt is running inside this host's sandbox."""
         return False
-
-    @property
-    def layout(self) -> Any:
-        return SimpleNamespace(**vars(self.hook_format), project_variable=self.project_format.variable)
-
-    @property
-    def has_exec_form(self) -> bool:
-        return self.hook_format.has_exec_form
-
-    @property
-    def windows_command_field(self) -> str | None:
-        return self.hook_format.windows_command_field

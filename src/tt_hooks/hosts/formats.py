@@ -89,13 +89,13 @@ MILLISECONDS = TimeUnit("milliseconds", 1000)
 
 
 class FieldNames(NamedTuple):
-    """How a host spells a handler's fields, for advice."""
+    """How a host spells a handler's fields, for advice. Empty where it has no such field."""
 
     command: str = "command"
     args: str = "args"
     shell: str = "shell"
-    is_async: str = "async"
-    on_failure: str = "onFailure"
+    is_async: str = ""
+    on_failure: str = ""
 
 
 class Entry(NamedTuple):
@@ -123,7 +123,7 @@ class HookFormat(ABC):
     file_path_query: str | None = None
     """Where a payload names the file that a tool works on, in jq's notation."""
     condition_example: str = ""
-    fields: FieldNames = field(default_factory=FieldNames)
+    fields: FieldNames = field(default=FieldNames())
     windows_uses_powershell: bool = False
     """Whether Windows gives a command to PowerShell even where it has Git Bash."""
     timeout_field: str = "timeout"

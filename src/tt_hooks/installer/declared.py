@@ -16,12 +16,11 @@ from tt_hooks.hosts.model import RegisteredHook, Scope, Source
 from tt_hooks.installer.project_files import FILE_NAME, find_project_file
 from tt_hooks.installer.runtime_copy import base_interpreter
 from tt_hooks.manifests.declaration import EXAMPLE, Declaration
-from tt_hooks.manifests.forms import keeping_trust
 from tt_hooks.manifests.guards import BaseFolder, needs_full_language, program_names, windows_program_names
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.program import HERE, PYTHON
 from tt_hooks.manifests.project_file import ProjectFile, project_file
-from tt_hooks.manifests.translation import Caveat, Destination, Translation, translate
+from tt_hooks.manifests.translation import Caveat, Destination, Translation, keeping_trust, translate
 from tt_hooks.platform.shells import Dialect
 from tt_hooks.spelling import nearest
 

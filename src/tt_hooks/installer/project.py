@@ -20,10 +20,9 @@ from tt_hooks.installer import declared
 from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.installer.receipt import FILE_NAME, Receipt
 from tt_hooks.installer.shared_files import SharedFiles, refuse_broken_files
-from tt_hooks.manifests.forms import as_written
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.render import json_bytes
-from tt_hooks.manifests.translation import Caveat, Translation
+from tt_hooks.manifests.translation import Caveat, Translation, as_written
 
 _owner_of = Origin.PROJECT.label_of
 

@@ -4,9 +4,7 @@ Hosts reject or strip unknown keys, and a plain program's arguments leave no roo
 label, and show it while the hook runs.
 """
 
-from collections.abc import Mapping
 from enum import Enum
-from typing import Any
 
 from tt_hooks.hosts.model import HookDefinition, RegisteredHook, Scope
 
@@ -21,10 +19,6 @@ class Origin(Enum):
     def label_of(self, hook: HookDefinition) -> str | None:
         """The hook's label, if it is one of these."""
         return hook.label if hook.label and hook.label.partition(" ")[2] == self.value else None
-
-    def owner_of(self, handler: Mapping[str, Any]) -> str | None:
-        label = handler.get("statusMessage")
-        return label if isinstance(label, str) and label.partition(" ")[2] == self.value else None
 
     def claims(self, hook: RegisteredHook) -> bool:
         """A built plugin bears its project's labels, but its declarations lie elsewhere."""

@@ -5,9 +5,8 @@ Users' trust records hash this text, and their files hold it for years. A change
 
 import re
 import shlex
-from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.formats import Hook, HookCommand
@@ -56,10 +55,3 @@ class OwnHook(NamedTuple):
 def is_tt(hook: HookDefinition) -> bool:
     """Whether it is, or once was, tt's own hook. Hosts reject or strip marker keys, so its text tells."""
     return bool(_CALL.search(" ".join([hook.posix_command, *hook.asked_args])))
-
-
-def owner_of(handler: Mapping[str, Any]) -> str | None:
-    """The name of the tt hook that a handler is, or once was. Hosts reject or strip marker keys, so its text tells."""
-    arguments = handler.get("args")
-    words = [handler.get("command"), *(arguments if isinstance(arguments, list) else ())]
-    return NAME if _CALL.search(" ".join(map(str, words))) else None

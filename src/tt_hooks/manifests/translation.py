@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.formats import Guest, Hook, HookCommand
+from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.manifests import tools
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import BaseFolder, first_guarded, guarded, in_folder, windows_program_names
@@ -136,3 +137,23 @@ def _windows_gaps(declared: Declaration, hook: Hook, host: Host) -> Iterator[Cav
             yield Caveat(declared, host, f"On Windows it runs only with {' and '.join(needs)}.", has_local_remedy=True)
     if program in BATCH_SHIMS and any(re.search('[&|<>^%"\n]', word) for word in (*declared.runner, *declared.args)):
         yield Caveat(declared, host, f"On Windows {program} is a batch file, so cmd will interpret its arguments.")
+
+
+def is_written(host: Host, hook: Hook, entries: Iterable[RegisteredHook]) -> bool:
+    return any(host.hook_format.holds(entry, hook) for entry in entries)
+
+
+def as_written(host: Host, hook: Hook, entries: list[RegisteredHook]) -> Hook:
+    """The hook in its first form where the entries hold that, else as it is."""
+    if hook.first_form and not is_written(host, hook, entries) and is_written(host, hook.first_form, entries):
+        return hook.first_form
+    return hook
+
+
+def keeping_trust(host: Host, hook: Hook, entries: list[RegisteredHook]) -> Hook:
+    """A new command would switch the hook off until its next review. Only a matcher that missed tools is worth that."""
+    if host.trust and hook.first_form:
+        kept = replace(hook, command=hook.first_form.command)
+        if is_written(host, kept, entries):
+            return kept
+    return hook

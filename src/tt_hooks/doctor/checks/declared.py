@@ -10,12 +10,12 @@ from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.manifests.labels import Origin
 
 
-def check(subject: HostContext) -> Iterator[Finding]:
-    environment, hooks = subject.environment, subject.foreign_hooks
+def check(context: HostContext) -> Iterator[Finding]:
+    environment, hooks = context.environment, context.foreign_hooks
     if find_project_file(environment) or any(map(Origin.PROJECT.claims, hooks)):
         from tt_hooks.doctor.declarations import project_findings
 
-        yield from project_findings(subject)
+        yield from project_findings(context)
     try:
         declarations = load_config(environment.config_file).hooks
     except TtError:
@@ -23,4 +23,4 @@ def check(subject: HostContext) -> Iterator[Finding]:
     if declarations or any(map(Origin.USER.claims, hooks)):
         from tt_hooks.doctor.declarations import user_findings
 
-        yield from user_findings(subject, declarations)
+        yield from user_findings(context, declarations)

@@ -89,10 +89,7 @@ class ClaudeCode(Host):
         return self._loader().load()
 
     def load_plugin(self, plugin: Plugin) -> LoadedHooks:
-        loader = self._loader()
-        for hook in loader.load_plugin(plugin):
-            hook.timeout = min(hook.timeout, formats.PLUGIN.timeout_caps.get(hook.event, hook.timeout))
-        return loader.loaded
+        return self._loader().load_alone(plugin)
 
     def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch:
         environment, plugin = self.environment, hook.source.plugin

@@ -31,12 +31,12 @@ def through_powershell(
     shell = chosen_git_bash(platform, launch.variables) or platform.script_shell(launch.variables)
     has_bash = platform.is_posix or shell.dialect.is_posix
     is_guard = hook.event in rules.GUARD_EVENTS and hook.handler.get("onFailure") != "continue"
-    is_chosen = hook.handler.get("shell") == "powershell"
+    is_chosen = hook.shell == "powershell"
     blocks_since = rules.BLOCKS_CHOSEN_POWERSHELL_SINCE if is_chosen else rules.BLOCKS_WITHOUT_BASH_SINCE
     return replace(
         launch,
         command=command,
         keeps_exit_2=version >= rules.KEEPS_EXIT_2_SINCE,
-        lacks_bash=hook.handler.get("shell") == "bash",
+        lacks_bash=hook.shell == "bash",
         fails_closed=is_guard and not has_bash and version >= blocks_since,
     )

@@ -40,6 +40,12 @@ class ClaudeLoader(SourceLoader):
         self._check_unread_files()
         return self.loaded
 
+    def load_alone(self, plugin: Plugin) -> LoadedHooks:
+        self.load_plugin(plugin)
+        self._cap_session_end()
+        self._merge_equal_hooks()
+        return self.loaded
+
     def load_settings(self, files: Mapping[Path, Scope]) -> Layers:
         sources = []
         for path, scope in files.items():
@@ -78,9 +84,8 @@ class ClaudeLoader(SourceLoader):
             )
 
     def _cap_session_end(self) -> None:
-        raised = {**self._environment.variables, **self.loaded.variables}.get(
-            "CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", ""
-        )
+        variables = {**self._environment.variables, **self.loaded.variables}
+        raised = variables.get("CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", "")
         ending = [hook for hook in self.loaded.hooks if hook.event == "SessionEnd" and not hook.dropped_by]
         # They share one budget, which only a hook in settings can raise.
         asked = (min(hook.timeout, rules.SESSION_END_CAP) for hook in ending if not hook.source.plugin)
@@ -94,13 +99,7 @@ class ClaudeLoader(SourceLoader):
         first: dict[object, RegisteredHook] = {}
         for hook in self.loaded.hooks:
             if not (hook.dropped_by or hook.source.within):
-                identity = (
-                    hook.source.plugin,
-                    hook.event,
-                    hook.text,
-                    hook.handler.get("if"),
-                    hook.handler.get("shell"),
-                )
+                identity = (hook.source.plugin, hook.event, hook.text, hook.condition, hook.shell)
                 if first.setdefault(identity, hook) is not hook:
                     hook.merged_into = first[identity]
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from tt_hooks.documents import KeyPath, dig, table_at
-from tt_hooks.hosts.formats import Entry, Hook, HookFormat
+from tt_hooks.hosts.formats import Entry, FieldNames, Hook, HookFormat
 from tt_hooks.hosts.model import HookDefinition, RegisteredHook, Source
 
+_FIELDS = FieldNames(is_async="async", on_failure="onFailure")
 _WORK_FIELDS = ("type", "url", "headers", "prompt", "server", "tool", "input")
 _STRENGTH_FIELDS = ("async", "asyncRewake", "onFailure")
 
@@ -16,6 +17,7 @@ _STRENGTH_FIELDS = ("async", "asyncRewake", "onFailure")
 @dataclass(frozen=True, kw_only=True)
 class GroupedFormat(HookFormat):
     label_field: str = "statusMessage"
+    fields: FieldNames = _FIELDS
     file_path_query: str | None = ".tool_input.file_path"
 
     def entries(self, source: Source) -> Iterator[Entry]:
