@@ -30,7 +30,7 @@ CLAUDE_DESKTOP = "Library/Application Support/Claude/claude-code/2.1.300/claude.
 def findings(mac, check, command, **settings):
     mac.file(".claude/settings.json", json.dumps({"hooks": {"Stop": [group(command)]}, **settings}))
     host = mac.host("claude")
-    host.version = None
+    host.installation.binary = None
     return list(check.check(HostContext(mac.environment, host, host.load())))
 
 

@@ -81,6 +81,7 @@ def test_through_git_bash_or_no_shell(desk, handler, fault):
     assert faults(desk, handler, "claude") == ([fault] if fault else [])
 
 
+@posix_only
 def test_a_guards_exit_2_is_lost_unless_it_is_passed_on(desk):
     desk.machine.write("home/guard.pl", "exit(2) if <STDIN> =~ /rm/;\n")
     assert faults(desk, "perl ~/guard.pl", "codex", "PreToolUse") == ["windows-exit-code-lost"]
