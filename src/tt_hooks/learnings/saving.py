@@ -54,7 +54,7 @@ class Writer:
         claimed = sum(note.cost or 0 for note in library.notes.values() if note.session == session)
         tokens = draft.tokens if draft.tokens is not None else caller.spent_tokens() - claimed
         self._environment = environment
-        self._shelf = None if draft.personal else team_folder(environment)
+        self._team_folder = None if draft.personal else team_folder(environment)
         # The random part keeps two branches from ever adding the same name.
         self._name = f"{date.today()}-{_slug(title)}-{secrets.token_hex(3)}.md"
         self._fields = {
@@ -79,13 +79,13 @@ class Writer:
         content = "\n".join(["---", *head, "---", "", body, ""]).encode(errors="replace")
         refuse_too_long(content)
         _refuse_secret(body, "Line {} of the note")
-        folder = self._shelf.as_posix() if self._shelf else personal_folder(self._environment).as_posix()
+        folder = self._team_folder.as_posix() if self._team_folder else personal_folder(self._environment).as_posix()
         try:
             note = Note(f"{folder}/{self._name}", content.decode())
         except NoteError as error:
             raise TtError(f"The note was not saved: {error}.") from None
-        if self._shelf:
-            self._write_for_team(self._shelf, content)
+        if self._team_folder:
+            self._write_for_team(self._team_folder, content)
         else:
             self._write_for_user(content)
         return note
