@@ -70,8 +70,8 @@ def _belongs(project: Project, record: dict[str, object], stored: str) -> bool:
     """Whether the file or folder `stored`, which `record` describes, was stored for this repository."""
     if not project.is_confirmed and record.get("repository", project.main) != project.main:
         return False
-    if record.get("created") and (created := project.created()):
-        return record["created"] == created
+    if record.get("created"):
+        return record["created"] == project.created()
     return _is_older(project, stored)
 
 
