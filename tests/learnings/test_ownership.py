@@ -47,3 +47,54 @@ def test_an_older_download_without_a_time_of_its_own_inherits_nothing(machine, d
     machine.project.rename(machine.home / "away")
     download.rename(machine.project)
     assert delivered() == set()
+
+
+def as_first_released(machine):
+    for file in machine.data.glob("repositories/*/owner.json"):
+        file.unlink()
+    for file in machine.data.glob("repositories/*/init.json"):
+        file.write_text(json.dumps({"format": 1, "repository": json.loads(file.read_text())["repository"]}))
+
+
+def chmod_everything(folder):
+    for path in folder.rglob("*"):
+        path.chmod(path.stat().st_mode)
+
+
+@pytest.mark.parametrize("first_use", ["hook", "ask", "note"])
+def test_records_of_format_1_outlive_a_chmod_once_they_have_been_used(machine, delivered, first_use):
+    set_up(machine)
+    as_first_released(machine)
+    if first_use == "hook":
+        assert delivered() == BOTH
+    elif first_use == "ask":
+        assert machine.tt("ask", "anything").returncode == 0
+    else:
+        saved(machine, "For everyone")
+    chmod_everything(machine.project)
+    assert delivered() == BOTH
+
+
+def test_the_doctor_leaves_records_of_format_1_as_they_are(machine):
+    set_up(machine)
+    as_first_released(machine)
+    machine.doctor()
+    assert not list(machine.data.glob("repositories/*/owner.json"))
+    assert [json.loads(file.read_text())["format"] for file in machine.data.glob("repositories/*/init.json")] == [1]
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_plain_folders_personal_notes_stay_through_git_init_and_pass_to_no_clone(machine, delivered, is_old):
+    folder = machine.home / "plain"
+    folder.mkdir()
+    saved(machine, "Mine alone", "--personal", "--standing", cwd=folder)
+    if is_old:
+        as_first_released(machine)
+        assert delivered(folder) == {"Mine alone"}
+    away = folder.rename(machine.home / "away")
+    machine.git("init", "-q", "plain", cwd=machine.home)
+    assert delivered(folder) == set()
+    folder.rename(machine.home / "another")
+    away.rename(folder)
+    machine.git("init", "-q", cwd=folder)
+    assert delivered(folder) == {"Mine alone"}

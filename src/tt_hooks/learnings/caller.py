@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tt_hooks.environment import Environment
 from tt_hooks.hosts import all_hosts
+from tt_hooks.learnings.store import bind_records
 from tt_hooks.runtime import hosts, journal
 from tt_hooks.runtime.jsontext import Fields
 from tt_hooks.runtime.learnings import command_markers
@@ -52,7 +53,7 @@ class Caller:
             if self.label != TERMINAL:
                 with self._delivery_log() as log:
                     events += log.give([note for note in shown if note.id not in log.savings], command_markers.ASK)
-            self._journal(events)
+            self._record(events)
         except OSError:
             return self.host and command_markers.marker(command_markers.ASK)
         return None
@@ -60,7 +61,7 @@ class Caller:
     def record_note(self, note: Note) -> str | None:
         """Returns the marker to print, if the recording is left to a hook."""
         try:
-            self._journal([{"kind": command_markers.NOTE, "name": note.id}])
+            self._record([{"kind": command_markers.NOTE, "name": note.id}])
             if self.label != TERMINAL:
                 with self._delivery_log() as log:
                     log.add("wrote", name=note.id)
@@ -72,7 +73,8 @@ class Caller:
         # A subagent's shell looks like its parent's. The hook that sees the call knows whose context it was.
         return DeliveryLog(str(self.environment.data_folder), self.session, UNKNOWN_READER)
 
-    def _journal(self, events: list[Fields]) -> None:
+    def _record(self, events: list[Fields]) -> None:
+        bind_records(self.environment)
         data, key = str(self.environment.data_folder), self.environment.project.key
         # The doctor takes a session's own journal as proof that its hooks fire, so only a hook may start one.
         is_unproved = self.host and not journal.exists(data, key, self.label, self.session)

@@ -3,8 +3,8 @@
 from tt_hooks.changes.plan import Owner, Plan
 from tt_hooks.environment import Environment
 from tt_hooks.learnings.instructions import all_instructions, needing_the_part
-from tt_hooks.learnings.store import init_record, is_set_up, ran_init, record_of, team_folder
-from tt_hooks.runtime.note_folders import GITKEEP
+from tt_hooks.learnings.store import init_record, is_set_up, ran_init, team_folder
+from tt_hooks.runtime.note_folders import GITKEEP, record_of
 
 
 def plan_init(environment: Environment) -> Plan:
@@ -13,7 +13,7 @@ def plan_init(environment: Environment) -> Plan:
         plan.put(folder / GITKEEP, b"", Owner.TT)
     for file in needing_the_part(environment.root):
         plan.put(file.path, file.with_part(), Owner.USER)
-    path, record = init_record(environment), record_of(environment)
+    path, record = init_record(environment), record_of(environment.project)
     if not ran_init(environment) and plan.read(path) == record:
         # Such a record counts by its age, so it must be written again, and a plan skips what would not change.
         record += b"\n"

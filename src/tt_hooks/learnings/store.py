@@ -1,6 +1,5 @@
 """The notes that one user has in one checkout."""
 
-import json
 import os
 from pathlib import Path
 
@@ -8,8 +7,7 @@ from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.runtime import note_folders, storage, system
 from tt_hooks.runtime.learnings.library import Library
-
-_RECORD_FORMAT = 2
+from tt_hooks.runtime.project import Project
 
 
 def library_of(environment: Environment) -> Library:
@@ -54,11 +52,24 @@ def ran_init(environment: Environment) -> bool:
     return note_folders.ran_init(str(environment.data_folder), environment.project.root)
 
 
-def record_of(environment: Environment) -> bytes:
-    """What tells this repository from a later one at its path."""
-    project = environment.project
-    record = {"format": _RECORD_FORMAT, "repository": project.main, "created": project.created()}
-    return json.dumps(record).encode() + b"\n"
+def bind_records(environment: Environment) -> None:
+    """Ties what an older tt stored for this project to its repository. For commands that write."""
+    _bind(str(environment.data_folder), environment.project)
+
+
+def bind_all_records(environment: Environment) -> None:
+    """The same, also for every other repository in which `tt init` was run."""
+    data = str(environment.data_folder)
+    bind_records(environment)
+    for key in system.names_in(f"{data}/{note_folders.REPOSITORIES}"):
+        root = note_folders.read_record(note_folders.init_record(data, key)).get("repository")
+        if isinstance(root, str) and system.is_folder(root):
+            _bind(data, Project(root))
+
+
+def _bind(data: str, project: Project) -> None:
+    note_folders.ran_init(data, project.root, bind=True)
+    note_folders.of_user(data, project, bind=True)
 
 
 def personal_folder(environment: Environment) -> Path:
@@ -85,6 +96,10 @@ def claim_personal_folder(environment: Environment) -> None:
     """Makes the personal notes under this project's key its own. Raises OSError."""
     data, folder = str(environment.data_folder), personal_folder(environment)
     storage.replace(
-        record_of(environment), data, note_folders.REPOSITORIES, environment.project.key, note_folders.OWNER
+        note_folders.owner_record_of(environment.project),
+        data,
+        note_folders.REPOSITORIES,
+        environment.project.key,
+        note_folders.OWNER,
     )
     folder.mkdir(system.PRIVATE_FOLDER, exist_ok=True)

@@ -66,7 +66,7 @@ def handle(adapter: hosts.Adapter, data: str, config: str) -> None:
     if not root:
         return
     checkout = project if root == project.root else Project(root)
-    if folders := note_folders.of_user(data, checkout) + note_folders.of_team(root):
+    if folders := note_folders.of_user(data, checkout, bind=True) + note_folders.of_team(root):
         from .learnings.delivery import Delivery
 
         Delivery(adapter, data, key, root, folders).serve(touched.get(root, []), config)

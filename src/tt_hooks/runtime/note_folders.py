@@ -1,6 +1,6 @@
 """Where a checkout's notes lie. This is all that a hook loads of learnings in a repository that has none."""
 
-from . import jsontext, paths, system
+from . import jsontext, paths, storage, system
 from .project import Project
 
 TEAM = ".tt/learnings"
@@ -16,6 +16,8 @@ GITKEEP = ".gitkeep"
 
 # git makes these with a repository, and seldom touches them all again.
 _OLDEST_IN_GIT = ("description", "hooks", "info", "objects/info", "refs/tags", "refs", "config", "HEAD")
+_INIT = "init.json"
+_RECORD_FORMAT = 2
 _MAX_RECORD_BYTES = 64 * 1024
 
 
@@ -29,27 +31,67 @@ def is_personal(data: str, path: str) -> bool:
 
 
 def init_record(data: str, key: str) -> str:
-    return f"{data}/{REPOSITORIES}/{key}/init.json"
+    return f"{data}/{REPOSITORIES}/{key}/{_INIT}"
 
 
-def ran_init(data: str, root: str) -> bool:
-    """Whether the user ran `tt init` in this very repository, and not in another that was at its path."""
+def ran_init(data: str, root: str, *, bind: bool = False) -> bool:
+    """Whether the user ran `tt init` in this very repository, and not in another that was at its path.
+
+    With `bind`, a record that counts only by its age is tied to the repository, since any `chmod` can change that age.
+    """
     project = Project(root)
     file = init_record(data, project.key)
-    return system.is_file(file) and _belongs(project, read_record(file), file)
+    if not system.is_file(file) or not _belongs(project, record := read_record(file), file):
+        return False
+    if bind and not record.get("created") and project.created():
+        _bind(data, project, _INIT, record_of(project))
+    return True
 
 
 def of_team(root: str) -> list[str]:
     return [folder for name in (TEAM, TRAIL) if _is_usable(folder := f"{root}/{name}")]
 
 
-def of_user(data: str, project: Project) -> list[str]:
+def of_user(data: str, project: Project, *, bind: bool = False) -> list[str]:
+    """`bind` is as for `ran_init`."""
     if not _is_usable(folder := personal(data, project.key)):
         return []
     file = f"{data}/{REPOSITORIES}/{project.key}/{OWNER}"
     owner = read_record(file)
-    is_plain_folder = not project.is_repository and not owner.get("created")
-    return [folder] if is_plain_folder or _belongs(project, owner, file if owner else folder) else []
+    if owner.get("created"):
+        return [folder] if _belongs(project, owner, file) else []
+    # The notes of a plain folder go by its path, and stay when `git init` is run in it.
+    is_same_folder = owner.get("inode") == _inode(project.root)
+    if project.is_repository and not is_same_folder and not _belongs(project, owner, file if owner else folder):
+        return []
+    if project.is_repository:
+        has_new_mark = bool(project.created()) and (project.is_confirmed or bool(owner))
+    else:
+        has_new_mark = not is_same_folder
+    if bind and has_new_mark:
+        _bind(data, project, OWNER, owner_record_of(project))
+    return [folder]
+
+
+def record_of(project: Project, more: str = "") -> bytes:
+    """What tells this repository from a later one at its path."""
+    fields = f'"repository": {jsontext.encode_value(project.main)}, "created": "{project.created()}"'
+    return f'{{"format": {_RECORD_FORMAT}, {fields}{more}}}\n'.encode()
+
+
+def owner_record_of(project: Project) -> bytes:
+    return record_of(project, "" if project.is_repository else f', "inode": "{_inode(project.root)}"')
+
+
+def _bind(data: str, project: Project, name: str, record: bytes) -> None:
+    try:
+        storage.replace(record, data, REPOSITORIES, project.key, name)
+    except OSError:
+        pass  # The old record still counts, and the next event tries again.
+
+
+def _inode(path: str) -> str:
+    return str(system.state_of(path)[-1])
 
 
 def read_record(file: str) -> dict[str, object]:

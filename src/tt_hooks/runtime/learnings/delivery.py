@@ -123,7 +123,7 @@ class Delivery:
 
     def _team_is_trusted(self) -> bool:
         if self._is_trusted is None:
-            ran_init = note_folders.ran_init(self._data, self._root)
+            ran_init = note_folders.ran_init(self._data, self._root, bind=True)
             self._is_trusted = ran_init or self._adapter.trusts(self._root, self._data)
         return self._is_trusted
 
