@@ -87,8 +87,10 @@ def _large_state(rounds: int) -> Iterator[bool]:
             if (_TITLE.encode() in _measure(_in_new_session(calls[PROMPT], setting)).output) != bool(is_trusted):
                 sys.exit("The hook did not follow the host's trust.")
             yield from _hook_rows(setting, calls, rounds)
-            # Only a search of the whole file shows that the project is still not in it.
-            limits = dict.fromkeys(calls, MOST_FOR_A_FULL_SEARCH) if is_trusted is None else MOST_TIMES_THE_FLOOR
+            # Only a search of the whole file shows that the project is still not in it, and a prompt makes one.
+            limits = dict(MOST_TIMES_THE_FLOOR)
+            if is_trusted is None:
+                limits[PROMPT] = MOST_FOR_A_FULL_SEARCH
             rewrite = (user.home / ".claude.json").touch
             yield from _hook_rows(f"{setting}, just rewritten", calls, rounds, rewrite, limits)
 

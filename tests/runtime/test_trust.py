@@ -14,6 +14,7 @@ from tests.setups import posix_only
 from tt_hooks.hosts.fake_model import Read
 from tt_hooks.runtime import note_folders
 from tt_hooks.runtime.hosts import claude_projects
+from tt_hooks.runtime.hosts.claude_state import LARGE_FILE_BYTES
 from tt_hooks.runtime.learnings import command_markers
 
 HOSTS = ["claude-code", "codex"]
@@ -49,6 +50,20 @@ def test_an_unchanged_state_file_is_not_searched_again(bench):
     trust(bench, "claude-code", bench.project)
     searched = ["tt_runtime.hosts.claude_projects" in imports(bench, READ) for _ in range(2)]
     assert searched == [True, False]
+
+
+def test_a_large_state_file_that_said_no_is_searched_again_only_at_a_prompt(bench):
+    def rewrite(projects):
+        write(bench.home / ".claude.json", json.dumps({"padding": "x" * LARGE_FILE_BYTES, "projects": projects}))
+
+    save(bench, "team")
+    rewrite({})
+    assert ids(bench, READ) == []
+    rewrite({bench.project.as_posix(): {FLAG: True}})
+    assert "tt_runtime.hosts.claude_projects" not in imports(bench, READ)
+    assert ids(bench, PROMPT) == ["team"]
+    rewrite({})
+    assert ids(bench, READ | {"session_id": "later"}) == []
 
 
 FOLDER = '/home/Jiří "J"/app'

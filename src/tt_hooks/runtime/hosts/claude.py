@@ -75,7 +75,7 @@ class ClaudeAdapter(ClaudeDialect):
     def trusts(self, root: str, data: str) -> bool:
         from . import claude_state
 
-        return claude_state.trusts(self.folder(), root, data)
+        return claude_state.trusts(self.folder(), root, data, is_tool_call=bool(self.tool))
 
     def is_attended(self) -> bool:
         is_script = system.variable("CLAUDE_CODE_SESSION_ATTENDED") == "0"

@@ -10,12 +10,18 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 
-def trusts(folder: str, root: str, data: str) -> bool:
+LARGE_FILE_BYTES = 4 * 1024 * 1024
+
+
+def trusts(folder: str, root: str, data: str, *, is_tool_call: bool) -> bool:
     """`claude -p` runs hooks in any folder, so being run proves nothing."""
     file = f"{system.variable('CLAUDE_CONFIG_DIR') or system.home()}/.claude.json"
     folders = _deciding_folders(paths.real(folder), find_project(root))
     cache = TrustCache(data, "claude", root, [file], folders)
     if not cache.is_current:
+        # Only a whole search shows that there is still no entry. A stale no is safe, and ends at the next prompt.
+        if is_tool_call and cache.was_refused and system.state_of(file, follow_links=True)[0] > LARGE_FILE_BYTES:
+            return False
         from .claude_projects import look_up
 
         # Claude Code rewrites the file all through a session, but an entry seldom moves far.

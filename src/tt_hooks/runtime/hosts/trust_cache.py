@@ -19,12 +19,17 @@ class TrustCache:
         stored = Payload(jsontext.decode(system.read("/".join((data, *self._names)), _MAX_BYTES)))
         self.is_current = stored.text("stamp") == self._stamp
         self.is_trusted = stored.has("trusted")
+        self._folders = paths.safe_name("", repr((folders, files)))
+        self.was_refused = stored.text("folders") == self._folders and not self.is_trusted
+        """Whether the last answer about these folders was no, even if the files have changed since."""
         self.offset = int(stored.number("offset"))
         """Where in the host's file the answer stood, even if that has changed since."""
 
     def store(self, is_trusted: bool, offset: int = 0) -> None:
         self.is_trusted = is_trusted
-        record = jsontext.encode({"stamp": self._stamp, "trusted": int(is_trusted), "offset": offset})
+        record = jsontext.encode(
+            {"stamp": self._stamp, "folders": self._folders, "trusted": int(is_trusted), "offset": offset}
+        )
         try:
             storage.replace(record.encode(), self._data, *self._names)
         except OSError:
