@@ -84,17 +84,21 @@ def test_the_doctor_leaves_records_of_format_1_as_they_are(machine):
 
 
 @pytest.mark.parametrize("is_old", [False, True])
-def test_a_plain_folders_personal_notes_stay_through_git_init_and_pass_to_no_clone(machine, delivered, is_old):
+def test_a_plain_folders_personal_notes_stay_through_git_init(machine, delivered, is_old):
+    machine.write("home/plain/a.md", "text")
     folder = machine.home / "plain"
-    folder.mkdir()
     saved(machine, "Mine alone", "--personal", "--standing", cwd=folder)
     if is_old:
         as_first_released(machine)
         assert delivered(folder) == {"Mine alone"}
-    away = folder.rename(machine.home / "away")
-    machine.git("init", "-q", "plain", cwd=machine.home)
-    assert delivered(folder) == set()
-    folder.rename(machine.home / "another")
-    away.rename(folder)
     machine.git("init", "-q", cwd=folder)
     assert delivered(folder) == {"Mine alone"}
+
+
+def test_a_clone_that_takes_a_plain_folders_place_and_inode_gets_none_of_its_notes(machine, delivered):
+    machine.commit("Add a note")
+    folder = machine.home / "plain"
+    folder.mkdir()
+    saved(machine, "Mine alone", "--personal", "--standing", cwd=folder)
+    machine.git("clone", "-q", "project", "plain", cwd=machine.home)
+    assert delivered(folder) == set()

@@ -60,14 +60,15 @@ def of_user(data: str, project: Project, *, bind: bool = False) -> list[str]:
     owner = read_record(file)
     if owner.get("created"):
         return [folder] if _belongs(project, owner, file) else []
-    # The notes of a plain folder go by its path, and stay when `git init` is run in it.
+    stored = file if owner else folder
     is_same_folder = owner.get("inode") == _inode(project.root)
-    if project.is_repository and not is_same_folder and not _belongs(project, owner, file if owner else folder):
-        return []
-    if project.is_repository:
+    if not project.is_repository:
+        # The notes of a plain folder go by its path.
+        has_new_mark = not is_same_folder
+    elif _belongs(project, owner, stored) or (is_same_folder and _kept_its_files(project.root, stored)):
         has_new_mark = bool(project.created()) and (project.is_confirmed or bool(owner))
     else:
-        has_new_mark = not is_same_folder
+        return []
     if bind and has_new_mark:
         _bind(data, project, OWNER, owner_record_of(project))
     return [folder]
@@ -124,6 +125,12 @@ def _is_older(project: Project, stored: str) -> bool:
     stored_at = _changed_at(stored)
     # A link could borrow the age of a neighbour's file.
     return any(0 < _changed_at(path) <= stored_at and paths.real(path) == path for path in witnesses)
+
+
+def _kept_its_files(root: str, stored: str) -> bool:
+    """Tells `git init` in a folder from a clone that took the folder's place, and with it perhaps its inode."""
+    names, stored_at = set(system.names_in(root)) - {".git"}, _changed_at(stored)
+    return not names or any(0 < _changed_at(f"{root}/{name}") <= stored_at for name in names)
 
 
 def _changed_at(path: str) -> int:
