@@ -187,8 +187,9 @@ def _peer_stats(user: User, patience: int) -> float | None:
     for _ in range(2):
         start = time.perf_counter()
         try:
-            options = {"cwd": user.project, "env": user.variables, "timeout": patience}
-            subprocess.run(call.argv, check=True, capture_output=True, **options)
+            subprocess.run(
+                call.argv, check=True, capture_output=True, cwd=user.project, env=user.variables, timeout=patience
+            )
         except subprocess.TimeoutExpired:
             break
         times.append(time.perf_counter() - start)

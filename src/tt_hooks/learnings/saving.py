@@ -11,6 +11,8 @@ from datetime import date
 from pathlib import Path
 
 from tt_hooks import git
+from tt_hooks.changes.atomic import missing_folders
+from tt_hooks.changes.privileges import hand_over, refuse_root_at
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.learnings.caller import Caller
@@ -91,10 +93,14 @@ class Writer:
         return note
 
     def _write_for_team(self, folder: Path, content: bytes) -> None:
+        refuse_root_at(folder)
+        path = folder / self._name
+        new_folders = missing_folders(path)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            with storage.Replacement(str(folder / self._name), 0o666) as file:
+            with storage.Replacement(str(path), 0o666) as file:
                 file.write(content)
+            hand_over(*new_folders, path)
         except OSError as error:
             hint = "Nothing was saved. A read-only sandbox cannot save notes; one that may edit the project can."
             raise TtError(f"it cannot be written ({error.strerror})", file=folder, hint=hint) from None
