@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from tt_hooks.doctor.analysis.commands.variables import is_expected_from_host, u
 from tt_hooks.doctor.analysis.commands.windows import windows_command, windows_problems
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Id, Status
+from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import SIMPLIFY
 from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.manifests.labels import Origin
@@ -92,6 +94,8 @@ def _is_not_shipped(context: HostContext, hook: RegisteredHook, problem: Problem
 
 def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
     this = f"This {hook.event} hook"
+    if refusal := _written_refusal(context, hook, trace, problem):
+        return Status.FAIL, f"{this} {refusal}."
     if problem.reach is Reach.GUARDED:
         return _behind_a_guard(hook, trace, problem)
     if not problem.stops:
@@ -127,6 +131,29 @@ def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tup
         return None
     is_own_switch = problem.id == Id.VARIABLE_UNSET and problem.path and not is_expected_from_host(problem.path)
     return Status.INFO if is_own_switch else Status.WARN, effect
+
+
+def _written_refusal(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:
+    """A command that tests for a fault, or catches it, may answer with a refusal instead of carrying on."""
+    rules = context.host.events.get(hook.event)
+    if not problem.stops or hook.is_async or not (rules and rules.exit_2):
+        return None
+    is_guarded = problem.reach is Reach.GUARDED
+    if is_guarded and is_declared(hook):
+        return None
+    io = context.host.io
+    is_read = not trace.status or (io and io.reads_failed_hooks)
+    if is_read and any(_denies(context.host, hook, output) for output in problem.outputs):
+        when = " once it gets that far" if problem.reach is Reach.CONDITIONAL else ""
+        return f"prints a denial, so {rules.exit_2}{when}"
+    if is_guarded and trace.status == 2 and 2 in trace.chosen_exits and not rules.needs_json:
+        return f"exits 2, so {rules.exit_2}"
+    return None
+
+
+@lru_cache(64)
+def _denies(host: Host, hook: RegisteredHook, output: str) -> bool:
+    return host.io is not None and host.io.read(hook, output, host.rules_version).block_reason is not None
 
 
 def _blocking(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 from tt_hooks.doctor.analysis.commands import bash3, dash
 from tt_hooks.doctor.analysis.commands.conditions import evaluate
-from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Exit, State, Word, joined, record
+from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Exit, Reach, State, Word, joined, record
 from tt_hooks.doctor.analysis.commands.resolver import NOT_FOUND, ProgramResolver
 from tt_hooks.doctor.analysis.commands.words import NAME
 from tt_hooks.platform.shells import Dialect
@@ -15,7 +16,7 @@ from tt_hooks.runtime.shell.launchers import SHELL, Usage
 
 _UNMODELLED = re.compile(
     "alias|bg|break|builtin|caller|compgen|continue|declare|disown|fg|getopts|jobs|kill|let|local|noglob|popd|print"
-    "|readonly|return|setopt|shift|shopt|times|trap|typeset|ulimit|umask|unalias|wait"
+    "|readonly|return|setopt|shift|shopt|times|typeset|ulimit|umask|unalias|wait"
 )
 _NOTHING = Word("")
 
@@ -79,7 +80,18 @@ class Builtins:
         code = arguments[0].text if arguments else "$?"
         if code == "$?":
             return Result(self.previous)
-        return Result(int(code) if re.fullmatch("[0-9]{1,3}", code) else None)
+        status = int(code) % 256 if re.fullmatch("[0-9]{1,3}", code) else None
+        self._choose_exit(status)
+        return Result(status)
+
+    def _trap(self, arguments: Sequence[Word]) -> Result:
+        """Its code is not followed, and may set any status."""
+        self._choose_exit(None)
+        return Result(None)
+
+    def _choose_exit(self, status: Exit) -> None:
+        if self.state.reach is not Reach.GUARDED:
+            self.resolver.files.trace.chosen_exits.append(status)
 
     def _exec(self, arguments: Sequence[Word]) -> Result:
         if not arguments:
@@ -141,14 +153,17 @@ class Builtins:
 
     def _echo(self, arguments: Sequence[Word]) -> Result:
         self.resolver.record_call("echo", arguments, self.state)
-        return Result(0, UNKNOWN if arguments and arguments[0].text.startswith("-") else joined(arguments, " "))
+        text = joined(dropwhile(lambda word: word.text.startswith("-"), arguments), " ")
+        has_options = bool(arguments) and arguments[0].text.startswith("-")
+        return Result(0, Word(text.text, known=False) if has_options else text)
 
     def _printf(self, arguments: Sequence[Word]) -> Result:
         self.resolver.record_call("printf", arguments, self.state)
         if arguments and arguments[0].text == "-v":
             return self._read(arguments[1:2])
-        is_plain = len(arguments) == 2 and arguments[0].text in ("%s", "%s\\n")
-        return Result(0, arguments[1] if is_plain else UNKNOWN)
+        if len(arguments) == 2 and arguments[0].text in ("%s", "%s\\n"):
+            return Result(0, arguments[1])
+        return Result(0, Word(arguments[0].text.removesuffix("\\n"), known=False) if arguments else UNKNOWN)
 
     def _git(self, arguments: Sequence[Word]) -> Result | None:
         files, folder = self.resolver.files, self.state.cwd
@@ -188,6 +203,7 @@ _BUILTINS: dict[str, Callable[[Builtins, Sequence[Word]], Result | None]] = {
     "cd": Builtins._cd,
     "pushd": Builtins._cd,
     "exit": Builtins._exit,
+    "trap": Builtins._trap,
     "exec": Builtins._exec,
     ".": Builtins._source,
     "source": Builtins._source,

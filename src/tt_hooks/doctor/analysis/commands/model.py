@@ -78,6 +78,8 @@ class Problem:
     muted: bool = False
     """Whether its error message is thrown away."""
     harmless: bool = False
+    outputs: list[str] = field(default_factory=list)
+    """What the shell itself prints whenever it meets this, for each branch around it."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,8 @@ class Trace:
     probe_failed: bool = False
     branches: bool = False
     """Whether what it does depends on a test that only a real event would settle."""
+    chosen_exits: list[Exit] = field(default_factory=list)
+    """Each status that it may get to set by itself, as opposed to passing on a program's."""
     status: Exit = None
 
     @property

@@ -20,7 +20,6 @@ _MOST_PATHS_TO_QUOTE = 8
 _MOST_NEIGHBOURS = 100
 _SAME_INSIDE_QUOTES = re.compile(r"(~/)?([^\"'\\`*?\[~]+)")
 _BUILT = re.compile(r"[/\\](node_modules|dist|build|target|out|\.?venv)[/\\]")
-_REFUSES = re.compile(r"\bexit 2\b")
 _MOUNTED = re.compile(r"/(mnt|media|run/media|net|nfs|Volumes)/|\\\\|[D-Zd-z]:")
 
 
@@ -41,7 +40,8 @@ def best_fix(context: HostContext, hook: RegisteredHook, problem: Problem) -> Fi
 
 def _still_guards(context: HostContext, hook: RegisteredHook) -> bool:
     """Whether it is written to refuse when its script is gone, so that removing it would let everything through."""
-    return bool(blocked_by_failure(context, hook) or (is_guard(context, hook) and _REFUSES.search(hook.text)))
+    may_refuse = any(status in (2, None) for status in context.analyser.analyse(hook).trace.chosen_exits)
+    return bool(blocked_by_failure(context, hook) or (is_guard(context, hook) and may_refuse))
 
 
 def _quoted(analyser: CommandAnalyser, hook: RegisteredHook) -> str | None:

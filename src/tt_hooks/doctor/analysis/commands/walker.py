@@ -23,7 +23,6 @@ from tt_hooks.platform.shells import Dialect, Shell
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_FAILURE = re.compile(r"\bexit [1-9]")
 _ABOUT_THE_SYSTEM = re.compile(r"\buname\b|OSTYPE|/proc/version")
 _SUCCESS = ("true", ":", "exit 0")
 
@@ -48,7 +47,10 @@ def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
         files.trace.unknowns.append("it uses shell syntax that tt cannot follow")
         return None
     files.trace.asks_for_system |= bool(_ABOUT_THE_SYSTEM.search(command))
-    return _Walker(files, state).sequence(root.named_children)
+    walker, before = _Walker(files, state), len(files.trace.problems)
+    status = walker.sequence(root.named_children)
+    walker.attach_output(before)
+    return status
 
 
 def resolver_for(files: Files) -> ProgramResolver:
@@ -91,6 +93,12 @@ class _Walker:
                 break
         return status
 
+    def attach_output(self, start: int) -> None:
+        """Gives what has been printed to the problems that were found on the way."""
+        if text := "".join(word.text for word in self.output):
+            for problem in self.trace.problems[start:]:
+                problem.outputs.append(text)
+
     def run(self, node: Node) -> Exit:
         self.files.budget.spend(0)
         redirects = self.trailing.pop(node.id, [])
@@ -118,6 +126,7 @@ class _Walker:
         self.state.reach = max(outer.reach, reach if taken is None else Reach.GUARDED)
         status = self.sequence(nodes)
         if taken is None:
+            self.attach_output(before)
             outer.absorb(self.state)
             output.append(UNKNOWN)
         self.state, self.output = outer, output
@@ -162,8 +171,10 @@ class _Walker:
             taken = None
         else:
             taken = (first == 0) == on_success
+        exits = len(self.trace.chosen_exits)
         second = self._branch(taken, [right], Reach.CONDITIONAL if on_success else Reach.FALLBACK)
-        if not on_success and taken is not False and not second and not _FAILURE.search(text_of(right)):
+        may_fail = second or any(self.trace.chosen_exits[exits:])
+        if not on_success and taken is not False and not may_fail:
             self._tolerate(start, end)
         if not on_success and ">&2" in text_of(right):
             for problem in self.trace.problems[start:end]:
@@ -309,8 +320,16 @@ class _Walker:
             state.assigned.pop(name, None)
             state.assigned |= {name: saved[name]} if name in saved else {}
         if "1" not in streams:
-            self.output.append(result.output)
+            self.output.append(_inline_text(words, redirects) or result.output)
         return result.status
+
+
+def _inline_text(words: Sequence[Word], redirects: Sequence[Node]) -> Word | None:
+    """What a bare `cat` prints of a here-document, before any expansion."""
+    if [word.text for word in words] != ["cat"]:
+        return None
+    bodies = (part for each in redirects for part in each.named_children if part.type == "heredoc_body")
+    return next((Word(text_of(body), known=False) for body in bodies), None)
 
 
 def _operands(node: Node) -> Iterator[Node]:
