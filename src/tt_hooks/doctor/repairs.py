@@ -76,8 +76,9 @@ def _plan_repair(repairs: Repairs, context: HostContext, found: Finding, repair:
     if path is None:
         return
     try:
-        if any(file and _is_chosen_by_project(context, file) for file in (found.file, path)):
-            require_inside(context.environment.root, path)
+        for file in (found.file, path):
+            if project := file and _project_of(context, file):
+                require_inside(project, path)
     except TtError as error:
         repairs.warnings.append(f"Left alone, since {error.reason}: {path} ({found.id}).")
         return
@@ -122,9 +123,14 @@ def _plan_edit(repairs: Repairs, context: HostContext, found: Finding, path: Pat
         )
 
 
-def _is_chosen_by_project(context: HostContext, path: Path) -> bool:
-    """Whether the way to a file passes through the project. The home, and the host's folder, are the user's own."""
-    root = context.environment.root
-    if context.environment.home.resolve().is_relative_to(root) or path.is_relative_to(context.host.folder):
-        return False
-    return any(Path(os.path.realpath(folder)).is_relative_to(root) for folder in path.parents)
+def _project_of(context: HostContext, path: Path) -> Path | None:
+    """The project that the way to a file passes through. The home, and the host's folder, are the user's own."""
+    environment, home = context.environment, context.environment.home.resolve()
+    if path.is_relative_to(context.host.folder):
+        return None
+    projects = [environment.root]
+    if home.is_relative_to(environment.root):
+        # A repository that holds the home, as for dotfiles, does not vouch for the folders that lie in it.
+        projects = [folder for folder in reversed(environment.folders_from_root) if not home.is_relative_to(folder)]
+    way = [Path(os.path.realpath(folder)) for folder in path.parents]
+    return next((project for project in projects if any(folder.is_relative_to(project) for folder in way)), None)
