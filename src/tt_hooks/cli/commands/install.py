@@ -16,6 +16,7 @@ from tt_hooks.findings import Status
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.installer.install import HostInstall, Install, plan_install, plan_trust, prove
+from tt_hooks.learnings.store import bind_all_records
 from tt_hooks.redaction import Verbatim
 from tt_hooks.wording import count, listed
 
@@ -92,6 +93,7 @@ def command(
         if console.ask("Trust these hooks, and no others?"):
             plan_trust(result, environment)
     apply(result.plan, environment.data_folder, lambda: prove(result, environment))
+    bind_all_records(environment)
     return _report(console, result)
 
 
