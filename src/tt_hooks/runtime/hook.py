@@ -1,6 +1,6 @@
 """The hook: turns one payload into journal lines and notes for the agent, and lets it go on whatever happens."""
 
-from . import health, hosts, journal, note_folders, switches, system
+from . import health, hosts, journal, note_folders, system
 from .jsontext import Fields
 from .payload import receive
 from .project import Project, find_project, locate
@@ -54,10 +54,9 @@ def handle(adapter: hosts.Adapter, data: str, config: str) -> None:
     key = _project_key(adapter, project, data, label)
     if not key:
         return
-    events, touched = _inside_project(observed, key)
+    events, touched = _inside_project(observed, key, project)
     if events:
-        off = switches.switched_off(config, "capture").intersection(switches.CAPTURE_KINDS)
-        is_new = journal.append(data, key, label, session, events, off)
+        is_new = journal.append(data, key, label, session, events, _kinds_switched_off(config))
         health.note_fired(data, label)
         if is_new and key == project.key:
             health.note_origin(data, project)
@@ -70,6 +69,14 @@ def handle(adapter: hosts.Adapter, data: str, config: str) -> None:
         from .learnings.delivery import Delivery
 
         Delivery(adapter, data, key, root, folders).serve(touched.get(root, []), config)
+
+
+def _kinds_switched_off(config: str) -> frozenset[str]:
+    if not system.exists(config):
+        return frozenset()
+    from . import switches
+
+    return switches.switched_off(config, "capture").intersection(switches.CAPTURE_KINDS)
 
 
 def _project_key(adapter: hosts.Adapter, project: Project, data: str, label: str) -> str | None:
@@ -91,11 +98,11 @@ def _project_key(adapter: hosts.Adapter, project: Project, data: str, label: str
 def _checkout(folder: str, project: Project, key: str) -> str | None:
     if project.key == key:
         return project.root
-    place = locate(key, folder)
+    place = locate(key, folder, project)
     return place[0] if place else None
 
 
-def _inside_project(events: list[Fields], key: str) -> tuple[list[Fields], dict[str, list[str]]]:
+def _inside_project(events: list[Fields], key: str, project: Project) -> tuple[list[Fields], dict[str, list[str]]]:
     """The events with project-relative paths, less those about files elsewhere. A file counts once a call.
 
     With them, by checkout, the files that were read or changed.
@@ -105,7 +112,9 @@ def _inside_project(events: list[Fields], key: str) -> tuple[list[Fields], dict[
     for event in events:
         if "path" not in event:
             kept.append(event)
-        elif (place := locate(key, str(event["path"]))) and (local := event | {"path": place[1]}) not in kept:
+            continue
+        place = locate(key, str(event["path"]), project)
+        if place and (local := event | {"path": place[1]}) not in kept:
             kept.append(local)
             if event["kind"] != "search":
                 touched.setdefault(place[0], []).append(place[1])

@@ -57,13 +57,17 @@ def full_path(path: str) -> str:
     return paths.absolute(path, paths.absolute(here, "/"))
 
 
-def locate(key: str, path: str) -> tuple[str, str] | None:
-    """The checkout of project `key` that holds an absolute path, and the path within it. None if there is none."""
+def locate(key: str, path: str, known: Project | None = None) -> tuple[str, str] | None:
+    """The checkout of project `key` that holds an absolute path, and the path within it. None if there is none.
+
+    `known` is a project that need not be read again.
+    """
     path = paths.real(path)
     if ".git" in path.split("/"):
         return None
     for folder in paths.lineage(path):
-        if Project(folder).key == key:
+        project = known if known and known.root == folder else Project(folder)
+        if project.key == key:
             return folder, paths.composed(path[len(folder) :].lstrip("/")) or "."
     return None
 

@@ -1,6 +1,7 @@
 """The user's on and off switches, read from config.toml at every event."""
 
 from . import system
+from .text import decode
 
 CAPTURE_KINDS = ("prompt", "read", "search", "edit", "command", "skill", "agent")
 
@@ -9,12 +10,7 @@ _MAX_BYTES = 100_000
 
 def switched_off(config: str, table: str) -> frozenset[str]:
     """The keys that are `false` in a top-level table of the file at `config`, which need not exist."""
-    content = system.read(config, _MAX_BYTES)
-    if not content:
-        return frozenset()
-    from .text import decode
-
-    text, _, _ = decode(content)
+    text, _, _ = decode(system.read(config, _MAX_BYTES))
     if "false" not in text:
         return frozenset()
     from .toml import false_keys
