@@ -11,6 +11,7 @@ WRITING = [
     ["init", "--yes"],
     ["install", "--project", "--yes"],
     ["report", "-o", "report.html"],
+    ["note", "--title", "Prices are whole cents"],
 ]
 
 
@@ -32,7 +33,7 @@ def theirs(machine):
 @pytest.mark.parametrize("arguments", WRITING, ids=lambda arguments: arguments[0])
 def test_sudo_is_refused_in_the_users_project(theirs, arguments):
     before = sorted(theirs.project.rglob("*"))
-    done = theirs.tt(*arguments, env={"SUDO_UID": str(USER)})
+    done = theirs.tt(*arguments, stdin="Floats drift.", env={"SUDO_UID": str(USER)})
     assert (done.returncode, sorted(theirs.project.rglob("*"))) == (1, before)
     assert "without sudo" in done.stderr
 
@@ -40,7 +41,7 @@ def test_sudo_is_refused_in_the_users_project(theirs, arguments):
 @pytest.mark.parametrize("arguments", WRITING, ids=lambda arguments: arguments[0])
 def test_a_containers_root_leaves_a_mounted_checkout_to_its_owner(theirs, arguments):
     before = set(theirs.project.rglob("*"))
-    done = theirs.tt(*arguments)
+    done = theirs.tt(*arguments, stdin="Floats drift.")
     assert done.returncode == 0, done.stderr
     assert {path.lstat().st_uid for path in set(theirs.project.rglob("*")) - before} == {USER}
 

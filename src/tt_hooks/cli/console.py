@@ -14,7 +14,6 @@ from tt_hooks.findings import Status
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.pipes import is_terminal
 from tt_hooks.redaction import mask_secrets, printable, shorten_home
-from tt_hooks.wording import count as count
 
 JSON_SCHEMA = 1
 

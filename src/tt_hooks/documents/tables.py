@@ -5,7 +5,6 @@ from typing import Any
 
 from tt_hooks.documents import Document, KeyPath, dig
 from tt_hooks.errors import TtError
-from tt_hooks.spelling import nearest as nearest
 from tt_hooks.spelling import suggestion
 
 
