@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from tt_hooks.changes import undo_log
 from tt_hooks.config import Config, load_config
@@ -22,7 +21,6 @@ from tt_hooks.installer.receipt import Receipt
 
 # These stand for any finding that their check did not reach.
 _CUT_SHORT = (Id.CHECK_CRASHED, Id.PATH_UNUSABLE)
-OTHER_HOOKS_CHECKS: list[Any] = checks.for_plugin()
 _WHEN_RUN = (
     Id.RUN_CRASHES,
     Id.RUN_BLOCKS,
@@ -54,17 +52,13 @@ class Report:
     def including(self, findings: Iterable[Finding]) -> "Report":
         return replace(self, findings=[*self.findings, *findings])
 
-    @property
-    def subjects(self) -> Sequence[HostContext]:
-        return self.contexts
-
     def verdict(self, only: Collection[Id] = (), *, strict: bool = False, has_run: bool = False) -> Verdict:
         """With `strict` a warning counts as a failure. `has_run` says that other people's hooks were tried."""
-        findings, ignored = self.including(self._unanswered(only, has_run)).filtered(only)
+        findings, ignored = self.including(self._unanswered(only, has_run))._filtered(only)
         has_failed = any(found.status.is_problem if strict else found.status.is_failure for found in findings)
         return Verdict(not has_failed, findings, ignored)
 
-    def filtered(self, only: Collection[Id]) -> tuple[list[Finding], int]:
+    def _filtered(self, only: Collection[Id]) -> tuple[list[Finding], int]:
         """The findings to show, and how many problems the user's config silences."""
         asked = [found for found in self.findings if not only or found.id in only or found.id in _CUT_SHORT]
         shown = [

@@ -6,7 +6,6 @@ from pathlib import Path
 from tt_hooks.doctor.analysis.commands.model import Trace
 from tt_hooks.doctor.analysis.commands.places import personal_home, pinned_folder, with_slashes
 from tt_hooks.doctor.analysis.commands.repairs import best_fix
-from tt_hooks.doctor.analysis.verdicts import can_start as can_start
 from tt_hooks.doctor.analysis.verdicts import consequences, is_declared, stopped_by_windows
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status

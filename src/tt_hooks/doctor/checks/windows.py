@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tt_hooks.doctor.analysis.verdicts import findings_on_windows as findings_on_windows
+from tt_hooks.doctor.analysis.verdicts import findings_on_windows
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Id, Status
 

@@ -11,7 +11,6 @@ from tt_hooks.doctor.analysis.commands.model import Problem, State, Trace, Word
 from tt_hooks.doctor.analysis.commands.programs import usage_of
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.doctor.analysis.commands.walker import resolver_for, run_shell
-from tt_hooks.doctor.context import HostContext
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts.base import Host
@@ -138,11 +137,3 @@ def _base_spelling(source: Source, launch: Launch) -> str:
     if given:
         return f'"${{{given[0]}}}"'
     return '"$(git rev-parse --show-toplevel)"' if source.from_project else '"$HOME"'
-
-
-def analyser_of(context: HostContext) -> CommandAnalyser:
-    return context.analyser
-
-
-def loaded_commands(context: HostContext) -> list[RegisteredHook]:
-    return context.loaded_commands
