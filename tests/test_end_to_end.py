@@ -20,6 +20,7 @@ PYTHON = Path(sys.executable).as_posix()
 TURN = [("session-start", None), ("prompt", None), ("read", "docs/a.md"), ("edit", "docs/a.md"), ("stop", None)]
 
 
+@pytest.mark.real_host
 @pytest.mark.parametrize("releases", [NEWEST, OLDEST], ids=["newest", "oldest"])
 def test_install_record_diagnose_break_and_uninstall(make_machine, releases):
     # Hosts wait only seconds for a SessionEnd hook. Under Wine, PowerShell can take longer than that to start.
