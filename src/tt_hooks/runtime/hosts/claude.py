@@ -75,7 +75,8 @@ class ClaudeAdapter(ClaudeDialect):
     def trusts(self, root: str, data: str) -> bool:
         from . import claude_state
 
-        return claude_state.trusts(self.folder(), root, data, is_tool_call=bool(self.tool))
+        is_tool_call = self.role() in (hosts.AFTER_TOOL, hosts.TOOL_FAILED)
+        return claude_state.trusts(self.folder(), root, data, is_tool_call=is_tool_call)
 
     def is_attended(self) -> bool:
         is_script = system.variable("CLAUDE_CODE_SESSION_ATTENDED") == "0"
