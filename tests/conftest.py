@@ -79,7 +79,7 @@ def make_machine(request, system_folders):
 
         def make(user="user", hosts=None):
             if hosts:
-                assert not request.node.get_closest_marker("fast"), "mark this test with pytest.mark.real_host"
+                assert request.node.get_closest_marker("real_host"), "mark this test with pytest.mark.real_host"
             folders = [_real_host(*release).parent for release in (hosts or {}).items()]
             return Machine(cleanup.enter_context(_scratch_folder()), user, [*folders, *system_folders], hosts or {})
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.setups import posix_only
-from tt_hooks.redaction import Command, mask_secrets, printable, shorten_home, show_controls
+from tt_hooks.redaction import CommandLine, mask_secrets, printable, shorten_home, show_controls
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_shell_reads_the_shortened_command_as_it_reads_the_real_one(data, name
     def words(line):
         return subprocess.run(["/bin/sh", "-c", line], env={"HOME": name}, capture_output=True, check=False).stdout
 
-    assert words(shorten_home(Command(command), Path(name))) == words(command)
+    assert words(shorten_home(CommandLine(command), Path(name))) == words(command)
 
 
 def test_prose_is_shortened_outside_what_it_quotes():

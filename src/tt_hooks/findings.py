@@ -189,3 +189,14 @@ class Finding:
     evidence: tuple[str, ...] = ()
     hook: str | None = None
     """The command of the hook that it is about."""
+
+
+@dataclass(frozen=True)
+class Health:
+    title: str
+    labels: tuple[str, ...]
+    """The `host` values of its events. Empty for what concerns the whole machine."""
+    status: Status
+    verdict: str
+    problems: tuple[Finding, ...] = ()
+    """Worst first."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tt_hooks.masking import holds_credential, mask_secrets
 
-__all__ = ["Command", "Verbatim", "holds_credential", "mask_secrets", "printable", "shorten_home", "show_controls"]
+__all__ = ["CommandLine", "Verbatim", "holds_credential", "mask_secrets", "printable", "shorten_home", "show_controls"]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _QUOTATION = r"""(?s:"(?:\\.|[^"\\])*"?|`[^`]*`?|(?<!\w)'[^']*'?)"""
@@ -13,7 +13,7 @@ _QUOTATION = r"""(?s:"(?:\\.|[^"\\])*"?|`[^`]*`?|(?<!\w)'[^']*'?)"""
 _SHELL_SYNTAX = re.compile(r"""["'`\\$<(\[{]|HOME""")
 
 
-class Command(str):
+class CommandLine(str):
     """A command line. Its home is shortened only where a shell would turn ~ back into the same path."""
 
 
@@ -25,7 +25,7 @@ def shorten_home(text: str, home: Path | None) -> str:
     """In quotes, and inside a word, ~ is only a character. So there the home stays, in prose too."""
     if home is None or home == home.parent or isinstance(text, Verbatim) or str(home) not in text:
         return text
-    if isinstance(text, Command):
+    if isinstance(text, CommandLine):
         return _shortened_command(text, str(home))
     pattern = rf"(?P<home>(?<![^\s(]){re.escape(str(home))}(?=[/\\\s]|[.,:;)]*(?:\s|$)))|{_QUOTATION}"
     return re.sub(pattern, lambda match: "~" if match["home"] else match[0], text)

@@ -16,7 +16,7 @@ def files(machine, *arguments):
     return by("path", answer(machine, "stats", *arguments)["files"])
 
 
-def statuses(entries):
+def entry_statuses(entries):
     return {entry["name"]: (entry["uses"], entry["status"]) for entry in entries}
 
 
@@ -71,9 +71,13 @@ def test_personas_and_skills_are_shown_used_or_not(machine):
     uses = [("agent", "reviewer"), ("agent", "reviewer"), ("agent", "Explore"), ("skill", "tt")]
     record(machine, *({"kind": kind, "name": name} for kind, name in uses), host="claude-desktop")
     stats = answer(machine, "stats")
-    assert statuses(stats["personas"]) == {"reviewer": (2, "used"), "tester": (0, "unused"), "mine": (0, "unused")}
-    assert statuses(stats["other_agents"]) == {"Explore": (1, "used")}
-    assert statuses(stats["skills"]) == {"tt": (1, "used"), "ship": (0, "unused"), "port": (0, "no-data")}
+    assert entry_statuses(stats["personas"]) == {
+        "reviewer": (2, "used"),
+        "tester": (0, "unused"),
+        "mine": (0, "unused"),
+    }
+    assert entry_statuses(stats["other_agents"]) == {"Explore": (1, "used")}
+    assert entry_statuses(stats["skills"]) == {"tt": (1, "used"), "ship": (0, "unused"), "port": (0, "no-data")}
     assert "never used  tester" in machine.tt("stats").stdout
 
 
@@ -86,7 +90,7 @@ def test_what_was_not_captured_is_not_called_unused(machine):
     record(machine, {"kind": "prompt"}, off=["read"])
     stats = answer(machine, "stats")
     assert stats["events"] == 3
-    assert statuses(stats["personas"]) == {"reviewer": (0, "capture-disabled")}
+    assert entry_statuses(stats["personas"]) == {"reviewer": (0, "capture-disabled")}
     assert (stats["unread_docs"], stats["doc_coverage"]) == ([], None)
     assert stats["files"][0]["status"] == stats["capture"]["read"]["status"] == "capture-disabled"
     told = machine.tt("stats").stdout

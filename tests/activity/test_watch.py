@@ -11,7 +11,6 @@ import pytest
 
 from tests.activity.support import ago, eventually, journals_of, read, record
 from tests.lab.variables import WINDOWS
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import time_text
 from tt_hooks.activity.stats import FileStats
 from tt_hooks.activity.watch import screen as watch_screen
@@ -21,7 +20,7 @@ from tt_hooks.activity.watch.state import WatchState
 from tt_hooks.activity.watch.theme import Theme
 from tt_hooks.activity.watch.tree_pane import TreePane
 from tt_hooks.activity.watch.view import draw
-from tt_hooks.findings import Status
+from tt_hooks.findings import Health, Status
 
 
 def names_in_order(screen, *names):
@@ -124,7 +123,7 @@ def test_the_follower_misses_nothing_and_repeats_nothing(machine):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii", "cp1250"])
 def test_any_size_is_filled_exactly_whatever_the_names(encoding):
-    crowded = Demo().board()
+    crowded = Demo().initial_state()
     crowded.health = [Health("Host", ("codex",), Status.FAIL, "1 failure")]
     for path in ("日本語/" * 30 + "資料.md", "\x1b[2J[bold]\n.md", "a/" * 3000, "src/shop"):
         crowded.take({"time": time_text(ago()), "host": "cli", "kind": "read", "path": path, "off": ["prompt"]})

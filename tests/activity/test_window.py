@@ -9,7 +9,7 @@ import pytest
 
 from tests.activity.support import AWKWARD, Tmux, answer, eventually, read, record
 from tests.lab.variables import WINDOWS
-from tt_hooks.activity.watch.terminals import Job, launchers
+from tt_hooks.activity.watch.launchers import Job, launchers
 from tt_hooks.environment import Environment
 from tt_hooks.hosts.fake_model import Shell
 from tt_hooks.platform.linux import Linux

@@ -1,11 +1,16 @@
 """Projects with declared hooks, and hooks that leave a record of how they were started."""
 
 import json
+import os
 import shutil
+from pathlib import Path
 
+import pytest
 import tomlkit
 
 from tests.lab import CHECKOUT
+from tt_hooks.documents import parse_toml
+from tt_hooks.manifests.project_file import project_file
 
 CODEX_FILE, CLAUDE_FILE = "project/.codex/hooks.json", "project/.claude/settings.json"
 GUARD = {"name": "guard", "event": "PreToolUse", "tools": ["shell"], "script": "hooks/guard.py"}
@@ -32,6 +37,8 @@ if (require.main === module && input.includes("forbidden")) {{ console.error("{R
     "guard": '#!/bin/sh\nexec python3 "${0%/*}/guard.py" "$@"\n',
 }
 
+START = '[[hook]]\nname = "guard"\nevent = "PreToolUse"\n'
+
 
 def declare(machine, *hooks, file="project/tt.toml", **tables):
     for name, text in SCRIPTS.items():
@@ -39,7 +46,7 @@ def declare(machine, *hooks, file="project/tt.toml", **tables):
     machine.write(file, tomlkit.dumps({**tables, "hook": list(hooks)}))
 
 
-def install(machine, *hooks, flags=()):
+def install_declared(machine, *hooks, flags=()):
     declare(machine, *hooks)
     return succeeds(machine.tt("install", "--project", "--yes", *flags))
 
@@ -71,8 +78,23 @@ def groups(machine, file, event="PreToolUse"):
     return json.loads(machine.path(file).read_bytes())["hooks"].get(event, [])
 
 
-def problems(findings):
+def findings_of_note(findings):
     return [found for found in findings if found["status"] not in ("ok", "info") and found["id"] not in _UNRELATED]
 
 
 _UNRELATED = ("tt-not-installed", "host-version", "last-fired", "session-live")
+
+
+def link(machine, name, target):
+    path = machine.path(f"project/{name}")
+    path.parent.mkdir(exist_ok=True)
+    try:
+        path.symlink_to(os.path.normpath(target), (path.parent / target).is_dir())
+    except OSError:
+        pytest.skip("this user cannot make links")
+    if not path.is_symlink():
+        pytest.skip("this system has no links")
+
+
+def read(text, folder="project"):
+    return project_file(parse_toml(Path(folder, "tt.toml"), text.encode()))

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from tests.lab.machine import PROCESS_OPTIONS
+from tests.lab.tools import missing, require
 from tests.lab.variables import WINDOWS
 from tests.setups import posix_only
 from tt_hooks.hosts.formats import Answers, HookCommand
@@ -21,7 +22,7 @@ from tt_hooks.manifests.guards import BaseFolder, guarded
 from tt_hooks.manifests.program import NODE, PYTHON
 from tt_hooks.manifests.skill import skill_text
 from tt_hooks.platform import current_platform
-from tt_hooks.platform.quoting import hidden_from_powershell, powershell_word
+from tt_hooks.platform.shells import hidden_from_powershell, powershell_word
 
 # Found before the tests' scratch PATH is in place.
 SHELLS = {name: shutil.which(name) for name in ("sh", "bash", "zsh", "pwsh")}
@@ -42,7 +43,7 @@ def declared(runner=PYTHON, script="hook.py", args=(), blocks=False):
 
 def run(form, command, cwd, stdin=b"", prelude=""):
     if form != "exec" and not SHELLS[form]:
-        pytest.skip(f"{form} is not installed")
+        missing(form)
     words = ["-NoProfile", "-Command", prelude + command.windows] if form == "pwsh" else ["-c", command.posix]
     argv = command.argv if form == "exec" else [SHELLS[form], *words]
     done = subprocess.run(argv, cwd=cwd, input=stdin, capture_output=True, **PROCESS_OPTIONS)
@@ -82,6 +83,7 @@ def test_arguments_stay_arguments(form, folder, args):
 @settings(max_examples=3, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.large_base_example])
 @given(words=st.lists(WORDS, min_size=100, max_size=100))
 @example(words=TRICKY)
+@pytest.mark.slow
 def test_arguments_stay_arguments_in_powershell(folder, passing, awkward, words):
     # One awkward word changes how all are passed, so the plain way is only tried without any.
     args = [word for word in words if awkward or not (word in ("", "--%") or '"' in word or word[-1] == "\\")] + awkward
@@ -126,7 +128,7 @@ def test_what_is_missing_is_skipped_or_blocks(shell, folder, work):
 @pytest.mark.parametrize(("text", "status"), [("#!/gone\n", 2), ("#!/usr/bin/env gone\n", 2), ("#!/bin/sh\nexit 1", 1)])
 def test_a_strict_guard_notices_that_a_first_line_names_nothing(shell, folder, text, status):
     if not SHELLS["bash"]:
-        pytest.skip("bash is not installed")
+        missing("bash")
     (folder / "hook").write_bytes(text.encode())
     (folder / "hook").chmod(0o755)
     assert run(shell, guarded(declared((), "hook", blocks=True), BaseFolder.at(folder)), folder).returncode == status
@@ -167,8 +169,7 @@ def test_a_guard_that_blocks_passes_over_the_stores_stub_in_git_bash(folder, mon
 
 
 def test_exec_form_runs_a_node_module(folder):
-    if not shutil.which("node"):
-        pytest.skip("node is not installed")
+    require("node")
     (folder / "hook.mjs").write_text("import fs from 'fs'; await 0; console.log(process.argv[2]); process.exitCode = 2")
     done = run("exec", guarded(declared(NODE, "hook.mjs", ["--version"]), BaseFolder.at(folder)), folder)
     assert (done.returncode, done.stdout) == (2, b"--version\n")
@@ -200,8 +201,7 @@ def test_a_denial_is_printed_where_the_host_ignores_exit_2(shell, folder):
 @pytest.mark.parametrize(("form", "runner"), [*((shell, PYTHON) for shell in POSIX), ("exec", PYTHON), ("exec", NODE)])
 def test_a_denial_keeps_exit_2_where_that_counts_and_a_scripts_own_json_stands(form, runner, folder):
     needs_exact_text(form)
-    if not shutil.which(runner[0]):
-        pytest.skip(f"{runner[0]} is not installed")
+    require(runner[0])
     python = "import sys; print(sys.argv[1]); sys.stderr.write(sys.stdin.read()); exit(int(sys.argv[2]))"
     node = "console.log(process.argv[2]); process.stdin.pipe(process.stderr); process.exitCode = +process.argv[3]"
     (folder / "hook").write_text(python if runner == PYTHON else node)
@@ -221,6 +221,7 @@ def test_a_denial_keeps_exit_2_where_that_counts_and_a_scripts_own_json_stands(f
     assert answer("noise", 0) == answer("noise", 3) == "noise"
 
 
+@pytest.mark.slow
 def test_a_guard_works_in_constrained_language_mode(folder):
     prelude = "$ExecutionContext.SessionState.LanguageMode = 'ConstrainedLanguage'; Invoke-Expression "
     args = ['a "b"', "", "c d\\", "%PATH%"]

@@ -5,12 +5,22 @@ import shutil
 
 import pytest
 
-from tests.declared.support import CLAUDE_FILE, GUARD, REASON, SCRIPTS, copy_example, declare, fired, install, succeeds
+from tests.declared.support import (
+    CLAUDE_FILE,
+    GUARD,
+    REASON,
+    SCRIPTS,
+    copy_example,
+    declare,
+    fired,
+    install_declared,
+    succeeds,
+)
 from tests.lab import COPILOT
 from tests.setups import posix_only
 from tt_hooks.hosts.fake_model import Call, Read, Shell, Write
 
-pytestmark = posix_only
+pytestmark = [pytest.mark.real_host, posix_only]
 
 AWKWARD = ["a b", "", "it's", '"q"', "$HOME", "${PLUGIN_ROOT}", "ž"]
 
@@ -54,7 +64,9 @@ def test_every_kind_of_work_runs_and_denies_with_its_reason(teammate, way):
 def test_what_is_missing_or_crashes_blocks_nobody(teammate):
     works = [{"script": f"hooks/{name}"} for name in SCRIPTS] + [{"run": ["absent"]}, {"run": ["false"]}]
     events = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
-    install(teammate, *({"name": f"{e}{n}", "event": e, **work} for e in events for n, work in enumerate(works)))
+    install_declared(
+        teammate, *({"name": f"{e}{n}", "event": e, **work} for e in events for n, work in enumerate(works))
+    )
     shutil.rmtree(teammate.path("project/hooks"))
     turn = teammate.copilot([Shell("touch made")])
     assert len(turn.requests) == 2
@@ -63,7 +75,7 @@ def test_what_is_missing_or_crashes_blocks_nobody(teammate):
 
 @pytest.mark.parametrize("event", ["PreToolUse", "PermissionRequest"])
 def test_a_strict_guard_says_why_it_blocks(teammate, event):
-    install(teammate, {"name": "strict", "event": event, "if_missing": "block", "script": "gone.js"})
+    install_declared(teammate, {"name": "strict", "event": event, "if_missing": "block", "script": "gone.js"})
     assert "Hook strict blocks because gone.js is missing" in teammate.copilot([Shell("touch made")]).outputs[0]
     assert not teammate.path("project/made").exists()
 
@@ -76,14 +88,14 @@ def test_a_strict_guard_says_why_it_blocks(teammate, event):
     ],
 )
 def test_a_denial_in_claudes_json_denies(teammate, event, output):
-    install(teammate, {"name": "guard", "event": event, "run": ["echo", json.dumps(output)]})
+    install_declared(teammate, {"name": "guard", "event": event, "run": ["echo", json.dumps(output)]})
     assert "Not here" in teammate.copilot([Shell("touch made")]).outputs[0]
     assert not teammate.path("project/made").exists()
 
 
 def test_exit_2_holds_back_a_prompt_and_a_stop_and_answers_a_result(teammate):
     once = "echo noise; [ -e stopped ] || { touch stopped; echo Run the tests >&2; exit 2; }"
-    install(
+    install_declared(
         teammate,
         {"name": "prompt", "event": "UserPromptSubmit", "script": "hooks/guard.py"},
         {"name": "result", "event": "PostToolUse", "script": "hooks/guard.js"},
@@ -98,7 +110,7 @@ def test_exit_2_holds_back_a_prompt_and_a_stop_and_answers_a_result(teammate):
 
 def test_each_kind_of_tool_reaches_its_hook_alone(teammate):
     kinds = ("shell", "edit", "read", "agent")
-    install(teammate, *({**GUARD, "name": kind, "tools": [kind, "mcp"], "args": [kind]} for kind in kinds))
+    install_declared(teammate, *({**GUARD, "name": kind, "tools": [kind, "mcp"], "args": [kind]} for kind in kinds))
     spawn = Call("task", {"description": "Look", "prompt": "Look", "agent_type": "explore", "name": "look"})
     teammate.copilot([Shell("true"), Write("b.txt", "b\n"), Read("docs/a.md"), spawn])
     assert [record["args"][0] for record in fired(teammate)] == list(kinds)
@@ -124,7 +136,7 @@ def test_a_stand_in_for_one_machine_does_not_run_as_well(teammate):
 
 def test_the_powershell_command_guards(teammate):
     teammate.require("pwsh")
-    install(teammate, {"name": "crash", "event": "PreToolUse", "run": ["false"]}, GUARD)
+    install_declared(teammate, {"name": "crash", "event": "PreToolUse", "run": ["false"]}, GUARD)
     settings = json.loads(teammate.path(CLAUDE_FILE).read_bytes())
     for group in settings["hooks"]["PreToolUse"]:
         group["hooks"] = [{"type": "command", "powershell": group["hooks"][0]["powershell"]}]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.declared.support import CODEX_FILE, GUARD, groups, install, review, succeeds
+from tests.declared.support import CODEX_FILE, GUARD, groups, install_declared, review, succeeds
 
 A, B, C = ({**GUARD, "name": name, "args": [name]} for name in "abc")
 THEIRS = {"type": "command", "command": "echo theirs", "statusMessage": "theirs"}
@@ -21,20 +21,20 @@ def trusted(machine):
 
 
 def test_reordering_renaming_and_removing_keep_the_trust_of_the_others(real):
-    install(real, A, B, C)
+    install_declared(real, A, B, C)
     edit(real, lambda listed: listed.append({"hooks": [THEIRS]}))
     review(real, "codex")
-    assert "already in place" in install(real, C, B, A).stdout
-    install(real, C, B, {**A, "name": "renamed"})
+    assert "already in place" in install_declared(real, C, B, A).stdout
+    install_declared(real, C, B, {**A, "name": "renamed"})
     assert trusted(real) == ["b", "c", "theirs"]
-    assert "reviewed again" not in install(real, C).stdout
+    assert "reviewed again" not in install_declared(real, C).stdout
     assert trusted(real) == ["c", "theirs"]
 
 
 @pytest.mark.parametrize("command", ["install", "uninstall"])
 @pytest.mark.parametrize(("place", "is_moved"), [(0, False), (1, True)])
 def test_a_neighbour_that_must_move_is_not_switched_off_in_silence(machine, command, place, is_moved):
-    install(machine, A)
+    install_declared(machine, A)
     edit(machine, lambda listed: listed[0]["hooks"].insert(place, THEIRS))
     machine.write("project/tt.toml", "")
     said = succeeds(machine.tt(command, "--project", "--yes")).stdout
@@ -43,9 +43,9 @@ def test_a_neighbour_that_must_move_is_not_switched_off_in_silence(machine, comm
 
 
 def test_an_edit_by_hand_fails_the_check_and_is_undone_in_place(machine):
-    install(machine, A, B)
+    install_declared(machine, A, B)
     written = groups(machine, CODEX_FILE)
     edit(machine, lambda listed: listed[0]["hooks"][0].update(timeout=1))
     assert machine.tt("install", "--project", "--check").returncode == 1
-    install(machine, A, B)
+    install_declared(machine, A, B)
     assert groups(machine, CODEX_FILE) == written

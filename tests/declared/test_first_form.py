@@ -5,7 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.declared.support import CLAUDE_FILE, CODEX_FILE, GUARD, declare, groups, install, problems, succeeds
+from tests.declared.support import (
+    CLAUDE_FILE,
+    CODEX_FILE,
+    GUARD,
+    declare,
+    findings_of_note,
+    groups,
+    install_declared,
+    succeeds,
+)
 from tests.setups import posix_only
 
 FIRST = Path(__file__).with_name("first_form")
@@ -33,7 +42,7 @@ def test_the_check_passes_and_names_the_newer_form(old):
     assert succeeds(check(old)).stdout.count("A newer form") == 12
     for host in ("codex", "claude"):
         old.fake_host(host, {"codex": "0.177.3", "claude": "2.1.358"}[host])
-    assert "declaration-out-of-step" not in [found["id"] for found in problems(old.doctor())]
+    assert "declaration-out-of-step" not in [found["id"] for found in findings_of_note(old.doctor())]
     edit(old, "project/tt.toml", '"10s"', '"11s"')
     assert check(old).returncode == 1
     assert [found["id"] for found in old.doctor()].count("declaration-out-of-step") == 2
@@ -62,7 +71,7 @@ def test_a_matcher_that_missed_its_tools_is_renewed(old):
         edit(old, name, "mcp__docs", "mcp__my-docs")
     assert "matches tools that this one misses" in " ".join(succeeds(check(old)).stdout.split())
     old.fake_host("codex", "0.177.3")
-    assert any("Hook server misses calls" in found["message"] for found in problems(old.doctor()))
+    assert any("Hook server misses calls" in found["message"] for found in findings_of_note(old.doctor()))
     succeeds(old.tt("install", "--project", "--yes"))
     assert groups(old, CODEX_FILE)[-1]["matcher"] == "^(mcp__my_docs__.*)$"
 
@@ -84,7 +93,7 @@ def test_the_users_own_entry_for_codex_stays(machine):
 
 
 def test_the_check_fails_on_a_missing_script(machine):
-    install(machine, GUARD)
+    install_declared(machine, GUARD)
     succeeds(check(machine))
     machine.path("project/hooks/guard.py").unlink()
     done = machine.tt("install", "--project", "--check", "--json")

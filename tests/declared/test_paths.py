@@ -7,10 +7,22 @@ from pathlib import Path
 
 import pytest
 
-from tests.declared.support import CLAUDE_FILE, CODEX_FILE, GUARD, declare, fired, install, problems, review, succeeds
-from tests.declared.test_reading import START, read
-from tests.declared.test_shipping import link
+from tests.declared.support import (
+    CLAUDE_FILE,
+    CODEX_FILE,
+    GUARD,
+    START,
+    declare,
+    findings_of_note,
+    fired,
+    install_declared,
+    link,
+    read,
+    review,
+    succeeds,
+)
 from tests.lab import HOSTS
+from tests.lab.tools import missing
 from tests.lab.variables import WINDOWS
 from tt_hooks.hosts.fake_model import Shell
 from tt_hooks.manifests.guards import BaseFolder, guarded
@@ -23,7 +35,7 @@ SHELLS = {name: shutil.which(name) for name in ("sh", "zsh", "pwsh")}
 @pytest.mark.parametrize("shell", SHELLS)
 def test_an_argument_finds_its_file_and_is_guarded(machine, shell, awkward):
     if not SHELLS[shell]:
-        pytest.skip(f"{shell} is not installed")
+        missing(shell)
     folder, name = machine.home / "O'B’s [1] & $x", "a b.toml"
     (folder / "sub").mkdir(parents=True)
     (folder / name).touch()
@@ -54,18 +66,22 @@ def test_no_way_of_naming_a_script_locks_out_a_session_in_a_subfolder(real, host
         {"run": ["sh", "hooks/guard"]},
         {"script": "hooks/guard.py", "args": ["--rules={here}/docs/a.md"]},
     ]
-    install(real, *({"name": f"h{number}", "event": "PreToolUse", **work} for number, work in enumerate(works)))
+    install_declared(
+        real, *({"name": f"h{number}", "event": "PreToolUse", **work} for number, work in enumerate(works))
+    )
     review(real, host)
     real.turn(
         host, [Shell("cd docs"), Shell("touch made")], cwd=real.path("project/docs" if host == "codex" else "project")
     )
     assert real.path("project/docs/made").exists()
     assert sorted(record["args"] for record in fired(real)) == [[]] * 8 + [[f"--rules={real.project}/docs/a.md"]] * 2
-    assert not [found for found in problems(real.doctor("--host", host)) if found["id"] != "hook-duplicated"]
+    assert not [found for found in findings_of_note(real.doctor("--host", host)) if found["id"] != "hook-duplicated"]
     shutil.rmtree(real.path("project/hooks"))
     real.turn(host, [Shell("touch made")])
     assert real.path("project/made").exists()
-    assert [found["id"] for found in problems(real.doctor("--host", host))].count("script-missing") == len(works)
+    assert [found["id"] for found in findings_of_note(real.doctor("--host", host))].count("script-missing") == len(
+        works
+    )
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -96,14 +112,14 @@ def test_a_plugin_finds_the_file_in_its_arguments(real, host):
     ],
 )
 def test_an_argument_that_will_not_find_its_file_is_pointed_out(machine, word, told):
-    said = install(machine, {**GUARD, "args": [word]}).stdout
+    said = install_declared(machine, {**GUARD, "args": [word]}).stdout
     assert told in said if told else "guard: " not in said
 
 
 def test_files_that_git_would_not_commit_are_pointed_out(machine):
     machine.require("git")
     machine.write("project/.gitignore", ".claude/\n")
-    [line] = [line for line in install(machine, GUARD).stdout.splitlines() if "Git ignores" in line]
+    [line] = [line for line in install_declared(machine, GUARD).stdout.splitlines() if "Git ignores" in line]
     assert "settings.json" in line
 
 
@@ -134,7 +150,7 @@ def test_a_link_to_a_file_that_serves_something_else_is_refused(machine, name, t
 def test_a_link_to_the_hosts_settings_is_written_through_and_stays(machine):
     shared = machine.write("project/config/claude.json", '{"hooks": {}}')
     link(machine, ".claude/settings.json", "../config/claude.json")
-    install(machine, GUARD)
+    install_declared(machine, GUARD)
     assert "guard (tt.toml)" in shared.read_text()
     succeeds(machine.tt("uninstall", "--project", "--yes"))
     assert (shared.read_text(), machine.path(CLAUDE_FILE).is_symlink()) == ('{"hooks": {}}', True)

@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from tests.declared.support import GUARD, declare, problems, succeeds
-from tests.declared.test_shipping import link
+from tests.declared.support import GUARD, declare, findings_of_note, link, succeeds
 
 
 def plugin(machine, folder, script="${CLAUDE_PLUGIN_ROOT}/a.py"):
@@ -16,7 +15,7 @@ def plugin(machine, folder, script="${CLAUDE_PLUGIN_ROOT}/a.py"):
 
 
 def said(machine, path, id):
-    return [found for found in problems(machine.doctor("--plugin", path)) if found["id"] == id]
+    return [found for found in findings_of_note(machine.doctor("--plugin", path)) if found["id"] == id]
 
 
 @pytest.mark.parametrize("is_packed", [False, True])

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.declared.support import GUARD, copy_example, declare, problems, succeeds
-from tests.declared.test_shipping import link
+from tests.declared.support import GUARD, copy_example, declare, findings_of_note, link, succeeds
 from tests.lab.variables import WINDOWS
 from tests.setups import needs_symlinks
 from tt_hooks.doctor.archive import ENTRY_LIMIT, SIZE_LIMIT, unpack
@@ -115,11 +114,13 @@ def test_a_built_plugin_is_told_only_what_the_build_said(machine):
     declare(machine, GUARD, {**GUARD, "name": "shell", "script": "hooks/guard.sh", "if_missing": "block"})
     build(machine, "--out", "out")
     if not WINDOWS:  # There it hangs on the Python and the Git Bash that the machine has.
-        found = problems(machine.doctor("--plugin", "out"))
+        found = findings_of_note(machine.doctor("--plugin", "out"))
         told = [(each["id"], each["status"], each["host"]) for each in found]
         assert told == [("windows-store-python", "warn", "claude-code")]
     machine.path("project/out/hooks/guard.py").unlink()
-    missing = [each["host"] for each in problems(machine.doctor("--plugin", "out")) if each["id"] == "script-missing"]
+    missing = [
+        each["host"] for each in findings_of_note(machine.doctor("--plugin", "out")) if each["id"] == "script-missing"
+    ]
     assert missing == ["codex", "claude-code"]
 
 
@@ -139,7 +140,7 @@ def test_anyones_plugin_is_checked_without_running_it(machine, form):
 
 def test_manifests_that_are_absent_broken_or_at_odds(machine):
     def ids():
-        return [found["id"] for found in problems(judged(machine.doctor("--plugin", "p")))]
+        return [found["id"] for found in findings_of_note(judged(machine.doctor("--plugin", "p")))]
 
     machine.path("project/p").mkdir()
     assert ids() == ["plugin-manifest-invalid"]
@@ -208,6 +209,7 @@ def test_a_link_within_an_archive_is_kept(tmp_path, scratch):
 @pytest.mark.parametrize(
     "entries", [[("big", SIZE_LIMIT + 1)], [(f"{n}/", 0) for n in range(ENTRY_LIMIT + 1)]], ids=["size", "count"]
 )
+@pytest.mark.slow
 def test_an_archive_past_the_limit_is_refused(tmp_path, scratch, entries):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, size in entries:

@@ -8,7 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.declared.support import CLAUDE_FILE, CODEX_FILE, GUARD, declare, groups, install, problems, succeeds
+from tests.declared.support import (
+    CLAUDE_FILE,
+    CODEX_FILE,
+    GUARD,
+    declare,
+    findings_of_note,
+    groups,
+    install_declared,
+    succeeds,
+)
 from tests.lab import CHECKOUT
 from tests.lab.variables import WINDOWS
 from tests.setups import needs_symlinks, posix_only
@@ -31,7 +40,7 @@ def test_the_files_are_the_same_on_every_machine(machine, make_machine):
     other = make_machine(user="Jiří N")
     other.fake_host("claude", "2.1.139")
     hooks = GUARD, FORMAT, {**FORMAT, "name": "recent", "event": "Interrupt"}
-    install(machine, *hooks)
+    install_declared(machine, *hooks)
     declare(other, *hooks)
     succeeds(other.tt("install", "--project", "--yes", cwd=other.path("project/docs")))
     for file in (CODEX_FILE, CLAUDE_FILE):
@@ -42,12 +51,12 @@ def test_the_files_are_the_same_on_every_machine(machine, make_machine):
 @pytest.mark.parametrize("file", [CODEX_FILE, CLAUDE_FILE])
 def test_other_entries_keep_their_bytes(machine, file, has_receipt):
     machine.write(file, THEIRS)
-    install(machine, GUARD, FORMAT)
+    install_declared(machine, GUARD, FORMAT)
     assert len(groups(machine, file)) == 3
     if not has_receipt:
         shutil.rmtree(machine.data)
-    install(machine, GUARD)
-    install(machine)
+    install_declared(machine, GUARD)
+    install_declared(machine)
     assert machine.path(file).read_bytes() == THEIRS.encode()
 
 
@@ -63,7 +72,7 @@ def test_uninstalling_gives_the_project_back_and_leaves_the_user_alone(machine):
 
 
 def test_check_tells_when_the_files_are_out_of_step_and_writes_nothing(machine):
-    install(machine, GUARD)
+    install_declared(machine, GUARD)
     succeeds(machine.tt("install", "--project", "--check"))
     declare(machine, {**GUARD, "timeout": "5s"})
     before = machine.snapshot()
@@ -83,10 +92,10 @@ def test_the_pre_commit_hook_is_that_check(machine):
 
 def test_editing_one_hook_keeps_the_trust_of_the_others(real):
     last = {**FORMAT, "name": "last"}
-    install(real, GUARD, FORMAT, last)
+    install_declared(real, GUARD, FORMAT, last)
     real.trust_project("codex")
     real.trust_codex_hooks()
-    install(real, last, {**FORMAT, "args": ["more"]}, {**GUARD, "event": "PostToolUse"})
+    install_declared(real, last, {**FORMAT, "args": ["more"]}, {**GUARD, "event": "PostToolUse"})
     statuses = {hook["statusMessage"].split()[0]: hook["trustStatus"] for hook in real.codex_hooks()}
     assert statuses == {"last": "trusted", "format": "modified", "guard": "untrusted"}
 
@@ -124,12 +133,12 @@ def test_a_project_in_a_subfolder_finds_its_own_scripts(machine):
 
 
 def test_a_misspelt_script_is_pointed_out(machine):
-    assert "Did you mean `guard.py`?" in install(machine, {**GUARD, "script": "hooks/gaurd.py"}).stdout
+    assert "Did you mean `guard.py`?" in install_declared(machine, {**GUARD, "script": "hooks/gaurd.py"}).stdout
 
 
 def test_a_local_form_stands_in_only_where_the_committed_one_cannot_start(machine):
-    assert "--local" in install(machine, GUARD, FORMAT).stdout
-    install(machine, GUARD, FORMAT, flags=["--local"])
+    assert "--local" in install_declared(machine, GUARD, FORMAT).stdout
+    install_declared(machine, GUARD, FORMAT, flags=["--local"])
     assert not machine.path(LOCAL_FILE).exists()
     without_python = {"PATH": machine.bin}
     succeeds(machine.tt("install", "--project", "--local", "--yes", env=without_python))
@@ -137,7 +146,7 @@ def test_a_local_form_stands_in_only_where_the_committed_one_cannot_start(machin
     handler = group["hooks"][0]
     assert machine.run(handler["command"], *handler["args"], stdin="forbidden", env=without_python).returncode == 2
     succeeds(machine.tt("install", "--project", "--check"))
-    install(machine, FORMAT)
+    install_declared(machine, FORMAT)
     assert not machine.path(LOCAL_FILE).exists()
 
 
@@ -147,7 +156,7 @@ def test_a_plain_install_takes_the_users_hooks_and_never_a_repositorys(machine):
     before = files_in(machine, ("project", ".codex", ".claude"))
     assert "hooks/guard.py" in succeeds(machine.tt("install", "--yes", "--trust")).stdout
     assert len(groups(machine, "home/.codex/hooks.json", "Stop")) == 2
-    assert {found["id"] for found in problems(machine.doctor())} == {"declaration-invalid"}
+    assert {found["id"] for found in findings_of_note(machine.doctor())} == {"declaration-invalid"}
     declare(machine, GUARD, file=CONFIG)
     assert len(said(machine, "declaration-out-of-step")) == 2
     succeeds(machine.tt("install", "--yes"))
@@ -164,7 +173,7 @@ def test_yes_alone_trusts_none_of_the_users_hooks(machine):
 
 
 def test_the_doctor_reports_what_a_guard_hides(machine):
-    install(machine, {**GUARD, "if_missing": "block"})
+    install_declared(machine, {**GUARD, "if_missing": "block"})
     machine.path("project/hooks/guard.py").unlink()
     [found] = said(machine, "script-missing", "--host", "codex")
     assert (found["status"], Path(found["file"]).name) == ("fail", "tt.toml")
@@ -173,14 +182,14 @@ def test_the_doctor_reports_what_a_guard_hides(machine):
 
 @posix_only
 def test_the_doctor_reports_a_missing_run_bit_behind_a_guard(machine):
-    install(machine, {**GUARD, "script": "hooks/guard"})
+    install_declared(machine, {**GUARD, "script": "hooks/guard"})
     machine.path("project/hooks/guard").chmod(0o644)
     [found] = said(machine, "script-not-executable", "--host", "codex")
     assert (found["status"], Path(found["file"]).name) == ("fail", "tt.toml")
 
 
 def test_the_doctor_notices_entries_whose_declarations_are_gone(machine):
-    install(machine, GUARD)
+    install_declared(machine, GUARD)
     machine.path("project/tt.toml").unlink()
     assert [found["fix"]["command"] for found in said(machine, "declaration-out-of-step")] == [
         "tt uninstall --project"
@@ -188,9 +197,9 @@ def test_the_doctor_notices_entries_whose_declarations_are_gone(machine):
 
 
 def test_the_doctor_says_that_claude_reads_no_settings_from_a_subfolder(machine):
-    install(machine, GUARD)
+    install_declared(machine, GUARD)
     machine.trust_project("claude")
-    found = problems(machine.doctor("--host", "claude", cwd=machine.path("project/docs")))
+    found = findings_of_note(machine.doctor("--host", "claude", cwd=machine.path("project/docs")))
     assert [each["id"] for each in found] == ["file-not-read"]
 
 
@@ -208,7 +217,7 @@ def test_no_guarded_command_raises_a_false_alarm(machine):
         {"name": f"h{number}", "event": event, "if_missing": choice, "args": [str(number), *args], **work}
         for number, ((event, choice, args), work) in enumerate(product(modes, works))
     ]
-    install(machine, *hooks)
+    install_declared(machine, *hooks)
     machine.git("add", "-A")
     succeeds(machine.tt("build", "--out", "out"))
     machine.trust_project("claude")

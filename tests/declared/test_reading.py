@@ -1,24 +1,16 @@
 """What tt.toml means, and what a mistake in it is told."""
 
-from pathlib import Path
-
 import pytest
 
-from tt_hooks.documents import parse_toml
+from tests.declared.support import START, read
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import all_hosts
 from tt_hooks.manifests.guards import BaseFolder
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.manifests.project_file import project_file
 from tt_hooks.manifests.translation import Destination, translate
 
-START = '[[hook]]\nname = "guard"\nevent = "PreToolUse"\n'
 HOOK = START + 'script = "guard.py"\n'
-
-
-def read(text, folder="project"):
-    return project_file(parse_toml(Path(folder, "tt.toml"), text.encode()))
 
 
 def translated(text, is_plugin=False):

@@ -11,13 +11,14 @@ from tests.declared.support import (
     SCRIPTS,
     copy_example,
     declare,
+    findings_of_note,
     fired,
-    install,
-    problems,
+    install_declared,
     review,
     succeeds,
 )
 from tests.lab import HOSTS, NEWEST
+from tests.lab.tools import require
 from tests.lab.variables import WINDOWS
 from tests.setups import posix_only
 from tt_hooks.hosts.fake_model import Call, Read, Shell, Write
@@ -31,14 +32,15 @@ FORCED_PUSH = Shell("git push --force origin main")
 
 @pytest.fixture(autouse=True)
 def _interpreters(scratch_home):
-    if missing := [name for name in ("python3", "node", *["bash"] * (not WINDOWS)) if not shutil.which(name)]:
-        pytest.skip(f"the system has no {missing[0]}")
+    require("python3", "node")
+    if not WINDOWS:
+        require("bash")
 
 
 def test_every_kind_of_script_gets_its_arguments_and_denies(any_real, host):
     names = ("guard.py", "guard.js") if WINDOWS else SCRIPTS
     hooks = [{**GUARD, "name": name, "script": f"hooks/{name}", "args": [name, *AWKWARD]} for name in names]
-    install(any_real, *hooks)
+    install_declared(any_real, *hooks)
     review(any_real, host)
     turn = any_real.turn(host, [Shell("echo žluť > allowed"), FORBIDDEN])
     assert any_real.path("project/allowed").exists()
@@ -46,14 +48,14 @@ def test_every_kind_of_script_gets_its_arguments_and_denies(any_real, host):
     assert REASON in turn.outputs[1]
     records = [record for record in fired(any_real) if "žluť" in record["input"]]
     assert sorted(record["args"] for record in records) == sorted(hook["args"] for hook in hooks)
-    assert not problems(any_real.doctor("--host", host))
+    assert not findings_of_note(any_real.doctor("--host", host))
 
 
 @posix_only
 @pytest.mark.parametrize("work", [{}, {"script": "hooks/guard.js"}, {"if_missing": "block"}], ids=["py", "js", "shell"])
 def test_the_model_gets_the_reason_without_the_command(any_real, host, work):
     any_real.write("project/stop.sh", "[ -e stopped ] || { touch stopped; echo Run the tests >&2; exit 2; }")
-    install(any_real, GUARD | work, {"name": "stop", "event": "Stop", "script": "stop.sh"})
+    install_declared(any_real, GUARD | work, {"name": "stop", "event": "Stop", "script": "stop.sh"})
     review(any_real, host)
     turn = any_real.turn(host, [FORBIDDEN])
     assert REASON in turn.outputs[0]
@@ -64,7 +66,7 @@ def test_the_model_gets_the_reason_without_the_command(any_real, host, work):
 
 @posix_only
 def test_a_moved_clone_works_from_a_subfolder(real, host):
-    install(real, GUARD, {**GUARD, "name": "strict", "if_missing": "block"})
+    install_declared(real, GUARD, {**GUARD, "name": "strict", "if_missing": "block"})
     real.commit("Hooks")
     clone = real.home / "Jiří's $copy (2)"
     real.git("clone", "-q", real.project, clone)
@@ -79,7 +81,7 @@ def test_a_moved_clone_works_from_a_subfolder(real, host):
 
 @posix_only
 def test_a_worktree_runs_its_own_script(real, host):
-    install(real, GUARD)
+    install_declared(real, GUARD)
     real.sh("git add -A; git commit -qm Hooks; git worktree add -qb side '../work tree'")
     review(real, host)
     worktree = real.home / "work tree"
@@ -94,12 +96,14 @@ def test_what_is_missing_blocks_nobody(any_real, host):
         {"run": ["python3", "hooks/x.py"]},
     ]
     events = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
-    install(any_real, *({"name": f"{e}{n}", "event": e, **work} for e in events for n, work in enumerate(works)))
+    install_declared(
+        any_real, *({"name": f"{e}{n}", "event": e, **work} for e in events for n, work in enumerate(works))
+    )
     review(any_real, host)
     shutil.rmtree(any_real.path("project/hooks"))
     turn = any_real.turn(host, [Shell("echo fine")])
     assert (len(turn.requests), turn.outputs[0].split()[-1]) == (2, "fine")
-    found = [found["id"] for found in problems(any_real.doctor("--host", host))]
+    found = [found["id"] for found in findings_of_note(any_real.doctor("--host", host))]
     assert sorted(found) == ["program-missing"] * 4 + ["script-missing"] * 20
 
 
@@ -107,10 +111,10 @@ def test_what_is_missing_blocks_nobody(any_real, host):
 def test_a_strict_guard_says_why_it_blocks(real, host, work):
     if WINDOWS and host == "claude":
         pytest.skip("there Claude Code's committed form is for Git Bash")
-    install(real, {"name": "strict", "event": "PreToolUse", "if_missing": "block", **work})
+    install_declared(real, {"name": "strict", "event": "PreToolUse", "if_missing": "block", **work})
     review(real, host)
     assert "Hook strict blocks because" in real.turn(host, [Shell("echo a > made")]).outputs[0]
-    install(real, {"name": "strict", "event": "UserPromptSubmit", "if_missing": "block", **work})
+    install_declared(real, {"name": "strict", "event": "UserPromptSubmit", "if_missing": "block", **work})
     real.trust_codex_hooks()
     assert real.turn(host).requests == []
     assert not real.path("project/made").exists()
@@ -119,7 +123,7 @@ def test_a_strict_guard_says_why_it_blocks(real, host, work):
 @pytest.mark.parametrize(("script", "reason"), [("hooks/guard.py", REASON), ("gone.py", "because gone.py is missing")])
 @posix_only
 def test_a_request_for_permission_is_denied(real, host, script, reason):
-    install(real, {**GUARD, "event": "PermissionRequest", "if_missing": "block", "script": script})
+    install_declared(real, {**GUARD, "event": "PermissionRequest", "if_missing": "block", "script": script})
     review(real, host)
     escalated = {"cmd": "touch forbidden", "sandbox_permissions": "require_escalated", "justification": "Test"}
     step, flags = {
@@ -130,13 +134,15 @@ def test_a_request_for_permission_is_denied(real, host, script, reason):
         "claude": (Shell("touch forbidden"), ["--settings", '{"permissions": {"ask": ["Bash"]}}']),
     }[host]
     assert reason in real.turn(host, [step], flags=flags).outputs[0]
-    assert [found["id"] for found in problems(real.doctor("--host", host))] == ["script-missing"] * (reason != REASON)
+    assert [found["id"] for found in findings_of_note(real.doctor("--host", host))] == ["script-missing"] * (
+        reason != REASON
+    )
 
 
 @posix_only
 def test_each_kind_of_tool_reaches_its_hook_alone(real, host):
     kinds = ("shell", "edit", "read", "agent")
-    install(real, *({**GUARD, "name": kind, "tools": [kind, "mcp"], "args": [kind]} for kind in kinds))
+    install_declared(real, *({**GUARD, "name": kind, "tools": [kind, "mcp"], "args": [kind]} for kind in kinds))
     review(real, host)
     spawn = {
         "codex": Call("spawn_agent", {"message": "Look"}, "multi_agent_v1"),
@@ -152,7 +158,7 @@ def test_the_users_own_hook_runs_in_any_project(any_real, host):
     succeeds(any_real.tt("install", "--host", host, "--yes", "--trust"))
     assert REASON in any_real.turn(host, [FORBIDDEN]).outputs[0]
     assert len(fired(any_real)) == 1
-    assert not problems(any_real.doctor("--host", host))
+    assert not findings_of_note(any_real.doctor("--host", host))
 
 
 def assert_the_example_works(machine, host):
@@ -170,7 +176,7 @@ def test_the_example_works_as_a_project(real, host):
     succeeds(real.tt("install", "--project", "--yes"))
     review(real, host)
     assert_the_example_works(real, host)
-    assert not problems(real.doctor("--host", host, "--run", "--yes"))
+    assert not findings_of_note(real.doctor("--host", host, "--run", "--yes"))
 
 
 @posix_only
@@ -184,10 +190,11 @@ def test_the_example_works_as_a_plugin(any_real, host):
     any_real.path("project/tt.toml").unlink()
     review(any_real, host)
     assert assert_the_example_works(any_real, host).model_saw("team-hooks:house-rules")
-    assert not problems(any_real.doctor("--host", host))
+    assert not findings_of_note(any_real.doctor("--host", host))
 
 
 @posix_only
+@pytest.mark.real_host
 def test_an_archive_for_one_host_installs_there(make_machine, host):
     machine = make_machine(hosts={host: NEWEST[host]})
     copy_example(machine)

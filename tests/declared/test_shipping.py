@@ -1,14 +1,13 @@
 """Which files `tt build` ships, and what it may write over."""
 
 import json
-import os
-import shutil
 import sys
 import zipfile
 
 import pytest
 
-from tests.declared.support import GUARD, succeeds
+from tests.declared.support import GUARD, link, succeeds
+from tests.lab.tools import require
 
 KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\n" + "A" * 70 + "\n"
 
@@ -21,17 +20,6 @@ def project(machine, files=None, *, plugin=None, **hook):
     machine.write("project/tt.toml", "\n".join(line for table in lines for line in table))
     for name, text in {"hooks/guard.py": "", **(files or {})}.items():
         machine.write(f"project/{name}", text)
-
-
-def link(machine, name, target):
-    path = machine.path(f"project/{name}")
-    path.parent.mkdir(exist_ok=True)
-    try:
-        path.symlink_to(os.path.normpath(target), (path.parent / target).is_dir())
-    except OSError:
-        pytest.skip("this user cannot make links")
-    if not path.is_symlink():
-        pytest.skip("this system has no links")
 
 
 def build(machine, *flags):
@@ -162,8 +150,7 @@ def test_a_script_brings_what_it_imports(machine, program, files):
     script = next(iter(files))
     project(machine, files | {"setup.py": "", "lib/unused.txt": ""}, script=script)
     assert "setup.py" not in build(machine, "--out", "../out")[0]
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
+    require(program)
     assert machine.run(program, f"../out/{script}").stdout == "found\n"
 
 

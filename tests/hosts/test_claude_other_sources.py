@@ -77,7 +77,7 @@ def test_generated_front_matter(claude, seed):
     assert fired(claude) == ours
 
 
-def problems(machine, *arguments):
+def reported_problems(machine, *arguments):
     machine.fake_host("claude", "2.1.358")
     return [found for found in machine.doctor(*arguments) if found["status"] in ("fail", "error")]
 
@@ -86,12 +86,12 @@ def problems(machine, *arguments):
 def test_a_skills_missing_script_is_named_with_its_line(machine, save):
     text = with_hooks({"PreToolUse": [group('python3 "$CLAUDE_PLUGIN_ROOT/check.py"')]})
     machine.write(SKILL, save(text).encode())
-    [found] = problems(machine)
+    [found] = reported_problems(machine)
     assert (found["id"], found["line"]) == ("script-missing", 6)
     assert "only while skill review is in use" in found["message"]
     assert json.loads(machine.tt("hooks", "--json").stdout)["hooks"][0]["within"] == "skill review"
     machine.write("home/.claude/skills/review/check.py", "")
-    assert not problems(machine)
+    assert not reported_problems(machine)
 
 
 def test_front_matter_is_neither_run_nor_repaired(machine):
@@ -124,6 +124,6 @@ def test_two_skills_may_share_a_hook(machine):
 )
 def test_broken_front_matter_is_a_finding(machine, block, cause):
     machine.write(SKILL, f"---\n{block}---\n")
-    [found] = problems(machine)
+    [found] = reported_problems(machine)
     assert found["id"] == "config-unparseable"
     assert cause in found["message"]

@@ -1,11 +1,8 @@
 """A host's interactive screen, in a tmux server of the test's own."""
 
 import shlex
-import shutil
 import time
 from contextlib import contextmanager
-
-import pytest
 
 from tt_hooks.hosts.claude.fake_model import ClaudeModel, provider_variables
 from tt_hooks.hosts.codex.fake_model import CREDENTIALS, CodexModel, provider_flags
@@ -46,8 +43,7 @@ class Terminal:
 
 @contextmanager
 def interactive(machine, host):
-    if not shutil.which("tmux", path=machine.env["PATH"]):
-        pytest.skip("tmux is not installed")
+    machine.require("tmux")
     model = {"claude": ClaudeModel, "codex": _CodexWithTitles}[host]([], machine.project)
     seed = {"hasCompletedOnboarding": True, "theme": "dark", "customApiKeyResponses": {"approved": [DUMMY_KEY]}}
     machine.write("home/.claude.json", seed)

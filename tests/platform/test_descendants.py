@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from tests.lab.variables import WINDOWS
-from tt_hooks.platform.descendants import descendants_ended
+from tt_hooks.platform.scratch import descendants_ended
 
 SLEEP = [sys.executable, "-c", "import time; time.sleep(60)"]
 DETACH = f"import subprocess as s; print(s.Popen({SLEEP}, env={{}}, start_new_session=True).pid, flush=True); input()"

@@ -14,8 +14,7 @@ import pytest
 from tests.lab import AWKWARD_USER, NEWEST, releases
 from tests.lab.variables import WINDOWS, WINE
 from tests.setups import CLAUDE_PLUGIN_HOOKS, CODEX_HOOKS, group, handler, install, load, statuses, uninstall
-from tests.smoke.support import ALL_OK, python_command, smoke
-from tests.smoke.support import statuses as outcomes
+from tests.smoke.support import ALL_OK, python_command, row_statuses, smoke
 from tt_hooks.hosts.fake_model import Call, Read, Shell
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.processes import run_bounded
@@ -162,7 +161,7 @@ def test_codex_from_npm_is_played_without_node(make_machine):
     shim = machine.write("home/AppData/Roaming/npm/codex.cmd", NPM_SHIM)
     machine.env["PATH"] += f";{shim.parent}"
     install(machine, "--trust", "--host", "codex")
-    assert outcomes(smoke(machine, "codex")) == ALL_OK
+    assert row_statuses(smoke(machine, "codex")) == ALL_OK
 
 
 @pytest.mark.parametrize("host", ["codex", "claude"])

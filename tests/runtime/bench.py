@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 import tt_hooks.runtime
+from tests.lab.variables import WINDOWS
 from tt_hooks.activity import journals
 from tt_hooks.runtime.project import find_project
 
-WINDOWS = sys.platform == "win32"
 PAYLOADS = Path(__file__).parents[1] / "data" / "payloads"
 START = "import sys; sys.path.insert(0, sys.argv[1]); from tt_runtime.hook import main; main(*sys.argv[2:])"
 
-windows_only = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
+LIST_IMPORTS = f"import sys; before = set(sys.modules); {START}; print(); print(*set(sys.modules) - before)"
 
 
 def write(path, content="text\n"):
@@ -98,3 +98,11 @@ def runtime_copy(tmp_path_factory):
 @pytest.fixture
 def bench(tmp_path, runtime_copy):
     return Bench(tmp_path, runtime_copy)
+
+
+def event(name, **more):
+    return {"hook_event_name": name, **more}
+
+
+def imports(bench, payload, host="claude-code"):
+    return set(bench.fire(payload, host, program=LIST_IMPORTS).decode().splitlines()[-1].split())

@@ -4,42 +4,19 @@ import os
 import pytest
 
 from tests.learnings.exams import note_text
-from tests.runtime.bench import add_worktree, tool, write
-from tests.runtime.test_hook import event, imports
+from tests.runtime.bench import add_worktree, event, imports, tool, write
+from tests.runtime.delivery import PROMPT, READ, START, ids, save, told, trust
 from tests.setups import needs_symlinks
 from tt_hooks.runtime import note_folders
 from tt_hooks.runtime.learnings import command_markers, wording
 from tt_hooks.runtime.project import find_project
 
-READ = tool("Read", file_path="docs/a.md")
-START = event("SessionStart", source="startup")
-PROMPT = event("UserPromptSubmit", prompt="why does the stripe webhook fail?")
 STOP = event("Stop")
 ATTENDED = {"CLAUDE_CODE_ENTRYPOINT": "cli"}
 
 
 def key(bench):
     return find_project(str(bench.project)).key
-
-
-def save(bench, id, title="Stripe webhooks need the raw body", folder=None, files=("docs/a.md",), **fields):
-    return write(
-        (folder or bench.project / note_folders.TEAM) / f"{id}.md", note_text(title, files=files, id=id, **fields)
-    )
-
-
-def told(bench, payload, host="claude-code", **options):
-    if not (output := bench.fire(payload, host, **options)):
-        assert bench.failures() == []
-        return ""
-    assert output.isascii()
-    [(name, context)] = [value.values() for value in json.loads(output).values()]
-    assert name == payload["hook_event_name"]
-    return context
-
-
-def ids(*arguments, **options):
-    return [line[1:].partition("]")[0] for line in told(*arguments, **options).splitlines() if line.startswith("[")]
 
 
 def learnings(bench):
@@ -189,17 +166,6 @@ def test_a_worktree_has_its_own_notes(ready):
     desktop = {"CLAUDE_CODE_ENTRYPOINT": "claude-desktop", "CLAUDE_PROJECT_DIR": str(ready.project)}
     assert ids(ready, PROMPT | {"cwd": str(tree)}, env=desktop) == ["branch"]
     assert ids(ready, tool("Read", file_path=str(tree / "docs/a.md")) | {"session_id": "2"}, env=desktop) == ["branch"]
-
-
-def trust(bench, host, folder, verdict=True):
-    if host == "codex":
-        level = "trusted" if verdict else "untrusted"
-        write(bench.home / ".codex/config.toml", f"[projects.{json.dumps(str(folder))}]\ntrust_level = '{level}'\n")
-    else:
-        write(
-            bench.home / ".claude.json",
-            json.dumps({"projects": {folder.as_posix(): {"hasTrustDialogAccepted": verdict}}}),
-        )
 
 
 @pytest.mark.parametrize(("host", "other"), [("codex", "claude-code"), ("claude-code", "codex")])

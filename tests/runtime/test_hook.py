@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from tests.runtime.bench import START, copy_runtime, tool, write
+from tests.runtime.bench import START, copy_runtime, event, imports, tool, write
 from tests.setups import needs_symlinks, posix_only
 from tt_hooks.activity import journals
 from tt_hooks.runtime import health, journal
@@ -13,15 +13,6 @@ from tt_hooks.runtime.project import find_project
 
 READ = tool("Read", file_path="docs/a.md")
 PROBE = b'{"hook_event_name": "TtProbe", "nonce": "abc"}'
-LIST_IMPORTS = f"import sys; before = set(sys.modules); {START}; print(); print(*set(sys.modules) - before)"
-
-
-def event(name, **more):
-    return {"hook_event_name": name, **more}
-
-
-def imports(bench, payload, host="claude-code"):
-    return set(bench.fire(payload, host, program=LIST_IMPORTS).decode().splitlines()[-1].split())
 
 
 def journal_path(bench):

@@ -93,7 +93,7 @@ def test_codex_looks_at_a_limited_number_of_skills_and_at_the_users_first(bench)
 @pytest.mark.parametrize("host", HOST_TYPES, ids=lambda host: host.name)
 def test_the_runtime_gives_a_recorded_event_the_role_that_the_hosts_rules_give_it(host):
     adapter = hosts.adapter_of(host.name)
-    for event in (route.event for route in host.routes):
+    for event in (route.event for route in host.recorded_events):
         role = adapter(Payload({"hook_event_name": event})).role()
         assert role == host.hook_format.events[event].role.value
 

@@ -2,8 +2,8 @@ import unicodedata
 
 import pytest
 
-from tests.runtime.bench import add_worktree, tool, windows_only, write
-from tests.setups import posix_only
+from tests.runtime.bench import add_worktree, tool, write
+from tests.setups import posix_only, windows_only
 from tt_hooks.runtime import paths, system
 from tt_hooks.runtime.project import find_project, locate
 

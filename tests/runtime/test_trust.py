@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.learnings.exams import note_text
-from tests.runtime.bench import tool, write
-from tests.runtime.test_delivery import PROMPT, READ, START, ids, save, trust
-from tests.runtime.test_hook import imports
+from tests.runtime.bench import imports, tool, write
+from tests.runtime.delivery import PROMPT, READ, START, ids, save, trust
 from tests.setups import posix_only
 from tt_hooks.hosts.fake_model import Read
 from tt_hooks.runtime import note_folders

@@ -12,7 +12,7 @@ ALL_OK = dict.fromkeys(STEPS, "ok")
 HOOK_FILES = {"codex": "home/.codex/hooks.json", "claude": "home/.claude/settings.json"}
 
 
-def install(machine, host, trust=True):
+def install_for(machine, host, trust=True):
     done = machine.tt("install", "--yes", "--host", host, *["--trust"] * trust)
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -36,7 +36,7 @@ def smoke_in_process(machine, program):
     return tt_hooks.smoke.smoke(environment, host)
 
 
-def statuses(rows):
+def row_statuses(rows):
     return {step: row["status"] for step, row in rows.items()}
 
 
@@ -55,6 +55,6 @@ def hook_for(machine, event, source, matcher=None):
 def install_beside(machine, host, hooks):
     """Installs tt on a host where the user has these hooks, and trusts them."""
     machine.write(HOOK_FILES[host], hooks)
-    install(machine, host)
+    install_for(machine, host)
     if host == "codex":
         machine.trust_codex_hooks()

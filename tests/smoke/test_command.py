@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.lab import NEWEST, isolation
-from tests.smoke.support import hook_for, install, install_beside
+from tests.smoke.support import hook_for, install_beside, install_for
 from tt_hooks.hosts.fake_model import Shell
 
 
@@ -35,9 +35,10 @@ def test_a_host_that_was_asked_for_must_be_there(machine):
     assert "Found no `codex` on PATH" in done.stderr
 
 
+@pytest.mark.real_host
 def test_a_host_with_only_a_folder_is_not_checked(make_machine):
     machine = make_machine(hosts={"codex": NEWEST["codex"]})
-    install(machine, "codex")
+    install_for(machine, "codex")
     done = machine.tt("smoke", "--yes", "--json")
     assert done.returncode == 0
     rows = json.loads(done.stdout)["steps"]
@@ -61,7 +62,7 @@ def test_an_agent_can_run_it_and_keeps_its_own_history(any_real):
 
 @pytest.mark.skipif(not isolation.ISOLATED, reason="needs namespaces")
 def test_it_says_when_loopback_is_down(real):
-    install(real, "codex")
+    install_for(real, "codex")
     done = real.run("unshare", "--map-root-user", "--net", *real.tt_argv, "smoke", "--yes", "--host", "codex")
     assert done.returncode == 1
     assert "127.0.0.1 cannot be reached" in done.stdout

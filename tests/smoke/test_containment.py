@@ -17,12 +17,12 @@ from tests.smoke.support import (
     ALL_OK,
     HOOK_FILES,
     hook_for,
-    install,
     install_beside,
+    install_for,
     python_command,
+    row_statuses,
     smoke,
     smoke_in_process,
-    statuses,
 )
 from tt_hooks.findings import Status
 from tt_hooks.hosts.smoke import offline_variables
@@ -136,7 +136,7 @@ def test_the_users_provider_hears_nothing(any_real, provider, host):
     set_up_provider(any_real, host, provider.url)
     provider.visits.clear()
     before = any_real.snapshot()
-    assert statuses(smoke(any_real, host)) == ALL_OK
+    assert row_statuses(smoke(any_real, host)) == ALL_OK
     assert provider.visits == []
     assert not any_real.path("home/mark").exists()
     assert SECRET not in any_real.path("home/environment").read_text()
@@ -158,9 +158,9 @@ def test_no_switch_leans_on_the_dead_end_proxy(any_real, provider, host, monkeyp
 
 @each_host
 def test_it_leaves_no_event_transcript_or_scratch_project(any_real, host):
-    install(any_real, host)
+    install_for(any_real, host)
     before = any_real.snapshot()
-    assert statuses(smoke(any_real, host)) == ALL_OK
+    assert row_statuses(smoke(any_real, host)) == ALL_OK
     new = {name: state for name, state in any_real.snapshot().items() if before.get(name) != state}
     assert [name for name in new if name.startswith(("project", ".claude.json")) or name.endswith(".jsonl")] == []
     assert [name for name, state in new.items() if isinstance(state, tuple) and b"This is tt smoke" in state[1]] == []
@@ -186,7 +186,7 @@ def test_a_daemon_that_a_hook_starts_is_ended(real, host):
         "(pathlib.Path.home() / 'pid').write_text(str(child.pid))"
     )
     install_beside(real, host, hook_for(real, "SessionStart", daemon))
-    assert statuses(smoke(real, host)) == ALL_OK
+    assert row_statuses(smoke(real, host)) == ALL_OK
     assert not is_running(saved_pid(real))
 
 

@@ -6,7 +6,7 @@ import plistlib
 import pytest
 
 from tests.lab import NEWEST
-from tests.smoke.support import ALL_OK, STEPS, install, smoke, smoke_in_process, statuses
+from tests.smoke.support import ALL_OK, STEPS, install_for, row_statuses, smoke, smoke_in_process
 from tt_hooks.findings import Status
 from tt_hooks.platform import device_policy
 
@@ -38,7 +38,7 @@ def test_the_host_is_skipped_with_the_setting_and_its_file(machine, host, file, 
     machine.fake_host(host, NEWEST[host])
     written = machine.write(file, content)
     rows = smoke(machine, host)
-    assert statuses(rows) == dict.fromkeys(STEPS, "skip")
+    assert row_statuses(rows) == dict.fromkeys(STEPS, "skip")
     assert named in rows["prompt"]["message"]
     assert rows["prompt"]["file"].endswith(written.name)
 
@@ -57,14 +57,14 @@ def test_the_host_is_skipped_with_the_setting_and_its_file(machine, host, file, 
     ],
 )
 def test_policy_that_leaves_the_overrides_alone_is_no_obstacle(any_real, host, file, content):
-    install(any_real, host)
+    install_for(any_real, host)
     any_real.write(file, content)
     rows = smoke(any_real, host)
-    assert statuses(rows) == ALL_OK, rows
+    assert row_statuses(rows) == ALL_OK, rows
 
 
 def test_policy_that_forbids_hooks_is_a_failure(real):
-    install(real, "codex")
+    install_for(real, "codex")
     real.write("etc/codex/requirements.toml", "allow_managed_hooks_only = true")
     row = smoke(real, "codex")["prompt"]
     assert row["status"] == "fail"

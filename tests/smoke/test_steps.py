@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.lab import HOSTS, NEWEST
-from tests.smoke.support import ALL_OK, HOOK_FILES, STEPS, hook_for, install, install_beside, smoke, statuses
+from tests.smoke.support import ALL_OK, HOOK_FILES, STEPS, hook_for, install_beside, install_for, row_statuses, smoke
 
 ALL_FAIL = dict.fromkeys(STEPS, "fail")
 BLOCK = "print(json.dumps({'decision': 'block', 'reason': 'NOT-TODAY'}))"
@@ -17,6 +17,7 @@ DENY = (
 each_host = pytest.mark.parametrize("host", HOSTS)
 
 
+@pytest.mark.real_host
 def test_both_hosts_pass_under_an_awkward_name(make_machine):
     machine = make_machine(user="Jiří O'B & co (x86)", hosts=NEWEST)
     temporary = machine.write("home/a.b & c/keep", "").parent
@@ -33,22 +34,22 @@ def test_both_hosts_pass_under_an_awkward_name(make_machine):
 @each_host
 def test_a_host_folder_that_was_moved_is_used(real, host):
     real.env.update(CODEX_HOME=real.home / "x", CLAUDE_CONFIG_DIR=real.home / "y")
-    install(real, host)
-    assert statuses(smoke(real, host, env={"CODEX_HOME": "../x", "CLAUDE_CONFIG_DIR": "../y"})) == ALL_OK
+    install_for(real, host)
+    assert row_statuses(smoke(real, host, env={"CODEX_HOME": "../x", "CLAUDE_CONFIG_DIR": "../y"})) == ALL_OK
 
 
 @each_host
 def test_without_an_install_every_step_fails(real, host):
     rows = smoke(real, host)
-    assert statuses(rows) == ALL_FAIL
+    assert row_statuses(rows) == ALL_FAIL
     assert rows["read"]["fix"]["command"] == "tt install"
 
 
 def test_trust_is_not_bypassed(any_real):
     any_real.write(HOOK_FILES["codex"], hook_for(any_real, "SessionStart", "(pathlib.Path.home() / 'fired').touch()"))
-    install(any_real, "codex", trust=False)
+    install_for(any_real, "codex", trust=False)
     rows = smoke(any_real, "codex")
-    assert statuses(rows) == ALL_FAIL
+    assert row_statuses(rows) == ALL_FAIL
     assert "review" in rows["stop"]["message"]
     assert rows["stop"]["file"].endswith("hooks.json")
     assert not any_real.path("home/fired").exists()
@@ -62,7 +63,7 @@ def test_trust_is_not_bypassed(any_real):
     ],
 )
 def test_a_switch_that_silences_hooks_is_named(real, variables, settings, cause):
-    install(real, "claude")
+    install_for(real, "claude")
     real.write(HOOK_FILES["claude"], settings)
     row = smoke(real, "claude", env=variables)["prompt"]
     assert row["status"] == "fail"
@@ -71,10 +72,10 @@ def test_a_switch_that_silences_hooks_is_named(real, variables, settings, cause)
 
 @each_host
 def test_a_missing_runtime_fails_without_blocking(real, host):
-    install(real, host)
+    install_for(real, host)
     shutil.rmtree(real.data / "runtime")
     rows = smoke(real, host)
-    assert statuses(rows) == ALL_FAIL
+    assert row_statuses(rows) == ALL_FAIL
     assert all(row["message"].startswith("Not recorded") for row in rows.values())
 
 
@@ -82,7 +83,7 @@ def test_a_missing_runtime_fails_without_blocking(real, host):
 def test_a_blocked_prompt_names_the_hook(any_real, host):
     install_beside(any_real, host, hook_for(any_real, "UserPromptSubmit", BLOCK))
     rows = smoke(any_real, host)
-    assert list(statuses(rows).values()) == ["ok", "fail", "skip", "skip", "skip"]
+    assert list(row_statuses(rows).values()) == ["ok", "fail", "skip", "skip", "skip"]
     assert rows["prompt"]["message"].startswith("The prompt was blocked")
     [suspect] = rows["prompt"]["hooks"]
     assert suspect.endswith("UserPromptSubmit.py")
@@ -92,54 +93,54 @@ def test_a_blocked_prompt_names_the_hook(any_real, host):
 def test_a_denied_edit_fails_that_step_alone(any_real, host):
     install_beside(any_real, host, hook_for(any_real, "PreToolUse", DENY, matcher="Edit"))
     rows = smoke(any_real, host)
-    assert statuses(rows) == ALL_OK | {"edit": "fail"}
+    assert row_statuses(rows) == ALL_OK | {"edit": "fail"}
     assert "NOT-TODAY" in rows["edit"]["message"]
 
 
 def test_output_that_a_hook_keeps_from_the_model_counts_as_blocked(real):
     install_beside(real, "codex", hook_for(real, "PostToolUse", BLOCK))
-    assert statuses(smoke(real, "codex")) == ALL_OK | {"read": "fail", "edit": "fail"}
+    assert row_statuses(smoke(real, "codex")) == ALL_OK | {"read": "fail", "edit": "fail"}
 
 
 @each_host
 def test_a_stop_hook_that_loops_fails(any_real, host):
     install_beside(any_real, host, hook_for(any_real, "Stop", BLOCK))
     rows = smoke(any_real, host)
-    assert statuses(rows) == ALL_OK | {"stop": "fail"}
+    assert row_statuses(rows) == ALL_OK | {"stop": "fail"}
     assert "again and again" in rows["stop"]["message"]
 
 
 @each_host
 def test_a_stop_hook_that_asks_once_is_a_warning(real, host):
     install_beside(real, host, hook_for(real, "Stop", f"if not json.load(sys.stdin)['stop_hook_active']: {BLOCK}"))
-    assert statuses(smoke(real, host)) == ALL_OK | {"stop": "warn"}
+    assert row_statuses(smoke(real, host)) == ALL_OK | {"stop": "warn"}
 
 
 def test_hooks_that_ask_the_model_do_not_use_up_the_script(any_real):
     judges = [{"type": kind, "prompt": "Is this fine?"} for kind in ("prompt", "agent")]
     install_beside(any_real, "claude", {"hooks": {"PreToolUse": [{"hooks": judges}], "Stop": [{"hooks": judges}]}})
-    assert statuses(smoke(any_real, "claude")) == ALL_OK
+    assert row_statuses(smoke(any_real, "claude")) == ALL_OK
 
 
 def test_a_default_agent_without_the_tools_is_set_aside(any_real):
     any_real.write("home/.claude/agents/finder.md", "---\nname: finder\ndescription: Finds\ntools: Grep\n---\nFind.")
     install_beside(any_real, "claude", {"agent": "finder"})
-    assert statuses(smoke(any_real, "claude")) == ALL_OK
+    assert row_statuses(smoke(any_real, "claude")) == ALL_OK
 
 
 def test_a_kind_that_is_not_captured_is_not_checked(real):
     real.env["TT_HOME"] = real.home / "tt"
-    install(real, "codex")
+    install_for(real, "codex")
     real.write("home/tt/config.toml", "[capture]\nread = false\n")
-    assert statuses(smoke(real, "codex")) == ALL_OK | {"read": "skip"}
+    assert row_statuses(smoke(real, "codex")) == ALL_OK | {"read": "skip"}
 
 
 def test_a_host_that_will_not_start_is_quoted(real):
-    install(real, "codex")
+    install_for(real, "codex")
     config = real.path("home/.codex/config.toml")
     config.write_bytes(b"model_reasoning_summary = 7\n" + config.read_bytes())
     rows = smoke(real, "codex")
-    assert list(statuses(rows).values()) == ["fail", "skip", "skip", "skip", "skip"]
+    assert list(row_statuses(rows).values()) == ["fail", "skip", "skip", "skip", "skip"]
     assert "config.toml" in rows["session-start"]["message"]
 
 

@@ -69,7 +69,7 @@ class Toy(Host):
     title = "Toy"
     labels = ("toy",)
     newest_tested = Version("1.0.0")
-    routes = (RecordedEvent("Begin", 10), RecordedEvent("AfterTool", 10, tools=("open_file",)))
+    recorded_events = (RecordedEvent("Begin", 10), RecordedEvent("AfterTool", 10, tools=("open_file",)))
     distribution = Distribution("toy", "toy", "toy", own_folders=(), desktop_folders=())
     folder_variable = "TOY_HOME"
     variable_prefix = "TOY_"

@@ -17,7 +17,7 @@ from tt_hooks.runtime.switches import CAPTURE_KINDS, switched_off
 OUTCOMES = ("pass", "fail", "unknown")
 
 
-class Usage(str, Enum):
+class UseStatus(str, Enum):
     USED = "used"
     UNUSED = "unused"
     ALWAYS_LOADED = "always-loaded"
@@ -36,11 +36,11 @@ class Capture:
     is_off_now: bool
 
     @property
-    def without_events(self) -> Usage:
+    def without_events(self) -> UseStatus:
         """What it means that something left no event of this kind."""
         if self.sessions_on:
-            return Usage.UNUSED
-        return Usage.CAPTURE_DISABLED if self.sessions_off or self.is_off_now else Usage.NO_DATA
+            return UseStatus.UNUSED
+        return UseStatus.CAPTURE_DISABLED if self.sessions_off or self.is_off_now else UseStatus.NO_DATA
 
     @property
     def per_session(self) -> float | None:
@@ -73,7 +73,7 @@ class FileStats:
     last_used: float | None = None
     heat: float = 0
     is_doc: bool = False
-    usage: Usage = Usage.USED
+    usage: UseStatus = UseStatus.USED
     """Whether it was read."""
 
 
@@ -102,7 +102,7 @@ class NamedStats:
     name: str
     uses: int
     last_used: float | None
-    usage: Usage = Usage.USED
+    usage: UseStatus = UseStatus.USED
     file: Path | None = None
     title: str | None = None
 
@@ -131,14 +131,14 @@ class Stats:
     def sessions(self) -> int:
         return sum(host.sessions for host in self.hosts)
 
-    def docs(self, *usages: Usage) -> list[FileStats]:
+    def docs(self, *usages: UseStatus) -> list[FileStats]:
         return [file for file in self.files if file.is_doc and file.usage in usages]
 
     @property
     def doc_coverage(self) -> float | None:
         """The share of docs that were read. None unless some session would have seen a read."""
-        judged = self.docs(Usage.USED, Usage.UNUSED)
-        return len(self.docs(Usage.USED)) / len(judged) if judged and self.capture["read"].sessions_on else None
+        judged = self.docs(UseStatus.USED, UseStatus.UNUSED)
+        return len(self.docs(UseStatus.USED)) / len(judged) if judged and self.capture["read"].sessions_on else None
 
 
 def compute_stats(environment: Environment, summary: Summary, since: float | None = None) -> Stats:
@@ -162,7 +162,7 @@ def compute_stats(environment: Environment, summary: Summary, since: float | Non
         personas=[agent for agent in agents if agent.file],
         other_agents=[agent for agent in agents if not agent.file],
         skills=_named(uses["skill"], catalog.skills, "skill", sessions),
-        learnings=_learnings(uses["learning"], catalog.learnings, Usage.UNUSED if had_hooks else Usage.NO_DATA),
+        learnings=_learnings(uses["learning"], catalog.learnings, UseStatus.UNUSED if had_hooks else UseStatus.NO_DATA),
         days=summary.days,
     )
 
@@ -187,13 +187,13 @@ def _host(summary: Summary, label: str, sessions: _Sessions) -> HostStats:
 
 
 def _files(
-    uses: Mapping[str, Mapping[str, Use]], catalog: ProjectCatalog, without_events: Usage, now: float
+    uses: Mapping[str, Mapping[str, Use]], catalog: ProjectCatalog, without_events: UseStatus, now: float
 ) -> list[FileStats]:
     files, never = [], Use()
     # A search often names a folder, so it alone does not make a path a file.
     for path in {*uses["read"], *uses["edit"], *catalog.docs}:
         read, edit, search = (uses[kind].get(path, never) for kind in ("read", "edit", "search"))
-        usage = Usage.USED if read.count else without_events
+        usage = UseStatus.USED if read.count else without_events
         file = FileStats(
             path,
             reads=read.count,
@@ -202,7 +202,7 @@ def _files(
             last_used=max(read.last, edit.last) or None,
             heat=heat_of(read.weight, now),
             is_doc=path in catalog.docs,
-            usage=Usage.ALWAYS_LOADED if path in catalog.always_loaded else usage,
+            usage=UseStatus.ALWAYS_LOADED if path in catalog.always_loaded else usage,
         )
         files.append(file)
     return sorted(files, key=lambda file: (-file.heat, -file.edits, file.path))
@@ -217,7 +217,7 @@ def _named(uses: Mapping[str, Use], defined: list[Definition], kind: str, sessio
     return _most_used_first(entries)
 
 
-def _learnings(uses: Mapping[str, Use], titles: Mapping[str, str], without_events: Usage) -> list[NamedStats]:
+def _learnings(uses: Mapping[str, Use], titles: Mapping[str, str], without_events: UseStatus) -> list[NamedStats]:
     entries = [NamedStats(id, use.count, use.last, title=titles.get(id)) for id, use in uses.items()]
     entries += (NamedStats(id, 0, None, without_events, title=title) for id, title in titles.items() if id not in uses)
     return _most_used_first(entries)

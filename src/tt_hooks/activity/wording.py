@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import datetime
 
-from tt_hooks.activity.stats import Capture, HostStats, NamedStats, Stats, Usage
+from tt_hooks.activity.stats import Capture, HostStats, NamedStats, Stats, UseStatus
 from tt_hooks.wording import age
 
 
@@ -14,7 +14,11 @@ def period(stats: Stats) -> str:
 
 
 def last_use(entry: NamedStats, now: float, never: str = "never used") -> str:
-    texts = {Usage.UNUSED: never, Usage.CAPTURE_DISABLED: Usage.CAPTURE_DISABLED.value, Usage.NO_DATA: "no data"}
+    texts = {
+        UseStatus.UNUSED: never,
+        UseStatus.CAPTURE_DISABLED: UseStatus.CAPTURE_DISABLED.value,
+        UseStatus.NO_DATA: "no data",
+    }
     return texts.get(entry.usage) or age(entry.last_used, now)
 
 
@@ -22,7 +26,7 @@ def counted(host: HostStats, kind: str) -> str:
     """A host's number of events of one kind. A zero is only shown where something could have been counted."""
     if host.kinds[kind]:
         return f"{host.kinds[kind]:,}"
-    return {Usage.UNUSED: "0", Usage.CAPTURE_DISABLED: "off"}.get(host.capture[kind].without_events, "-")
+    return {UseStatus.UNUSED: "0", UseStatus.CAPTURE_DISABLED: "off"}.get(host.capture[kind].without_events, "-")
 
 
 def outcomes(host: HostStats) -> str:
@@ -32,7 +36,7 @@ def outcomes(host: HostStats) -> str:
 
 
 def why_no_doc_is_unread(reads: Capture) -> str:
-    if reads.without_events is Usage.NO_DATA:
+    if reads.without_events is UseStatus.NO_DATA:
         return "No session was recorded, so no doc is called unread."
     return "Reads are capture-disabled in every session, so no doc is called unread."
 

@@ -8,7 +8,7 @@ from tt_hooks.cli.console import Console, Styled
 from tt_hooks.doctor.runner import Verdict
 from tt_hooks.errors import place
 from tt_hooks.findings import Finding, Id, Status
-from tt_hooks.redaction import Command, Verbatim
+from tt_hooks.redaction import CommandLine, Verbatim
 from tt_hooks.wording import count
 
 _INDENT = " " * 6
@@ -62,7 +62,7 @@ def finding_as_json(found: Finding) -> dict[str, Any]:
         "line": found.line,
         "message": found.message,
         "fix": found.fix and {"text": found.fix.text, "command": _fix_command(found)},
-        "hook": found.hook and Command(found.hook),
+        "hook": found.hook and CommandLine(found.hook),
         "evidence": found.evidence,
     }
 
@@ -86,11 +86,11 @@ def _command(console: Console, found: Finding, verbose: bool) -> list[Styled]:
     if not found.hook or (found.id in (Id.TRUST, Id.RUNTIME) and not verbose):
         return []
     # Masked before it is cut, since half a secret is no longer recognised.
-    text = console.safe(Command(found.hook))
+    text = console.safe(CommandLine(found.hook))
     return ["  ", text if verbose or len(text) <= _LONGEST_COMMAND else Verbatim(f"{text[:_LONGEST_COMMAND]}...")]
 
 
 def _fix_command(found: Finding) -> str | None:
     if found.fix and found.fix.command:
-        return Command(found.fix.command)
+        return CommandLine(found.fix.command)
     return "tt doctor --fix" if found.fix and found.fix.repair else None

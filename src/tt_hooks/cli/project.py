@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from tt_hooks.cli.caveats import caveats_as_json, show_caveats
-from tt_hooks.cli.consent import carry_out
+from tt_hooks.cli.consent import carry_out, plan_as_json, show_diff, show_plan
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Status
 from tt_hooks.hosts import all_hosts

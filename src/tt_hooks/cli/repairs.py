@@ -4,9 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from tt_hooks.changes.undo_log import BACKUPS
-from tt_hooks.cli.consent import carry_out, changes_files
+from tt_hooks.cli.consent import carry_out, changes_files, plan_as_json, show_diff, show_plan
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.plans import plan_as_json, show_diff, show_plan
 from tt_hooks.doctor.repairs import Repairs, repair_in_rounds
 from tt_hooks.doctor.runner import Report
 from tt_hooks.environment import Environment

@@ -1,9 +1,8 @@
 """The doctor's verdict on each host in a word or two, for the watch view and the report."""
 
-from tt_hooks.activity.health import Health
 from tt_hooks.doctor.runner import run_checks
 from tt_hooks.environment import Environment
-from tt_hooks.findings import Finding, Id, Status
+from tt_hooks.findings import Finding, Health, Id, Status
 from tt_hooks.wording import count
 
 

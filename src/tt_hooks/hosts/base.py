@@ -61,7 +61,7 @@ class Host(ABC):
     labels: tuple[str, ...]
     """The `host` values of the events that it produces."""
     newest_tested: Version
-    routes: tuple[RecordedEvent, ...]
+    recorded_events: tuple[RecordedEvent, ...]
     distribution: Distribution
     folder_variable: str
     variable_prefix: str

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tt_hooks.documents import Document, KeyPath
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.platform.shells import Shell
-from tt_hooks.redaction import Command
+from tt_hooks.redaction import CommandLine
 from tt_hooks.runtime import hosts as adapters
 
 
@@ -133,11 +133,11 @@ class RegisteredHook(HookDefinition):
         if self.command is None:
             return self.summary
         if self.args is None:
-            return Command(self.command)
+            return CommandLine(self.command)
         # No shell reads these, so a ~ in them is only a character.
         program = repr(self.command) if self.command.startswith("~") else self.command
         arguments = (repr(arg) if not arg or " " in arg or arg.startswith("~") else arg for arg in self.args)
-        return Command(" ".join([program, *arguments]))
+        return CommandLine(" ".join([program, *arguments]))
 
     def drop(self, reason: Id) -> None:
         self.dropped_by = self.dropped_by or reason

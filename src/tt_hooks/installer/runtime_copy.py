@@ -19,7 +19,7 @@ from tt_hooks.changes.plan import Link, Owner, Plan, content_of
 from tt_hooks.environment import Environment
 from tt_hooks.installer.receipt import Receipt
 from tt_hooks.manifests.own_hook import STUB_NAME, OwnHook
-from tt_hooks.platform.windows import cmd_path
+from tt_hooks.platform.shells import cmd_path
 from tt_hooks.runtime.system import is_link, names_in
 
 FOLDER = "runtime"

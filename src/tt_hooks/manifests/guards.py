@@ -13,7 +13,7 @@ from tt_hooks.hosts.formats import Answers, HookCommand
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.program import NODE, PYTHON, anchored
 from tt_hooks.manifests.relays import EXEC_RELAYS, first_posix_relay, posix_relay
-from tt_hooks.platform.quoting import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
+from tt_hooks.platform.shells import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
 
 # Given a missing script, Python exits 2, which hosts take as "block". So the script is opened from inside.
 _EXEC_GUARDS = {

@@ -38,7 +38,7 @@ class OwnHook(NamedTuple):
 
     def hooks(self, host: Host) -> list[Hook]:
         command = self.command(host.name)
-        routes = (route for route in host.routes if route.event in host.events)
+        routes = (route for route in host.recorded_events if route.event in host.events)
         return [Hook(NAME, route.event, route.matcher, command, route.timeout) for route in routes]
 
     @property

@@ -6,7 +6,7 @@ the whole command before it. Each takes a denial in JSON as it is.
 
 from tt_hooks.hosts.formats import Answers
 from tt_hooks.manifests.program import NODE, PYTHON
-from tt_hooks.platform.quoting import posix_word
+from tt_hooks.platform.shells import posix_word
 
 EXEC_RELAYS = {
     # Without -I, the session's folder could supply these modules.

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from tt_hooks.platform.quoting import powershell_word
+from tt_hooks.platform.shells import powershell_word
 
 MARK = "Written by `tt install`"
 

@@ -13,7 +13,7 @@ from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.guards import BaseFolder, first_guarded, guarded, in_folder, windows_program_names
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.program import PYTHON
-from tt_hooks.platform.quoting import BATCH_SHIMS, hidden_from_powershell
+from tt_hooks.platform.shells import BATCH_SHIMS, hidden_from_powershell
 
 DEFAULT_TIMEOUT = 60
 

@@ -33,7 +33,7 @@ class MacOS(Posix):
     @contextmanager
     def process_family(self, pid: int) -> Iterator[None]:
         """macOS hides the environment of its own programs, so a variable cannot mark every daemon."""
-        from tt_hooks.platform.descendants import descendants_ended
+        from tt_hooks.platform.scratch import descendants_ended
 
         with super().process_family(pid), descendants_ended(pid):
             yield

@@ -5,7 +5,7 @@ import shlex
 from subprocess import list2cmdline
 from typing import NamedTuple
 
-from tt_hooks.platform.quoting import hidden_from_powershell, posix_word, powershell_word
+from tt_hooks.platform.shells import hidden_from_powershell, posix_word, powershell_word
 from tt_hooks.runtime.hook import STATUS_LINE
 
 _GUARD = " 2>/dev/null || true"

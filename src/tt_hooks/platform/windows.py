@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tt_hooks.platform.base import T
-from tt_hooks.platform.shells import Dialect, Shell
+from tt_hooks.platform.shells import Dialect, Shell, cmd_path
 from tt_hooks.runtime.system import read
 
 _CREATE_NO_WINDOW = 0x08000000
@@ -124,7 +124,3 @@ class Windows:
 def is_in_use(error: OSError) -> bool:
     """Windows will not replace or delete a file that is open."""
     return getattr(error, "winerror", None) in (_ACCESS_DENIED, _SHARING_VIOLATION)
-
-
-def cmd_path(variables: Mapping[str, str]) -> str:
-    return variables.get("SYSTEMROOT", r"C:\Windows") + r"\System32\cmd.exe"

@@ -8,7 +8,7 @@ from tt_hooks.doctor.analysis.verdicts import can_start
 from tt_hooks.doctor.checks import commands, windows
 from tt_hooks.hosts.claude import ClaudeCode
 from tt_hooks.platform.linux import Linux
-from tt_hooks.platform.quoting import hidden_from_powershell
+from tt_hooks.platform.shells import hidden_from_powershell
 from tt_hooks.platform.windows import Windows
 
 CMD_GUARD = r'C:\Windows\System32\cmd.exe /d /c echo --% >nul & if exist "a.py" py "a.py" 2>nul & exit 0'

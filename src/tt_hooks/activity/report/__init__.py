@@ -11,15 +11,15 @@ from pathlib import Path
 from tt_hooks import __version__
 from tt_hooks.activity import wording
 from tt_hooks.activity.folders import INDEX, private_folder, report_file
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.report import sections
 from tt_hooks.activity.report.charts import activity, heat_tree
 from tt_hooks.activity.report.markup import Content, Html, tag
-from tt_hooks.activity.stats import Stats, Usage
+from tt_hooks.activity.stats import Stats, UseStatus
 from tt_hooks.changes.plan import require_inside
 from tt_hooks.changes.privileges import hand_over, refuse_root_at
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
+from tt_hooks.findings import Health
 from tt_hooks.platform.pipes import open_without_waiting
 from tt_hooks.runtime import system
 from tt_hooks.runtime.storage import Replacement
@@ -122,7 +122,7 @@ def _save_privately(environment: Environment, page: bytes) -> Path:
 
 def _empty_text(stats: Stats, kind: str, claim: str) -> str:
     """Makes the claim only if some session could have shown otherwise."""
-    texts = {Usage.UNUSED: claim, Usage.CAPTURE_DISABLED: "Not known: capture-disabled in every session."}
+    texts = {UseStatus.UNUSED: claim, UseStatus.CAPTURE_DISABLED: "Not known: capture-disabled in every session."}
     return texts.get(stats.capture[kind].without_events, "Nothing was recorded.")
 
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from math import ceil
 
 from tt_hooks.activity.report.markup import Content, Html, tag
-from tt_hooks.activity.stats import Stats, Usage
+from tt_hooks.activity.stats import Stats, UseStatus
 from tt_hooks.activity.tally import HALF_LIFE_DAYS, share
 from tt_hooks.activity.tree import Node, tree_of
 from tt_hooks.wording import DAY, age, count
@@ -15,7 +15,11 @@ _WEEK = 7
 _MOST_FILES = 5000
 _ROWS_OPEN = 28
 _SIBLINGS_SHOWN = 6
-_BADGES = {Usage.UNUSED: "unread", Usage.ALWAYS_LOADED: "always loaded", Usage.CAPTURE_DISABLED: "capture-disabled"}
+_BADGES = {
+    UseStatus.UNUSED: "unread",
+    UseStatus.ALWAYS_LOADED: "always loaded",
+    UseStatus.CAPTURE_DISABLED: "capture-disabled",
+}
 
 
 def activity(stats: Stats) -> Content:

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from tt_hooks.activity import wording
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.report.markup import Content, Html, tag
-from tt_hooks.activity.stats import HostStats, NamedStats, Stats, Usage
+from tt_hooks.activity.stats import HostStats, NamedStats, Stats, UseStatus
 from tt_hooks.errors import place
-from tt_hooks.findings import Finding, Status
+from tt_hooks.findings import Finding, Health, Status
 from tt_hooks.wording import age
 
 _MARKS = {Status.OK: "✓", Status.WARN: "!", Status.FAIL: "✕"}
@@ -66,16 +65,16 @@ def _host(host: HostStats) -> Html:
 
 
 def _is_known(host: HostStats, kind: str) -> bool:
-    return host.capture[kind].without_events is not Usage.NO_DATA
+    return host.capture[kind].without_events is not UseStatus.NO_DATA
 
 
 def unread_docs(stats: Stats) -> Content:
-    if stats.docs(Usage.CAPTURE_DISABLED, Usage.NO_DATA):
+    if stats.docs(UseStatus.CAPTURE_DISABLED, UseStatus.NO_DATA):
         return tag("p.empty", wording.why_no_doc_is_unread(stats.capture["read"]))
-    paths = sorted(file.path for file in stats.docs(Usage.UNUSED))
+    paths = sorted(file.path for file in stats.docs(UseStatus.UNUSED))
     if not paths:
-        return tag("p.empty", "Every doc was read." if stats.docs(Usage.USED) else "There are no docs to read.")
-    judged = stats.docs(Usage.USED, Usage.UNUSED)
+        return tag("p.empty", "Every doc was read." if stats.docs(UseStatus.USED) else "There are no docs to read.")
+    judged = stats.docs(UseStatus.USED, UseStatus.UNUSED)
     basis = f"{len(paths):,} of {len(judged):,} docs, apart from those that a host loads by itself."
     return _collapsed([tag("div.item", tag("code", path)) for path in paths]), tag("p.note", basis)
 

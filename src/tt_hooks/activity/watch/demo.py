@@ -4,11 +4,10 @@ import time
 from datetime import datetime, timezone
 from itertools import cycle
 
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import Event, time_text
-from tt_hooks.activity.stats import FileStats, Usage
+from tt_hooks.activity.stats import FileStats, UseStatus
 from tt_hooks.activity.watch.state import WatchState
-from tt_hooks.findings import Status
+from tt_hooks.findings import Health, Status
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.wording import DAY
 
@@ -55,10 +54,12 @@ class Demo:
         self._steps = cycle((kind.name, step) for kind, turn in zip(HOST_TYPES, cycle(_TURNS)) for step in turn)
         self._due = 0.0
 
-    def board(self) -> WatchState:
+    def initial_state(self) -> WatchState:
         yesterday = time.time() - DAY
         files = (
-            FileStats(path, reads, last_used=yesterday, heat=reads) if reads else FileStats(path, usage=Usage.UNUSED)
+            FileStats(path, reads, last_used=yesterday, heat=reads)
+            if reads
+            else FileStats(path, usage=UseStatus.UNUSED)
             for path, reads in _READS.items()
         )
         return WatchState("shop", {file.path: file for file in files}, is_demo=True)

@@ -11,12 +11,11 @@ from contextlib import suppress
 from rich.console import Console, Group
 from rich.live import Live
 
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import Event
 from tt_hooks.activity.watch.state import Order, WatchState
 from tt_hooks.activity.watch.theme import Theme
 from tt_hooks.activity.watch.view import draw
-from tt_hooks.findings import Status
+from tt_hooks.findings import Health, Status
 from tt_hooks.platform.keyboard import DOWN, ESCAPE, HANG_UP, UP, keyboard
 
 POLL_SECONDS = 0.25

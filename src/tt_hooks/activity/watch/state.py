@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
-from tt_hooks.activity.stats import FileStats, Stats, Usage
+from tt_hooks.activity.stats import FileStats, Stats, UseStatus
 from tt_hooks.activity.tally import storable
+from tt_hooks.findings import Health
 
 FEED_LENGTH = 200
 HIGHLIGHT_SECONDS = 10
@@ -60,7 +60,7 @@ class WatchState:
         if path and kind in ("read", "edit"):
             file = replace(self.files.get(path) or FileStats(path), last_used=time)
             if kind == "read":
-                self.files[path] = replace(file, reads=file.reads + 1, heat=file.heat + 1, usage=Usage.USED)
+                self.files[path] = replace(file, reads=file.reads + 1, heat=file.heat + 1, usage=UseStatus.USED)
             else:
                 self.files[path] = replace(file, edits=file.edits + 1)
             self.highlights[path] = (kind, time)

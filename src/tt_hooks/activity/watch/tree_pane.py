@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from tt_hooks.activity.stats import FileStats, Usage
+from tt_hooks.activity.stats import FileStats, UseStatus
 from tt_hooks.activity.tally import share
 from tt_hooks.activity.tree import Node, tree_of
 from tt_hooks.activity.watch.state import Order, WatchState, folders_first
@@ -15,7 +15,11 @@ _FLASH_SECONDS = 2
 _COUNT_WIDTH = 6
 _WIDE = 48
 _HEAT_STYLES = (BLUE, TEAL, GREEN, AMBER, RED)
-_UNUSED_LABELS = {Usage.UNUSED: "unread", Usage.ALWAYS_LOADED: "always loaded", Usage.CAPTURE_DISABLED: "not captured"}
+_UNUSED_LABELS = {
+    UseStatus.UNUSED: "unread",
+    UseStatus.ALWAYS_LOADED: "always loaded",
+    UseStatus.CAPTURE_DISABLED: "not captured",
+}
 
 
 class TreePane:

@@ -4,11 +4,11 @@ from itertools import islice
 
 from rich.text import Text
 
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
 from tt_hooks.activity.watch.state import WatchState
 from tt_hooks.activity.watch.theme import AMBER, KIND_STYLES, OUTCOME_STYLES, STATUS_STYLES, VIOLET, Theme
 from tt_hooks.activity.watch.tree_pane import TreePane
+from tt_hooks.findings import Health
 from tt_hooks.wording import age
 
 _SIDE_BY_SIDE = 96

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tt_hooks.activity.folders import private_file
-from tt_hooks.activity.watch.terminals import Job, Launcher, launchers
+from tt_hooks.activity.watch.launchers import Job, Launcher, launchers
 from tt_hooks.environment import Environment
 from tt_hooks.platform import search_path
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tt_hooks.cli.console import JSON_SCHEMA, Console
-from tt_hooks.cli.filters import mention_left_behind
+from tt_hooks.cli.history import mention_left_behind
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.environment import Environment
 from tt_hooks.learnings import asking

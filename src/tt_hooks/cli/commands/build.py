@@ -6,15 +6,14 @@ from pathlib import Path
 import click
 
 from tt_hooks.cli.caveats import caveats_as_json, show_caveats
-from tt_hooks.cli.consent import carry_out, changes_files
+from tt_hooks.cli.consent import carry_out, changes_files, show_plan
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
-from tt_hooks.cli.plans import show_plan
 from tt_hooks.cli.project import named_hosts
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Status
 from tt_hooks.installer.declared import load_project
-from tt_hooks.platform.quoting import posix_word
+from tt_hooks.platform.shells import posix_word
 from tt_hooks.plugins.build import plan_build, target_of
 from tt_hooks.wording import count
 

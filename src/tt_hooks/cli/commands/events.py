@@ -9,7 +9,7 @@ import click
 
 from tt_hooks.activity.journals import Event, read_events, subject_of, time_of
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.filters import check_readable, label_option, since_option, why_empty
+from tt_hooks.cli.history import check_readable, label_option, since_option, why_empty
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.environment import Environment
 from tt_hooks.redaction import mask_secrets

@@ -2,10 +2,9 @@
 
 import click
 
-from tt_hooks.cli.consent import carry_out, changes_files
+from tt_hooks.cli.consent import carry_out, changes_files, plan_as_json, show_plan
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, json_option, tt_command, yes_option
-from tt_hooks.cli.plans import plan_as_json, show_plan
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Status
 from tt_hooks.learnings import titles

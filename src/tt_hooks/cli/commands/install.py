@@ -5,10 +5,9 @@ from typing import Any
 import click
 
 from tt_hooks.cli.caveats import caveats_as_json, show_caveats
-from tt_hooks.cli.consent import agreed, apply, changes_files
+from tt_hooks.cli.consent import agreed, apply, changes_files, plan_as_json, show_plan
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
-from tt_hooks.cli.plans import plan_as_json, show_plan
 from tt_hooks.cli.project import check_project, install_project, named_hosts
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, place

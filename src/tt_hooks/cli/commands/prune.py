@@ -7,7 +7,7 @@ import click
 
 from tt_hooks.activity.pruning import plan_pruning, project_keys, prune
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.filters import check_readable, moment
+from tt_hooks.cli.history import check_readable, moment
 from tt_hooks.cli.options import json_option, tt_command, yes_option
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError

@@ -9,7 +9,7 @@ import click
 from tt_hooks.activity.report import render, save
 from tt_hooks.cli.commands.stats import chosen_stats
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.filters import label_option, since_option
+from tt_hooks.cli.history import label_option, since_option
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.cli.streams import writing_to
 from tt_hooks.doctor.health import read_health

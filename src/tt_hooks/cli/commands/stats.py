@@ -9,10 +9,10 @@ import click
 from tt_hooks.activity import wording
 from tt_hooks.activity.index import Summary, summarise
 from tt_hooks.activity.journals import LEARNING_KINDS, time_text
-from tt_hooks.activity.stats import OUTCOMES, Capture, FileStats, HostStats, NamedStats, Stats, Usage, compute_stats
+from tt_hooks.activity.stats import OUTCOMES, Capture, FileStats, HostStats, NamedStats, Stats, UseStatus, compute_stats
 from tt_hooks.activity.tally import share
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.filters import check_readable, label_option, since_option, why_empty
+from tt_hooks.cli.history import check_readable, label_option, since_option, why_empty
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.cli.streams import progress_bar
 from tt_hooks.cli.tables import Column, show_table
@@ -110,11 +110,11 @@ def _show_files(console: Console, stats: Stats, limit: int | None) -> None:
 
 
 def _show_unread(console: Console, stats: Stats, limit: int | None) -> None:
-    if stats.docs(Usage.CAPTURE_DISABLED, Usage.NO_DATA):
+    if stats.docs(UseStatus.CAPTURE_DISABLED, UseStatus.NO_DATA):
         _section(console, "Unread docs", _LIST, [[wording.why_no_doc_is_unread(stats.capture["read"])]])
     elif stats.doc_coverage is not None:
-        paths = sorted(file.path for file in stats.docs(Usage.UNUSED))
-        title = f"Unread docs: {len(paths):,} of {len(stats.docs(Usage.USED, Usage.UNUSED)):,}"
+        paths = sorted(file.path for file in stats.docs(UseStatus.UNUSED))
+        title = f"Unread docs: {len(paths):,} of {len(stats.docs(UseStatus.USED, UseStatus.UNUSED)):,}"
         _section(console, title, _LIST, [[path] for path in paths[:limit]] or [["Every doc was read."]], len(paths))
 
 
@@ -145,7 +145,7 @@ def _as_json(stats: Stats) -> dict[str, Any]:
         "capture": {kind: _capture_as_json(capture) for kind, capture in stats.capture.items()},
         "hosts": [_host_as_json(host) for host in stats.hosts],
         "files": [_file_as_json(file) for file in stats.files],
-        "unread_docs": sorted(file.path for file in stats.docs(Usage.UNUSED)),
+        "unread_docs": sorted(file.path for file in stats.docs(UseStatus.UNUSED)),
         "doc_coverage": _rounded(stats.doc_coverage),
         "personas": [_named_as_json(entry) | {"file": entry.file} for entry in stats.personas],
         "other_agents": [_named_as_json(entry) for entry in stats.other_agents],
@@ -185,7 +185,7 @@ def _file_as_json(file: FileStats) -> dict[str, Any]:
         "last_used": _time(file.last_used),
         "heat": _rounded(file.heat),
         "doc": file.is_doc,
-        "status": {Usage.USED: "read", Usage.UNUSED: "unread"}.get(file.usage, file.usage.value),
+        "status": {UseStatus.USED: "read", UseStatus.UNUSED: "unread"}.get(file.usage, file.usage.value),
     }
 
 

@@ -3,10 +3,9 @@
 import click
 
 from tt_hooks.changes.undo_log import BACKUPS
-from tt_hooks.cli.consent import agreed, apply, changes_files
+from tt_hooks.cli.consent import agreed, apply, changes_files, plan_as_json, show_plan
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
-from tt_hooks.cli.plans import plan_as_json, show_plan
 from tt_hooks.cli.project import named_hosts, uninstall_project
 from tt_hooks.environment import Environment
 from tt_hooks.hosts import HOST_NAMES

@@ -6,25 +6,25 @@ from contextlib import suppress
 
 import click
 
-from tt_hooks.activity.health import Health
 from tt_hooks.activity.journals import Event, journal_folder
 from tt_hooks.activity.stats import compute_stats
 from tt_hooks.activity.watch import screen
 from tt_hooks.activity.watch.demo import Demo
 from tt_hooks.activity.watch.follower import Follower
+from tt_hooks.activity.watch.launchers import Job, lines_to_type
 from tt_hooks.activity.watch.state import FEED_LENGTH, WatchState
-from tt_hooks.activity.watch.terminals import Job, lines_to_type
 from tt_hooks.activity.watch.window import WindowStatus, open_window, view_lock
 from tt_hooks.cli.commands.events import show_event
 from tt_hooks.cli.commands.stats import read_summary
 from tt_hooks.cli.console import Console
-from tt_hooks.cli.filters import check_readable
+from tt_hooks.cli.history import check_readable
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.environment import Environment
+from tt_hooks.findings import Health
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.installer.own_command import own_command
 from tt_hooks.platform.pipes import is_terminal, pause_while_read
-from tt_hooks.redaction import Command
+from tt_hooks.redaction import CommandLine
 
 _DEMO = "demo"
 _LINES_OF_BACKLOG = 10
@@ -75,7 +75,7 @@ def command(environment: Environment, console: Console, window: bool, demo: bool
 def _show_view(environment: Environment, is_demo: bool) -> None:
     if is_demo:
         demo = Demo()
-        screen.run(demo.board(), demo.poll, demo.health)
+        screen.run(demo.initial_state(), demo.poll, demo.health)
         return
     summary = read_summary(environment)
     follower = Follower(journal_folder(environment.data_folder, environment.project), summary.offsets)
@@ -116,7 +116,7 @@ def _open_window(environment: Environment, console: Console, name: str, demo: bo
     if sys.stdout.encoding == "ascii":
         argv.append("--ascii")
     result = open_window(environment, Job("tt watch", [*argv, "--unless-open"], _INHERITED), name)
-    lines = [Command(line) for line in lines_to_type(environment, argv)]
+    lines = [CommandLine(line) for line in lines_to_type(environment, argv)]
     failures = f" Tried: {', '.join(result.failed)}." if result.failed else ""
     messages = {
         WindowStatus.OPENED: f"Opened tt watch in {result.terminal}. Press q there to close it.",

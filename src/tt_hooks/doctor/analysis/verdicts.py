@@ -15,7 +15,7 @@ from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import SIMPLIFY
 from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.manifests.labels import Origin
-from tt_hooks.platform.quoting import is_hidden_from_powershell
+from tt_hooks.platform.shells import is_hidden_from_powershell
 
 _ABSENCES = (Id.SCRIPT_MISSING, Id.PROGRAM_MISSING)
 _ABOUT_A_SCRIPT = (Id.SCRIPT_MISSING, Id.SCRIPT_NOT_EXECUTABLE, Id.SCRIPT_CRLF)

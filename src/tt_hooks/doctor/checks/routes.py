@@ -15,7 +15,7 @@ from tt_hooks.installer import ownership
 
 def check(context: HostContext) -> Iterator[Finding]:
     host, own = context.host, context.own_hooks
-    recorded = [each for each in host.routes if each.event in host.events]
+    recorded = [each for each in host.recorded_events if each.event in host.events]
     loaded = [hook for hook in own if not hook.dropped_by]
     findings = list(_dropped(context))
     if gaps := [gap for wanted in recorded if (gap := _gap(context, wanted, own))]:

@@ -41,7 +41,7 @@ class ClaudeCode(Host):
     program = DISTRIBUTION.program
     labels = adapter_of(rules.NAME).LABELS
     newest_tested = rules.NEWEST_TESTED
-    routes = rules.RECORDED_EVENTS
+    recorded_events = rules.RECORDED_EVENTS
     folder_variable = "CLAUDE_CONFIG_DIR"
     variable_prefix = "CLAUDE_"
     provider_variables = "(ANTHROPIC|CLAUDE)_|CLAUDECODE$"

@@ -34,7 +34,7 @@ class Codex(Host):
     program = DISTRIBUTION.program
     labels = adapter_of(rules.NAME).LABELS
     newest_tested = rules.NEWEST_TESTED
-    routes = rules.RECORDED_EVENTS
+    recorded_events = rules.RECORDED_EVENTS
     folder_variable = "CODEX_HOME"
     variable_prefix = "CODEX_"
     provider_variables = "(OPENAI|CODEX)_"

@@ -15,8 +15,7 @@ from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
-from tt_hooks.platform.quoting import BATCH_SHIMS
-from tt_hooks.platform.shells import Dialect
+from tt_hooks.platform.shells import BATCH_SHIMS, Dialect
 
 _STATEMENT = r"(?:^|[;&|({\n]|\b(?:then|else|exec)\s)[^\S\n]*"
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"`\\]|[`\\]"(?!\s|$)|[`\\])*\"""")

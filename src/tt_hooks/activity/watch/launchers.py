@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tt_hooks.environment import Environment
-from tt_hooks.platform.quoting import posix_word, powershell_word
-from tt_hooks.platform.windows import cmd_path
+from tt_hooks.platform.shells import cmd_path, posix_word, powershell_word
 
 _ITERM = """on run argv
   tell application "iTerm"
