@@ -82,6 +82,19 @@ class Id(str, Enum):
     PATH_NOT_PORTABLE = "path-not-portable"
     COMMAND_NOT_ANALYSED = "command-not-analysed"
 
+    # It starts and cannot do its job
+    GUARD_CANNOT_BLOCK = "guard-cannot-block"
+    PAYLOAD_KEY_UNKNOWN = "payload-key-unknown"
+    OUTPUT_UNHEARD = "output-unheard"
+    DEVICE_UNAVAILABLE = "device-unavailable"
+    WORKTREE_HOOK_NO_PATH = "worktree-hook-no-path"
+    MATCHER_MATCHES_EVERYTHING = "matcher-matches-everything"
+    FAILED_RECENTLY = "failed-recently"
+    HOST_DISAGREES = "host-disagrees"
+    CROSS_CHECK = "cross-check"
+    HOOK_CHANGED = "hook-changed"
+    STATUS_LINE_SHADOWED = "status-line-shadowed"
+
     # It starts and misbehaves
     RUN_CRASHES = "run-crashes"
     RUN_BLOCKS = "run-blocks"
