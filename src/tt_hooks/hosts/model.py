@@ -118,6 +118,10 @@ class RegisteredHook(HookDefinition):
     """The id of the finding that keeps the host from running it unreviewed."""
     merged_into: "RegisteredHook | None" = None
     """An equal hook that the host runs in its place when both match."""
+    name: str = ""
+    """Short, stable and unique among the host's hooks; the doctor gives it."""
+    owner: str | None = None
+    """The plugin, package or file that put it there."""
 
     @property
     def active(self) -> bool:
