@@ -202,6 +202,9 @@ class Finding:
     evidence: tuple[str, ...] = ()
     hook: str | None = None
     """The command of the hook that it is about."""
+    name: str | None = None
+    owner: str | None = None
+    """Those of that hook."""
 
 
 @dataclass(frozen=True)

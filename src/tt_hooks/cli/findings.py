@@ -63,6 +63,8 @@ def finding_as_json(found: Finding) -> dict[str, Any]:
         "message": found.message,
         "fix": found.fix and {"text": found.fix.text, "command": _fix_command(found)},
         "hook": found.hook and CommandLine(found.hook),
+        "name": found.name,
+        "owner": found.owner,
         "evidence": found.evidence,
     }
 

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tt_hooks.config import Config
+from tt_hooks.doctor.names import name_hooks
+from tt_hooks.documents import KeyPath
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
@@ -33,6 +35,31 @@ class HostContext:
     is_uninstalled_plugin: bool = False
     """Whether the hooks are those of one plugin, checked for its author."""
     _answers: dict[str, Answer | None] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        loaded = self.loaded
+        name_hooks(loaded.hooks, self.environment, [host.folder for host in (self.host, *self.known_hosts)])
+        loaded.findings = [self._named(found) for found in loaded.findings]
+
+    def _named(self, found: Finding) -> Finding:
+        """What was found during loading is older than the names."""
+        hook = self.hook_of(found)
+        return replace(found, name=hook.name, owner=hook.owner) if hook else found
+
+    def hook_of(self, found: Finding) -> RegisteredHook | None:
+        """The hook that a finding is about, if it is about one."""
+        if found.name:
+            return self._by_name.get(found.name)
+        places = ((found.file, found.keys[:length]) for length in range(len(found.keys), 0, -1))
+        return next((self._by_place[place] for place in places if place in self._by_place), None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, RegisteredHook]:
+        return {hook.name: hook for hook in self.loaded.hooks}
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[Path | None, KeyPath], RegisteredHook]:
+        return {(hook.source.path, hook.keys): hook for hook in self.loaded.hooks}
 
     @cached_property
     def own_hooks(self) -> list[RegisteredHook]:
