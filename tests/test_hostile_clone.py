@@ -103,6 +103,14 @@ def test_a_build_does_not_follow_the_clones_link(clone, flags):
     assert clone.snapshot() == before
 
 
+@posix_only
+def test_nor_where_the_home_is_a_repository(clone):
+    clone.path("project/.git").rename(clone.path("home/.git"))
+    clone.path("home/.claude/skills").mkdir()
+    clone.path("project/dist").symlink_to("../.claude/skills")
+    assert "dist: it leads out of the project" in clone.tt("build").stderr
+
+
 @pytest.mark.parametrize("text", ["<!-- @AGENTS.md -->\n", "~~~\n@AGENTS.md\n~~~\n", "`@AGENTS.md`\n"])
 def test_an_import_that_loads_nothing_does_not_count(machine, text):
     file = machine.write("project/CLAUDE.md", text)

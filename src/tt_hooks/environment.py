@@ -38,6 +38,10 @@ class Environment:
     def root(self) -> Path:
         return Path(self.project.root)
 
+    def project_around(self, folder: Path) -> Path:
+        """What that folder's links may not lead out of. A repository of dotfiles does not vouch for all of the home."""
+        return folder if self.home.resolve().is_relative_to(self.root) else self.root
+
     @cached_property
     def folders_from_root(self) -> list[Path]:
         """The project's root, the current folder, and every folder between them."""

@@ -76,6 +76,14 @@ def test_a_matcher_that_missed_its_tools_is_renewed(old):
     assert groups(old, CODEX_FILE)[-1]["matcher"] == "^(mcp__my_docs__.*)$"
 
 
+def test_one_that_guards_other_tools_too_keeps_its_trust(old):
+    edit(old, "project/tt.toml", '"mcp__docs"', '"shell", "mcp__my-docs"')
+    edit(old, CODEX_FILE, "mcp__docs", "Bash|mcp__my-docs")
+    before = old.path(CODEX_FILE).read_bytes()
+    assert "misses some of" in " ".join(succeeds(old.tt("install", "--project", "--yes")).stdout.split())
+    assert old.path(CODEX_FILE).read_bytes() == before
+
+
 @posix_only
 def test_the_users_own_entry_for_codex_stays(machine):
     machine.fake_host("codex", "0.177.3")

@@ -77,5 +77,7 @@ def test_uninstalling_gives_back_the_same_bytes(user, upgrade):
     for line in ("uninstall --project --yes", "init --undo --yes", "uninstall --yes --purge"):
         _succeed(user, line)
     assert _outside_tt(user) == user.before
-    [kept] = [path for path in user.data.rglob("*") if not path.is_dir() and path.name != "install.lock"]
+    [kept] = [
+        path for path in user.data.rglob("*") if not path.is_dir() and path.name not in ("install.lock", "owner.json")
+    ]
     assert "I like tabs." in kept.read_text()

@@ -81,6 +81,12 @@ def user_hooks(
 def _keep_trust(result: Translation, host: Host, entries: list[RegisteredHook]) -> None:
     for declared, hook in result.hooks.items():
         kept = result.hooks[declared] = keeping_trust(host, hook, entries)
+        if kept.matcher != hook.matcher:
+            text = (
+                f"Its entry stays as it was reviewed, but misses some of {hook.matcher}. For a newer form, delete the "
+                "entry and install again; it then guards nothing until each teammate has reviewed it."
+            )
+            result.caveats.append(Caveat(declared, host, text))
         if needs_full_language(kept.command):
             text = (
                 "Its entry stays as it was reviewed, but cannot start in PowerShell's constrained language mode. "

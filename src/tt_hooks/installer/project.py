@@ -127,7 +127,7 @@ def _require_own_file(there: Environment, host: Host, path: Path) -> None:
         raise TtError(f"it holds your own {host.title} settings, not a project's", file=path, hint=hint)
     if real == path:
         return
-    require_inside(there.root, path)
+    require_inside(there.project_around(there.cwd), path)
     names = (name for kind in HOST_TYPES for name in (kind.project_format.file, kind.project_format.local_file) if name)
     for other in (there.cwd / name for name in names):
         if other != path and Path(os.path.realpath(other)) == real:

@@ -173,6 +173,8 @@ def _posix(declared: Declaration, base_folder: BaseFolder, *, is_first_form: boo
     if declared.script:
         steps.append(f"tt_script={place(declared.script)}")
         steps.append(f'[ -{"f" if declared.runner else "x"} "$tt_script" ] || {give_up(declared.script)}')
+        if declared.runner and not is_first_form:
+            steps.append(f'[ -r "$tt_script" ] || {give_up(declared.script)}')
         words.append('"$tt_script"')
     steps += (f"[ -e {place(path)} ] || {give_up(path)}" for path in declared.files)
     searches = [f"command -v {posix_word(name)}" for name in program_names(declared)]

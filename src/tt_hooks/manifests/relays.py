@@ -9,16 +9,18 @@ from tt_hooks.manifests.program import NODE, PYTHON
 from tt_hooks.platform.shells import posix_word
 
 EXEC_RELAYS = {
-    # Without -I, the session's folder could supply these modules.
+    # Without -I, the session's folder could supply these modules. Python exits 2 on a script that it cannot read.
     PYTHON: (
         "-I",
         "-S",
         "-c",
-        "import os, subprocess, sys; _, denial, *words = sys.argv; os.path.isfile(words[0]) or sys.exit(); "
+        "import os, subprocess, sys; _, denial, *words = sys.argv; "
+        "os.path.isfile(words[0]) and os.access(words[0], os.R_OK) or sys.exit(); "
         "done = subprocess.run([sys.executable, '-X', 'utf8', *words], capture_output=True); "
-        "denies = done.returncode == 2 and not done.stdout.startswith(b'{'); "
-        "reason = denies and __import__('json').dumps(done.stderr.decode(errors='replace').strip())[1:-1]; "
-        "sys.stdout.buffer.write((denial % reason).encode() if reason else done.stdout); "
+        "reason = done.stderr.decode(errors='replace').strip(); "
+        "denies = done.returncode == 2 and (reason or not done.stdout.startswith(b'{')); "
+        "text = denies and __import__('json').dumps(reason or 'Denied by ' + os.path.basename(words[0]))[1:-1]; "
+        "sys.stdout.buffer.write((denial % text).encode() if denies else done.stdout); "
         "sys.stderr.buffer.write(done.stderr); sys.exit(done.returncode)",
     ),
     NODE: (
@@ -26,9 +28,10 @@ EXEC_RELAYS = {
         "const [, denial, ...words] = process.argv; if (!require('fs').existsSync(words[0])) process.exit(); "
         "const done = require('child_process').spawnSync(process.execPath, words, "
         "{ stdio: ['inherit', 'pipe', 'pipe'], maxBuffer: Infinity }); "
-        "const denies = done.status === 2 && !String(done.stdout).startsWith('{'); "
-        "const reason = denies && JSON.stringify(String(done.stderr).trim()).slice(1, -1); "
-        "process.stdout.write(reason ? denial.replace('%s', () => reason) : done.stdout); "
+        "const reason = String(done.stderr).trim(); "
+        "const denies = done.status === 2 && (reason || !String(done.stdout).startsWith('{')); "
+        "const text = JSON.stringify(reason || 'Denied by ' + require('path').basename(words[0])).slice(1, -1); "
+        "process.stdout.write(denies ? denial.replace('%s', () => text) : done.stdout); "
         "process.stderr.write(done.stderr); process.exitCode = done.status === null ? 1 : done.status",
         "--",
     ),
@@ -68,8 +71,9 @@ def _denying(command: str, answers: Answers, denial: str, default_reason: str) -
     if answers.ignores_exit_2:
         steps.append(f"[ $tt_status != 2 ] || {{ {ours}; exit {status}; }}")
     else:
-        its_own = f"{_OUTPUT} | sed '$d'"
-        steps.append(f"case $tt_status:$tt_output in (2:'{{'*) {its_own}; exit 2;; (2:*) {ours}; exit 2;; esac")
+        # Without a reason on stderr, JSON of its own may hold one.
+        its_own, unexplained = f"{_OUTPUT} | sed '$d'", f"2:'{{'*{posix_word(default_reason)}*"
+        steps.append(f"case $tt_status:$tt_output in ({unexplained}) {its_own}; exit 2;; (2:*) {ours}; exit 2;; esac")
     if answers.ignored_denials:
         found = f"{_OUTPUT} | grep -Eq {posix_word(answers.ignored_denials)}"
         steps.append(f"if {found}; then {_printing(denial, '$tt_output')}; exit {status}; fi")

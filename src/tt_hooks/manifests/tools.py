@@ -70,3 +70,8 @@ def matcher_of(patterns: Iterable[str]) -> str | None:
     """Hosts compare a list of plain names exactly, but search with anything else as a regex."""
     listed = "|".join(dict.fromkeys(patterns))
     return (listed or None) if re.fullmatch(r"[\w|]*", listed) else f"^({listed})$"
+
+
+def patterns_in(matcher: str | None) -> set[str]:
+    """The reverse of `matcher_of`."""
+    return set((matcher or "").removeprefix("^(").removesuffix(")$").split("|"))

@@ -151,9 +151,13 @@ def as_written(host: Host, hook: Hook, entries: list[RegisteredHook]) -> Hook:
 
 
 def keeping_trust(host: Host, hook: Hook, entries: list[RegisteredHook]) -> Hook:
-    """A new command would switch the hook off until its next review. Only a matcher that missed tools is worth that."""
-    if host.trust and hook.first_form:
-        kept = replace(hook, command=hook.first_form.command)
-        if is_written(host, kept, entries):
-            return kept
+    """Any change would switch the hook off until its next review, so only an entry that never fires is renewed."""
+    first = hook.first_form
+    if not (host.trust and first):
+        return hook
+    kept = replace(hook, command=first.command)
+    if is_written(host, kept, entries):
+        return kept
+    if is_written(host, first, entries) and tools.patterns_in(first.matcher) & tools.patterns_in(hook.matcher):
+        return replace(kept, matcher=first.matcher)
     return hook

@@ -53,9 +53,10 @@ def target_of(
     about = project.plugin
     named = (out or project.path.parent / DIST / ("" if as_zip else about.name)).absolute()
     target = Path(os.path.realpath(named))
+    boundary = environment.project_around(project.path.parent)
     for link in (named, *named.parents):
-        if is_link(str(link)) and Path(os.path.realpath(link.parent)).is_relative_to(environment.root):
-            require_inside(environment.root, link)
+        if is_link(str(link)) and Path(os.path.realpath(link.parent)).is_relative_to(boundary):
+            require_inside(boundary, link)
     if as_zip and (target.suffix.lower() != ".zip" or target.is_dir()):
         return target / ("-".join([about.name, about.version, *sorted(host_names)]) + ".zip")
     return target
