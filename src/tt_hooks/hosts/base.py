@@ -28,7 +28,10 @@ from tt_hooks.hosts.model import (
 
 if TYPE_CHECKING:
     from tt_hooks.hosts.io import HookIO
+    from tt_hooks.hosts.listing import HookLister
+    from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.smoke import SmokeDriver
+    from tt_hooks.hosts.switches import Switches
 
 Position = tuple[str, int, int]
 """An event, a group's index under it, and a handler's index in that group."""
@@ -155,6 +158,24 @@ class Host(ABC):
     def load_plugin(self, plugin: Plugin) -> LoadedHooks:
         """What it would load from this plugin alone, installed or not."""
         return LoadedHooks()
+
+    def load_project(self) -> LoadedHooks:
+        """What it would load from the project's shared files alone, were they trusted."""
+        return LoadedHooks()
+
+    def lister(self) -> "HookLister | None":
+        """How to ask the installed program which hooks it loads."""
+        return None
+
+    def script_rules(self) -> "ScriptRules | None":
+        """What a hook's script can count on. Without it, scripts are not read."""
+        return None
+
+    def switches(self) -> "Switches":
+        """The settings that switch its hooks off."""
+        from tt_hooks.hosts.switches import Switches
+
+        return Switches()
 
     def smoke_driver(self) -> "SmokeDriver | None":
         """How to run one turn against a fake model."""

@@ -1,5 +1,6 @@
 """What hooks, a project and a plugin look like to a host. None of it depends on the version that is installed."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -188,6 +189,10 @@ class HookFormat(ABC):
     def starts_alike(self, registered: RegisteredHook, hook: Hook) -> bool:
         handler = self.write(hook)
         return all(registered.handler.get(name) == handler.get(name) for name in self.start_fields())
+
+    def definition(self, hook: RegisteredHook) -> str:
+        """All that the entry says, however its file is laid out."""
+        return json.dumps([hook.event, hook.matcher, hook.handler], sort_keys=True, default=str)
 
     def identity(self, hook: RegisteredHook) -> str:
         """Equal for handlers that differ in nothing but the timeout."""

@@ -152,7 +152,8 @@ class RegisteredHook(HookDefinition):
         source = self.source
         if source.within:
             message += f" That holds only while {source.within} is in use."
-        return replace(source.finding(id, status, self.keys, message, fix), evidence=evidence, hook=self.text)
+        found = source.finding(id, status, self.keys, message, fix)
+        return replace(found, evidence=evidence, hook=self.text, name=self.name or None, owner=self.owner)
 
 
 @dataclass

@@ -13,7 +13,7 @@ from tt_hooks.hosts.claude.launch import chosen_git_bash, through_powershell
 from tt_hooks.hosts.claude.loading import ClaudeLoader
 from tt_hooks.hosts.claude.rules import DISTRIBUTION
 from tt_hooks.hosts.claude.sessions import running_sessions
-from tt_hooks.hosts.claude.settings import forbids_folder_plugins, policy_files
+from tt_hooks.hosts.claude.settings import forbids_folder_plugins, policy_files, settings_files
 from tt_hooks.hosts.claude.skills import SKILL_FILE
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
@@ -30,7 +30,10 @@ from tt_hooks.platform.shells import Dialect, Shell
 from tt_hooks.runtime.hosts import adapter_of
 
 if TYPE_CHECKING:
+    from tt_hooks.hosts.listing import HookLister
+    from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.smoke import SmokeDriver
+    from tt_hooks.hosts.switches import Switches
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "TT_SESSION_ID")
 
@@ -135,6 +138,27 @@ class ClaudeCode(Host):
         as_plugin, in_settings = self.install_targets(name)
         takes_plugin = self.rules_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
         return as_plugin if takes_plugin else in_settings
+
+    def load_project(self) -> LoadedHooks:
+        from tt_hooks.hosts.claude.project import ClaudeProjectLoader
+
+        return ClaudeProjectLoader(self.environment, self.environment.no_folder, self.rules_version, self.events).load()
+
+    def lister(self) -> "HookLister":
+        from tt_hooks.hosts.claude.listing import ClaudeLister
+
+        return ClaudeLister(self)
+
+    def script_rules(self) -> "ScriptRules":
+        from tt_hooks.hosts.claude.payloads import SCRIPT_RULES
+
+        return SCRIPT_RULES
+
+    def switches(self) -> "Switches":
+        from tt_hooks.hosts.claude.switches import ClaudeSwitches
+
+        files = settings_files(self.environment, self.folder, self.rules_version)
+        return ClaudeSwitches(files, self._loader().load_settings)
 
     def smoke_driver(self) -> "SmokeDriver":
         from tt_hooks.hosts.claude.smoke import ClaudeSmokeDriver

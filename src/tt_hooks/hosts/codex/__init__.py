@@ -25,7 +25,10 @@ from tt_hooks.runtime.hosts import adapter_of
 from tt_hooks.runtime.hosts.codex_skills import PROJECT_FOLDERS
 
 if TYPE_CHECKING:
+    from tt_hooks.hosts.listing import HookLister
+    from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.smoke import SmokeDriver
+    from tt_hooks.hosts.switches import Switches
 
 
 class Codex(Host):
@@ -92,6 +95,27 @@ class Codex(Host):
             reason = f"Codex {self.version} is older than {rules.OLDEST_TESTED}, the first whose hook rules tt knows."
             raise TtError(reason, hint="Update Codex.")
         return self.install_targets(name)[0]
+
+    def load_project(self) -> LoadedHooks:
+        from tt_hooks.hosts.codex.project import CodexProjectLoader
+
+        loader = CodexProjectLoader(self.environment, self.environment.no_folder, self.rules_version, self.events)
+        return loader.load(self.trust)
+
+    def lister(self) -> "HookLister":
+        from tt_hooks.hosts.codex.listing import CodexLister
+
+        return CodexLister(self)
+
+    def script_rules(self) -> "ScriptRules":
+        from tt_hooks.hosts.codex.payloads import SCRIPT_RULES
+
+        return SCRIPT_RULES
+
+    def switches(self) -> "Switches":
+        from tt_hooks.hosts.codex.switches import CodexSwitches
+
+        return CodexSwitches(self.trust.file)
 
     def smoke_driver(self) -> "SmokeDriver":
         from tt_hooks.hosts.codex.smoke import CodexSmokeDriver

@@ -171,7 +171,12 @@ def review(
         if record.get("enabled") is False:
             hook.drop(Id.HOOKS_DISABLED)
             message = f"This {hook.event} hook is switched off by `enabled = false` in {trust.file}."
-            yield hook.finding(Id.HOOKS_DISABLED, Status.WARN, message, Fix("Switch it on under /hooks in Codex."))
+            yield hook.finding(
+                Id.HOOKS_DISABLED,
+                Status.WARN,
+                message,
+                Fix("Switch it on with `tt hooks on`, or under /hooks in Codex."),
+            )
             continue
         if key in in_use:
             pinned = record.get("trusted_content_hash")
