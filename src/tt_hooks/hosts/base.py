@@ -29,6 +29,7 @@ from tt_hooks.hosts.model import (
 if TYPE_CHECKING:
     from tt_hooks.hosts.io import HookIO
     from tt_hooks.hosts.listing import HookLister
+    from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.smoke import SmokeDriver
     from tt_hooks.hosts.switches import Switches
@@ -176,6 +177,18 @@ class Host(ABC):
         from tt_hooks.hosts.switches import Switches
 
         return Switches()
+
+    def commands_in_settings(self, loaded: LoadedHooks) -> "list[OtherCommand]":
+        """Status lines, notifiers and helpers."""
+        return []
+
+    def servers(self, loaded: LoadedHooks) -> "list[OtherCommand]":
+        """MCP servers, and whatever else plugins start. These take more files to find."""
+        return []
+
+    def other_commands(self, loaded: LoadedHooks) -> "list[OtherCommand]":
+        """Everything but hooks that its configuration would start."""
+        return [*self.commands_in_settings(loaded), *self.servers(loaded)]
 
     def smoke_driver(self) -> "SmokeDriver | None":
         """How to run one turn against a fake model."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tt_hooks.documents import Document, KeyPath
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.platform.shells import Shell
+from tt_hooks.platform.shells import Shell, posix_word
 from tt_hooks.redaction import CommandLine
 from tt_hooks.runtime import hosts as adapters
 
@@ -167,9 +167,22 @@ class LoadedHooks:
     """What the host's settings add to every hook's environment."""
     own_variables: dict[str, str] = field(default_factory=dict)
     """The same, less what the project's settings add."""
+    settings: list[Source] = field(default_factory=list)
+    """The settings files that it accepts, lowest precedence first, with those of an untrusted project."""
+    plugins: list[Plugin] = field(default_factory=list)
+    """Those that are enabled, with or without hooks."""
 
 
 _PASSES_ON_EXIT_2 = "\n; if (-not $?) { if ($LASTEXITCODE -eq 2) { exit 2 }; exit 1 }"
+NO_SESSION = "00000000-0000-4000-8000-000000000000"
+"""Stands for the session's id among a launch's variables."""
+
+
+class Refusal(NamedTuple):
+    """Why a host does not even start a command: it cannot fill in one of its placeholders."""
+
+    cause: str
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -187,11 +200,22 @@ class Launch:
     """Whether the hook asks for bash on a Windows that has none, and so is never started."""
     fails_closed: bool = False
     """Whether any failure blocks because Windows has no Git Bash, although the hook did not ask for that."""
+    prefix: str = ""
+    """Shell text for a program that is started instead, and given the command as one argument."""
+    varying: frozenset[str] = frozenset()
+    """Variables and placeholders whose value only a real session has."""
+    refusal: Refusal | None = None
+
+    def in_session(self, id: str) -> "Launch":
+        variables = {name: id if value == NO_SESSION else value for name, value in self.variables.items()}
+        return replace(self, variables=variables)
 
     @property
     def invocation(self) -> list[str] | str:
         if self.args is not None:
             return [self.command, *self.args]
+        if self.prefix:
+            return self.shell.invocation(f"{self.prefix} {posix_word(self.command)}")
         if self.keeps_exit_2:
             return self.shell.invocation(self.command + _PASSES_ON_EXIT_2)
         return self.shell.invocation(self.command)

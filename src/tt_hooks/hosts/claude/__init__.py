@@ -31,6 +31,7 @@ from tt_hooks.runtime.hosts import adapter_of
 
 if TYPE_CHECKING:
     from tt_hooks.hosts.listing import HookLister
+    from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.smoke import SmokeDriver
     from tt_hooks.hosts.switches import Switches
@@ -159,6 +160,16 @@ class ClaudeCode(Host):
 
         files = settings_files(self.environment, self.folder, self.rules_version)
         return ClaudeSwitches(files, self._loader().load_settings)
+
+    def commands_in_settings(self, loaded: LoadedHooks) -> "list[OtherCommand]":
+        from tt_hooks.hosts.claude.other_commands import in_settings
+
+        return in_settings(loaded)
+
+    def servers(self, loaded: LoadedHooks) -> "list[OtherCommand]":
+        from tt_hooks.hosts.claude.other_commands import servers
+
+        return servers(self.environment, self.folder, loaded)
 
     def smoke_driver(self) -> "SmokeDriver":
         from tt_hooks.hosts.claude.smoke import ClaudeSmokeDriver

@@ -53,12 +53,14 @@ class ClaudeLoader(SourceLoader):
             document = self.read(path, "Claude Code refuses to start" if stops else None)
             if document and self._load_file(source := Source(NAME, scope, document)):
                 sources.append(source)
+        self.loaded.settings += sources
         return Layers(sources)
 
     def _load_plugins(self, layers: Layers) -> None:
         winners: dict[str, Plugin] = {}
         for plugin, listing in list(plugins.marketplace_plugins(self, self._folder, layers, self._environment)):
             winners[plugin.id.partition("@")[0]] = plugin
+            self.loaded.plugins.append(plugin)
             if listing:
                 self._load_listed_plugin(plugin, listing)
             else:
@@ -73,6 +75,8 @@ class ClaudeLoader(SourceLoader):
     def _load_folder_plugin(self, plugin: Plugin, layers: Layers) -> None:
         hooks = self.load_plugin(plugin)
         source = layers.decider("enabledPlugins", plugin.id)
+        if layers.value("enabledPlugins", plugin.id) is not False:
+            self.loaded.plugins.append(plugin)
         if hooks and self._version < FOLDER_PLUGINS_SINCE:
             message = f"Claude Code {self._version} silently skips plugins in the skills folder."
             fix = Fix(f"Update it to {FOLDER_PLUGINS_SINCE} or later.")

@@ -26,6 +26,7 @@ from tt_hooks.runtime.hosts.codex_skills import PROJECT_FOLDERS
 
 if TYPE_CHECKING:
     from tt_hooks.hosts.listing import HookLister
+    from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.smoke import SmokeDriver
     from tt_hooks.hosts.switches import Switches
@@ -116,6 +117,16 @@ class Codex(Host):
         from tt_hooks.hosts.codex.switches import CodexSwitches
 
         return CodexSwitches(self.trust.file)
+
+    def commands_in_settings(self, loaded: LoadedHooks) -> "list[OtherCommand]":
+        from tt_hooks.hosts.codex.other_commands import in_settings
+
+        return in_settings(loaded)
+
+    def servers(self, loaded: LoadedHooks) -> "list[OtherCommand]":
+        from tt_hooks.hosts.codex.other_commands import servers
+
+        return servers(loaded)
 
     def smoke_driver(self) -> "SmokeDriver":
         from tt_hooks.hosts.codex.smoke import CodexSmokeDriver

@@ -61,6 +61,7 @@ class CodexLoader(Loader):
         return self.loaded
 
     def load_plugin(self, plugin: Plugin) -> None:
+        self.loaded.plugins.append(plugin)
         first_hook, first_finding = len(self.loaded.hooks), len(self.loaded.findings)
         tables = list(plugins.hook_tables(self, plugin))
         for table in tables:
@@ -87,7 +88,8 @@ class CodexLoader(Loader):
     def _load_config(self, path: Path, scope: Scope) -> Document | None:
         if document := self._read_config(path):
             self._configs.append(document)
-            self._load_table(Source(NAME, scope, document))
+            self.loaded.settings.append(source := Source(NAME, scope, document))
+            self._load_table(source)
         return document
 
     def _load_hooks_file(self, path: Path, scope: Scope, plugin: Plugin | None = None) -> None:
@@ -150,6 +152,7 @@ class CodexLoader(Loader):
         aside = CodexLoader(self._environment, self._folder, self._version, self.events)
         aside._load_folder(folder, Scope.PROJECT)
         self.loaded.hooks += aside.loaded.hooks
+        self.loaded.settings += aside.loaded.settings
         self.loaded.findings += (
             replace(found, message=f"Once the folder is trusted: {found.message}") for found in aside.loaded.findings
         )
