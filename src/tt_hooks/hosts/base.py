@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from tt_hooks.hosts.listing import HookLister
     from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
+    from tt_hooks.hosts.records import SessionRecords
     from tt_hooks.hosts.smoke import SmokeDriver
     from tt_hooks.hosts.switches import Switches
 
@@ -192,6 +193,10 @@ class Host(ABC):
 
     def smoke_driver(self) -> "SmokeDriver | None":
         """How to run one turn against a fake model."""
+        return None
+
+    def records(self) -> "SessionRecords | None":
+        """What it wrote down of this project's sessions."""
         return None
 
     def current_session(self) -> str | None:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from tt_hooks.hosts.listing import HookLister
     from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
+    from tt_hooks.hosts.records import SessionRecords
     from tt_hooks.hosts.smoke import SmokeDriver
     from tt_hooks.hosts.switches import Switches
 
@@ -175,6 +176,11 @@ class ClaudeCode(Host):
         from tt_hooks.hosts.claude.smoke import ClaudeSmokeDriver
 
         return ClaudeSmokeDriver(self.environment, self.folder)
+
+    def records(self) -> "SessionRecords":
+        from tt_hooks.hosts.claude.records import ClaudeRecords
+
+        return ClaudeRecords(self.environment, self.folder)
 
     def current_session(self) -> str | None:
         return next(filter(None, map(self.environment.variables.get, _SESSION_VARIABLES)), None)

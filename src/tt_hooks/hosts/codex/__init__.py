@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tt_hooks.hosts.listing import HookLister
     from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
+    from tt_hooks.hosts.records import SessionRecords
     from tt_hooks.hosts.smoke import SmokeDriver
     from tt_hooks.hosts.switches import Switches
 
@@ -132,6 +133,11 @@ class Codex(Host):
         from tt_hooks.hosts.codex.smoke import CodexSmokeDriver
 
         return CodexSmokeDriver(self.environment, self.folder)
+
+    def records(self) -> "SessionRecords":
+        from tt_hooks.hosts.codex.records import CodexRecords
+
+        return CodexRecords(self.environment, self.folder)
 
     def current_session(self) -> str | None:
         return self.environment.variables.get("CODEX_SESSION_ID") or None
