@@ -42,6 +42,11 @@ class Environment:
         """What that folder's links may not lead out of. A repository of dotfiles does not vouch for all of the home."""
         return folder if self.home.resolve().is_relative_to(self.root) else self.root
 
+    @property
+    def no_folder(self) -> Path:
+        """Never created, so a host that is given it for its own folder finds no user's files."""
+        return self.data_folder / "no-host-folder"
+
     @cached_property
     def folders_from_root(self) -> list[Path]:
         """The project's root, the current folder, and every folder between them."""

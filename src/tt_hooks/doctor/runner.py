@@ -1,7 +1,7 @@
 """Runs the checks."""
 
 import traceback
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -98,15 +98,18 @@ def run_checks(environment: Environment, host_names: Collection[str] = ()) -> Re
 
 
 def context_for(environment: Environment, host: Host) -> HostContext:
+    return HostContext(environment, host, read_hooks(host, host.load), all_hosts(environment), _receipt(environment))
+
+
+def read_hooks(host: Host, load: Callable[[], LoadedHooks]) -> LoadedHooks:
     try:
-        loaded = host.load()
+        return load()
     except PermissionError as error:
         message = (
             f"A folder on this path cannot be read, so {host.title} may load no hook from it, and none was checked."
         )
         fix, file = Fix("Check its owner and permissions."), Path(error.filename or host.folder)
-        loaded = LoadedHooks(findings=[Finding(Id.CONFIG_UNPARSEABLE, Status.FAIL, message, fix, host.name, file, 1)])
-    return HostContext(environment, host, loaded, all_hosts(environment), _receipt(environment))
+        return LoadedHooks(findings=[Finding(Id.CONFIG_UNPARSEABLE, Status.FAIL, message, fix, host.name, file, 1)])
 
 
 def run_each(chosen: Iterable[Check], context: HostContext | MachineContext) -> list[Finding]:

@@ -1,5 +1,6 @@
 """tt doctor"""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from tt_hooks.doctor.runner import run_checks
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Id
 from tt_hooks.spelling import nearest
+from tt_hooks.wording import listed
 
 
 def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> set[Id]:
@@ -23,12 +25,20 @@ def _known_ids(_context: click.Context, _option: click.Parameter, given: tuple[s
     return set(map(Id, ids))
 
 
+def _refuse_together(options: Mapping[str, object]) -> None:
+    given = [name for name, value in options.items() if value]
+    if len(given) > 1:
+        raise click.UsageError(f"{listed(given)} cannot be used together.")
+
+
 @tt_command("doctor")
 @host_option
 @click.option("--run", is_flag=True, help="Also start other tools' trusted hooks on harmless events. Asks first.")
 @click.option("--fix", is_flag=True, help="Repair what has one safe answer. Shows a diff and asks first.")
+@click.option("--project", is_flag=True, help="Instead, check this repository's hooks as if trusted. Needs no host.")
 @click.option("--plugin", type=click.Path(path_type=Path), help="Instead, check this plugin folder or archive.")
 @click.option("--sarif", is_flag=True, help="Print SARIF, and nothing else, for code scanning.")
+@click.option("--markdown", is_flag=True, help="Print Markdown, and nothing else, for a job summary.")
 @click.option("--only", multiple=True, metavar="ID", callback=_known_ids, help="Only this finding. May be repeated.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @click.option("--verbose", "-v", is_flag=True, help="Show the evidence behind each line.")
@@ -41,8 +51,10 @@ def command(
     host_names: set[str],
     run: bool,
     fix: bool,
+    project: bool,
     plugin: Path | None,
     sarif: bool,
+    markdown: bool,
     only: set[Id],
     strict: bool,
     verbose: bool,
@@ -57,15 +69,22 @@ def command(
     Example:
       tt doctor
       tt doctor --run --fix
+      tt doctor --project --strict
       tt doctor --plugin dist/team-hooks --sarif
     """
-    if ((plugin or sarif) and (run or fix)) or (sarif and console.as_json):
-        raise click.UsageError("--plugin and --sarif take neither --run nor --fix, and --sarif is instead of --json.")
+    _refuse_together({"--json": console.as_json, "--sarif": sarif, "--markdown": markdown})
+    for acting in ({"--run": run}, {"--fix": fix}):
+        _refuse_together({"--plugin": plugin, "--project": project, **acting})
+        _refuse_together({"--sarif": sarif, "--markdown": markdown, **acting})
     extra: dict[str, Any] = {}
     if plugin:
         from tt_hooks.doctor.plugin import check_plugin
 
         report = check_plugin(environment, plugin, host_names)
+    elif project:
+        from tt_hooks.doctor.project import check_project
+
+        report = check_project(environment, host_names)
     elif fix:
         from tt_hooks.cli.repairs import repair
 
@@ -79,14 +98,21 @@ def command(
     verdict = report.verdict(only, strict=strict, has_run=run)
     hosts = (context.host for context in report.contexts)
     headings: dict[str | None, str] = {host.name: f"{host.title} {host.version or ''}".rstrip() for host in hosts}
+    headings[None] = "The project" if project else "This machine"
+    if plugin:
+        headings[None] = "The plugin"
     if sarif:
         from tt_hooks.cli.sarif import show_sarif
 
         show_sarif(console, verdict.findings, environment.root, plugin.resolve() if plugin else environment.cwd)
+    elif markdown:
+        from tt_hooks.cli.markdown import show_markdown
+
+        show_markdown(console, verdict, headings, environment.root)
     elif console.as_json:
         findings = [finding_as_json(found) for found in verdict.findings]
         console.json(ok=verdict.ok, findings=findings, ignored=verdict.ignored, **extra)
     else:
-        show_findings(console, verdict.findings, headings | {None: "The plugin" if plugin else "This machine"}, verbose)
+        show_findings(console, verdict.findings, headings, verbose)
         show_verdict(console, verdict)
     return verdict.ok

@@ -10,12 +10,16 @@ from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.manifests.labels import Origin
 
 
-def check(context: HostContext) -> Iterator[Finding]:
-    environment, hooks = context.environment, context.foreign_hooks
-    if find_project_file(environment) or any(map(Origin.PROJECT.claims, hooks)):
+def check_project(context: HostContext) -> Iterator[Finding]:
+    if find_project_file(context.environment) or any(map(Origin.PROJECT.claims, context.foreign_hooks)):
         from tt_hooks.doctor.declarations import project_findings
 
         yield from project_findings(context)
+
+
+def check(context: HostContext) -> Iterator[Finding]:
+    environment, hooks = context.environment, context.foreign_hooks
+    yield from check_project(context)
     try:
         declarations = load_config(environment.config_file).hooks
     except TtError:

@@ -2,9 +2,10 @@
 
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import tomlkit
 
@@ -20,26 +21,41 @@ def list_hooks(environment: Environment, binary: Path, scratch: Path, state: Map
     """Codex's own listing for a scratch folder with these trust records; empty when it gives no answer."""
     config = {"hooks": {"state": state}, "analytics": {"enabled": False}}
     (scratch / "config.toml").write_text(tomlkit.dumps(config), encoding="utf-8")
+    # With plugins on, it would sync a marketplace over the network.
+    command = [str(binary), "--disable", "plugins", "app-server"]
+    variables = {**environment.variables, "CODEX_HOME": str(scratch)}
+    return dig(ask_for_hooks(environment, command, variables, scratch, scratch), "hooks") or []
+
+
+def ask_for_hooks(
+    environment: Environment, command: Sequence[str], variables: Mapping[str, str], scratch: Path, about: Path
+) -> Any:
+    """The hooks, warnings and errors for one folder; None when the server gives no answer."""
     requests = (
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "tt", "version": "0"}}},
         {"method": "initialized"},
-        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(scratch)]}},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(about)]}},
     )
-    # With plugins on, it would sync a marketplace over the network.
-    command = [str(binary), "--disable", "plugins", "app-server"]
-    variables = search_path.for_child({**environment.variables, "CODEX_HOME": str(scratch)})
     try:
-        with started(environment.platform, command, variables, scratch) as server:
+        with started(environment.platform, command, search_path.for_child(variables), scratch) as server:
             assert server.stdin
             assert server.stdout
+            threading.Thread(target=_discard, args=[server.stderr], daemon=True).start()
             deadline = threading.Timer(_SECONDS, environment.platform.end_process_family, [server.pid])
             deadline.start()
             try:
                 # Its input stays open: at an early end of file it drops the reply.
                 server.stdin.write("".join(json.dumps(request) + "\n" for request in requests).encode())
                 replies = (reply for reply in map(json.loads, server.stdout) if dig(reply, "id") == 2)
-                return dig(next(replies, None), "result", "data", 0, "hooks") or []
+                return dig(next(replies, None), "result", "data", 0)
             finally:
                 deadline.cancel()
     except (OSError, ValueError):
-        return []
+        return None
+
+
+def _discard(log: IO[bytes]) -> None:
+    """A full pipe would stall the server."""
+    with suppress(OSError, ValueError):
+        while log.read(65536):
+            pass
