@@ -11,7 +11,7 @@ from tt_hooks.wording import count
 _TRUST_THE_HOST = Fix("The host is right. Please report this as a rule that tt lacks.")
 
 
-def cross_check(contexts: Sequence[HostContext]) -> list[Finding]:
+def ask_hosts(contexts: Sequence[HostContext]) -> list[Finding]:
     with ThreadPoolExecutor() as pool:
         return [found for findings in pool.map(_ask, contexts) for found in findings]
 

@@ -11,16 +11,22 @@ from tt_hooks.config import Config, load_config
 from tt_hooks.doctor import checks
 from tt_hooks.doctor.checks import Check, Stage
 from tt_hooks.doctor.context import HostContext, MachineContext
+from tt_hooks.doctor.names import select
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, explained
 from tt_hooks.findings import Finding, Fix, Id, MakeExecutable, SimpleRepair, Status, UnixLineEnds
 from tt_hooks.hosts import HOST_TYPES, all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.model import LoadedHooks
+from tt_hooks.hosts.model import LoadedHooks, RegisteredHook
+from tt_hooks.installer import ownership
 from tt_hooks.installer.receipt import Receipt
+from tt_hooks.manifests.labels import Origin
 
 # These stand for any finding that their check did not reach.
 _CUT_SHORT = (Id.CHECK_CRASHED, Id.PATH_UNUSABLE)
+_ABOUT_EVERY_HOOK = (Id.HOST_NOT_STARTING, Id.HOST_VERSION, Id.CROSS_CHECK)
+_ABOUT_ONE_HOOK = (Id.HOOK_UNTRUSTED, Id.HOOK_MODIFIED, Id.TRUST_SHIFTED)
+_ABOUT_TT = (Id.TT_NOT_INSTALLED, Id.ROUTES, Id.RUNTIME, Id.TRUST, Id.SESSION_LIVE, Id.LAST_FIRED, Id.SKILL)
 _WHEN_RUN = (
     Id.RUN_CRASHES,
     Id.RUN_BLOCKS,
@@ -52,6 +58,14 @@ class Report:
     def including(self, findings: Iterable[Finding]) -> "Report":
         return replace(self, findings=[*self.findings, *findings])
 
+    def hooks_called(self, names: Iterable[str]) -> list[RegisteredHook]:
+        """Raises TtError for what is neither a hook's name nor an owner's."""
+        hooks = [hook for context in self.contexts for hook in context.loaded.hooks]
+        return [hook for name in names for hook in select(hooks, name)]
+
+    def about(self, hooks: Collection[RegisteredHook]) -> "Report":
+        return replace(self, findings=[found for found in self.findings if any(_bears_on(h, found) for h in hooks)])
+
     def verdict(self, only: Collection[Id] = (), *, strict: bool = False, has_run: bool = False) -> Verdict:
         """With `strict` a warning counts as a failure. `has_run` says that other people's hooks were tried."""
         findings, ignored = self.including(self._unanswered(only, has_run))._filtered(only)
@@ -73,8 +87,34 @@ class Report:
         for id in sorted(set(only).difference(found.id for found in self.findings)):
             if id in _WHEN_RUN and not has_run:
                 yield Finding(id, Status.SKIP, "This was not checked: it needs --run.")
+            elif id in (Id.HOST_DISAGREES, Id.CROSS_CHECK):
+                yield from self._hosts_not_asked(id)
             elif any(check.reports is id for check in checks.CHECKS):
                 yield Finding(id, Status.SKIP, "This was not checked: tt's hooks are not installed where it applies.")
+
+    def _hosts_not_asked(self, id: Id) -> Iterator[Finding]:
+        outcomes = [found for found in self.findings if found.id is Id.CROSS_CHECK]
+        if not outcomes:
+            yield Finding(id, Status.SKIP, "This was not checked: it needs --cross-check.")
+        yield from (replace(found, id=id) for found in outcomes if found.status is Status.SKIP)
+
+
+def _bears_on(hook: RegisteredHook, found: Finding) -> bool:
+    """In doubt it does, since leaving out a cause would make a broken hook look sound."""
+    if found.id in _CUT_SHORT:
+        return True
+    if found.host != hook.source.host:
+        return False
+    if found.name == hook.name or found.id in _ABOUT_EVERY_HOOK:
+        return True
+    if found.id in (hook.dropped_by, hook.distrusted_by) and found.id not in _ABOUT_ONE_HOOK:
+        return True
+    if found.name:
+        return False
+    if found.id in _ABOUT_TT:
+        return ownership.is_own(hook)
+    is_declared = any(origin.claims(hook) for origin in Origin)
+    return found.file == hook.source.path or (is_declared and found.status.is_problem)
 
 
 def run_checks(environment: Environment, host_names: Collection[str] = ()) -> Report:

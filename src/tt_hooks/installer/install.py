@@ -12,6 +12,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Id
 from tt_hooks.hosts.base import Host, Position
 from tt_hooks.hosts.formats import Hook
+from tt_hooks.hosts.listing import NoListingError
 from tt_hooks.hosts.model import InstallTarget, LoadedHooks
 from tt_hooks.installer import declared, ownership, runtime_copy, status_line
 from tt_hooks.installer.own_command import own_command
@@ -40,6 +41,10 @@ class HostInstall:
     """What the host will skip until someone trusts it."""
     answer: Answer | None = None
     trust_confirmed: bool | None = None
+    load_confirmed: bool | None = None
+    """Whether the host's own list has the hooks, where that is asked apart from their trust."""
+    load_remark: str = ""
+    """Why it does not, or why it could not be asked."""
     obstacles: list[Finding] = field(default_factory=list)
     """What keeps the host from loading the hooks: a setting, a policy, or a program that does not start."""
 
@@ -162,3 +167,17 @@ def _prove(target: HostInstall, environment: Environment) -> None:
         target.obstacles.append(fault)
     elif host.trust and not target.unreviewed:
         target.trust_confirmed = host.trust.confirm(file, target.positions)
+    elif not target.obstacles:
+        _confirm_loading(target, loaded)
+
+
+def _confirm_loading(target: HostInstall, loaded: LoadedHooks) -> None:
+    lister = target.host.lister()
+    try:
+        listing = lister.ask_about_install(target.install_target, loaded) if lister else None
+    except NoListingError as error:
+        target.load_remark = str(error)
+        return
+    if listing and any(hook.active for hook in listing.keys):
+        target.load_remark = next(iter(listing.dropped().values()), "")
+        target.load_confirmed = not target.load_remark

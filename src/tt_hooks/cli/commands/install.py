@@ -154,6 +154,12 @@ def _outcomes(target: HostInstall) -> list[tuple[Status, str]]:
                 False: (Status.FAIL, "it does not accept tt's trust records; it may hash hooks in a new way."),
             }[target.trust_confirmed]
         )
+    if target.load_confirmed:
+        lines.append((Status.OK, "loaded, as its own hook list confirms."))
+    elif target.load_confirmed is False:
+        lines.append((Status.FAIL, f"it does not load tt's hooks: {target.load_remark}."))
+    elif target.load_remark:
+        lines.append((Status.SKIP, f"it could not confirm that it loads them: {target.load_remark}."))
     for found in target.obstacles:
         lines.append((found.status, found.message + (f" ({place(found.file, found.line)})" if found.file else "")))
     return lines
@@ -180,6 +186,7 @@ def _hosts_as_json(result: Install) -> list[dict[str, Any]]:
             "answered": target.answer and target.answer.python is not None,
             "trusted": not target.unreviewed if target.host.trust else None,
             "trust_confirmed": target.trust_confirmed,
+            "load_confirmed": target.load_confirmed,
         }
         for target in result.hosts
     ]

@@ -60,6 +60,8 @@ class ClaudeLister(HookLister):
         if _has_managed_hooks(loaded):
             raise NoListingError("asking would start the hooks of managed policy")
         host = self._host
+        if host.in_sandbox():
+            raise NoListingError("tt is inside its sandbox")
         with tempfile.TemporaryDirectory(prefix="tt-list-", ignore_cleanup_errors=True) as name:
             scratch = Path(name).resolve()
             folder = scratch / "config"
