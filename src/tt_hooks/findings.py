@@ -1,7 +1,7 @@
 """What the doctor reports. A finding is data: its id is public, and its remedy is kept apart from its message."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, IntEnum
 from pathlib import Path
 from typing import Any
 
@@ -144,6 +144,14 @@ class Status(Enum):
         return self.is_failure or self is Status.WARN
 
 
+class Impact(IntEnum):
+    """What a problem costs the user, most urgent first."""
+
+    LOCK_OUT = 0
+    UNGUARDED = 1
+    OTHER = 2
+
+
 @dataclass(frozen=True)
 class SetValue:
     keys: KeyPath
@@ -204,7 +212,15 @@ class Finding:
     """The command of the hook that it is about."""
     name: str | None = None
     owner: str | None = None
+    event: str | None = None
     """Those of that hook."""
+    is_routine: bool = False
+    """Whether every run says it, so that text leaves it to --verbose."""
+    impact: Impact = Impact.OTHER
+    way_out: Fix | None = None
+    """Ends a lock-out without mending its cause."""
+    left_by: str | None = None
+    """The tool that is gone and left the hook behind."""
 
 
 @dataclass(frozen=True)

@@ -113,6 +113,10 @@ def test_a_look_alike_with_another_interpreter_is_never_started(installed):
 
 
 def test_one_hosts_events_do_not_vouch_for_another(installed):
+    assert statuses(installed.doctor(), "last-fired") == ["skip", "skip"]
+    assert installed.tt("doctor", "--strict").returncode == 0
+    for file in installed.data.glob("*.json"):
+        os.utime(file, (0, 0))
     assert statuses(installed.doctor(), "last-fired") == ["warn", "warn"]
     fire(installed, "claude-code", env={"CLAUDE_CODE_ENTRYPOINT": "claude-desktop"})
     findings = installed.doctor(env={"CLAUDE_CODE_SESSION_ID": "s1", "CODEX_SESSION_ID": "s1"})

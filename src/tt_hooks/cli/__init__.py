@@ -13,11 +13,13 @@ from tt_hooks import __version__
 from tt_hooks.cli.options import ascii_option, clear_errors
 from tt_hooks.wording import listed
 
-COMMANDS = (
-    *("install", "uninstall", "doctor", "hooks", "smoke", "build"),
-    *("events", "watch", "stats", "report", "import", "adopt", "prune"),
-    *("init", "note", "ask", "check", "statusline", "mcp"),
-)
+_SECTIONS = {
+    "Set up": ("install", "uninstall", "build", "statusline", "mcp"),
+    "Check hooks": ("doctor", "hooks", "smoke"),
+    "See what agents did": ("events", "watch", "stats", "report", "import", "adopt", "prune"),
+    "Keep learnings": ("init", "note", "ask", "check"),
+}
+COMMANDS = tuple(name for names in _SECTIONS.values() for name in names)
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
 
@@ -33,6 +35,17 @@ class _LazyGroup(click.Group):
         module = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
         command: click.Command = importlib.import_module(f"{__name__}.commands.{module}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each with the whole first sentence of its own help."""
+        longest = max(map(len, COMMANDS))
+        for heading, names in _SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [
+                (name.ljust(longest), each.get_short_help_str(sys.maxsize)) for name, each in commands.items() if each
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         from tt_hooks.hosts import HOST_TYPES

@@ -9,11 +9,12 @@ from typing import Any, TextIO
 import click
 
 from tt_hooks.cli.streams import write_line
+from tt_hooks.cli.wrapping import Piece, room_on, shortened, wrapped
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Status
 from tt_hooks.platform import current_platform
 from tt_hooks.platform.pipes import is_terminal
-from tt_hooks.redaction import mask_secrets, printable, shorten_home
+from tt_hooks.redaction import CommandLine, Verbatim, mask_secrets, printable, shorten_home
 
 JSON_SCHEMA = 1
 
@@ -40,15 +41,15 @@ class Console:
     def is_interactive(self) -> bool:
         return is_terminal(sys.stdin)
 
-    def say(self, *parts: Styled) -> None:
+    def say(self, *parts: Styled, wrap: bool = True) -> None:
         """One line for people. Under --json it goes to stderr if someone is there to be asked, else nowhere."""
         if not self.as_json:
-            self._print(sys.stdout, parts)
+            self._print(sys.stdout, parts, wrap)
         elif self.is_interactive:
-            self.aside(*parts)
+            self._print(sys.stderr, parts, wrap)
 
     def aside(self, *parts: Styled) -> None:
-        self._print(sys.stderr, parts)
+        self._print(sys.stderr, parts, wrap=True)
 
     def json(self, **document: Any) -> None:
         """The result of a command, printed only under --json."""
@@ -86,6 +87,10 @@ class Console:
         """Text as `say` would print it."""
         return printable(text, self._home)
 
+    def cut(self, text: str, room: int) -> Verbatim:
+        """Masked before it is cut, since half a secret is no longer recognised."""
+        return Verbatim(shortened(self.safe(text), room))
+
     def _safe_values(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._safe_values(member) for key, member in value.items()}
@@ -95,10 +100,15 @@ class Console:
             value = str(value)
         return mask_secrets(shorten_home(value, self._home)) if isinstance(value, str) else value
 
-    def _print(self, stream: TextIO, parts: tuple[Styled, ...]) -> None:
+    def _print(self, stream: TextIO, parts: tuple[Styled, ...], wrap: bool) -> None:
         coloured = has_colour(stream)
-        pieces = ((part, "") if isinstance(part, str) else part for part in parts)
-        write_line(stream, "".join(_styled(self.safe(text), style if coloured else "") for text, style in pieces))
+        styled = ((part, "") if isinstance(part, str) else part for part in parts)
+        pieces = [
+            Piece(self.safe(text), style if coloured else "", isinstance(text, CommandLine | Verbatim))
+            for text, style in styled
+        ]
+        for line in wrapped(pieces, room_on(stream) if wrap else None):
+            write_line(stream, "".join(_styled(piece.text, piece.style) for piece in line))
 
 
 def home_folder() -> Path | None:

@@ -1,37 +1,49 @@
 """Shows findings, for people or as JSON."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from tt_hooks.cli.console import Console, Styled
+from tt_hooks.cli.folding import Cause, fold, urgency
+from tt_hooks.cli.wrapping import room_on
+from tt_hooks.doctor.names import TT
 from tt_hooks.doctor.runner import Verdict
 from tt_hooks.errors import place
-from tt_hooks.findings import Finding, Id, Status
+from tt_hooks.findings import Finding, Fix, Id, Impact, Status
 from tt_hooks.redaction import CommandLine, Verbatim
 from tt_hooks.wording import count
 
+T = TypeVar("T")
+
 _INDENT = " " * 6
 _LONGEST_COMMAND = 110
+_MOST_SHOWN = 3
+"""Of the places of one cause, and of the lesser causes with one id. The rest are only named."""
+_IMPACTS = {Impact.LOCK_OUT: ": blocks your work", Impact.UNGUARDED: ": does not guard", Impact.OTHER: ""}
 
 
 def show_findings(
     console: Console, findings: Sequence[Finding], headings: Mapping[str | None, str], verbose: bool
 ) -> None:
-    """One section for each heading, which is keyed by host. The section with the worst problem comes first."""
-    worst_first = sorted(findings, key=lambda found: found.status.rank)
-    sections = {host: [found for found in worst_first if found.host == host] for host in headings}
-    for host in sorted(sections, key=lambda host: _worst_problem(sections[host])):
-        ordered = sections[host]
-        if ordered:
-            console.say((headings[host], "bold"))
-            for found, following in zip(ordered, [*ordered[1:], None], strict=True):
-                _show(console, found, following, verbose)
-            console.say()
+    """Lock-outs, then guards that do not guard, then the rest. Each has a section for each heading, keyed by host."""
+    shown = findings if verbose else [found for found in findings if not found.is_routine]
+    causes = fold(shown or findings)
+    sections = [
+        (heading + suffix, section)
+        for impact, suffix in _IMPACTS.items()
+        for host, heading in headings.items()
+        if (section := [cause for cause in causes if (cause.first.impact, cause.first.host) == (impact, host)])
+    ]
+    for heading, section in sorted(sections, key=lambda pair: _worst_problem(pair[1][0].first)):
+        console.say((heading, "bold"))
+        _show_section(console, section, verbose)
+        console.say()
 
 
-def _worst_problem(findings: Sequence[Finding]) -> int:
-    return min((found.status.rank for found in findings if found.status.is_problem), default=Status.OK.rank)
+def _worst_problem(found: Finding) -> tuple[Impact, int]:
+    return urgency(found) if found.status.is_problem else (Impact.OTHER, Status.OK.rank)
 
 
 def show_verdict(console: Console, verdict: Verdict) -> None:
@@ -61,38 +73,79 @@ def finding_as_json(found: Finding) -> dict[str, Any]:
         "file": found.file,
         "line": found.line,
         "message": found.message,
-        "fix": found.fix and {"text": found.fix.text, "command": _fix_command(found)},
+        "fix": found.fix and {"text": found.fix.text, "command": _command_of(found.fix)},
         "hook": found.hook and CommandLine(found.hook),
         "name": found.name,
         "owner": found.owner,
+        "left_by": found.left_by,
+        "impact": None if found.impact is Impact.OTHER else found.impact.name.lower().replace("_", "-"),
+        "way_out": found.way_out and {"text": found.way_out.text, "command": _command_of(found.way_out)},
         "evidence": found.evidence,
     }
 
 
-def _show(console: Console, found: Finding, following: Finding | None, verbose: bool) -> None:
-    console.say("  ", console.mark(found.status), f" {found.message} ", (f"[{found.id}]", "dim"))
-    is_routine = found.status is Status.OK and found.id != Id.RUN
-    # In a run of findings with one cause, the place and the remedy are given once.
-    repeats = following and (following.id, following.fix, following.file) == (found.id, found.fix, found.file)
-    if found.file and (verbose or not is_routine):
-        console.say(_INDENT, (place(found.file, found.line), "dim"), *_command(console, found, verbose))
-    for line in found.evidence if verbose else ():
-        console.say(_INDENT, (line, "dim"))
-    if found.fix and (found.status.is_problem or verbose) and not repeats:
-        command = _fix_command(found)
-        to_paste = [("  $ ", "bold"), (command, "bold")] if command else []
-        console.say(_INDENT, console.glyph("→", "->"), f" {found.fix.text}", *to_paste)
+def _show_section(console: Console, causes: Sequence[Cause], verbose: bool) -> None:
+    kinds: dict[tuple[Id, Status], list[Cause]] = {}
+    for cause in causes:
+        kinds.setdefault((cause.first.id, cause.first.status), []).append(cause)
+    for (id, status), alike in kinds.items():
+        is_whole = verbose or status.is_failure or id is Id.RUN or not all(cause.names for cause in alike)
+        shown, rest = _split(alike, is_whole)
+        for cause in shown:
+            _show_cause(console, cause, verbose)
+        if names := list(dict.fromkeys(name for cause in alike[len(shown) :] for name in cause.names)):
+            more = f" {rest} more like these, which --verbose shows: {', '.join(names)}. "
+            console.say("  ", console.mark(status), more, (f"[{id}]", "dim"))
 
 
-def _command(console: Console, found: Finding, verbose: bool) -> list[Styled]:
-    if not found.hook or (found.id in (Id.TRUST, Id.RUNTIME) and not verbose):
-        return []
-    # Masked before it is cut, since half a secret is no longer recognised.
-    text = console.safe(CommandLine(found.hook))
-    return ["  ", text if verbose or len(text) <= _LONGEST_COMMAND else Verbatim(f"{text[:_LONGEST_COMMAND]}...")]
+def _split(items: Sequence[T], is_whole: bool) -> tuple[Sequence[T], int]:
+    """Those to show, and how many are left. One more takes no more room than saying that it is left out."""
+    shown = items if is_whole or len(items) <= _MOST_SHOWN + 1 else items[:_MOST_SHOWN]
+    return shown, len(items) - len(shown)
 
 
-def _fix_command(found: Finding) -> str | None:
-    if found.fix and found.fix.command:
-        return CommandLine(found.fix.command)
-    return "tt doctor --fix" if found.fix and found.fix.repair else None
+def _show_cause(console: Console, cause: Cause, verbose: bool) -> None:
+    first = cause.first
+    console.say("  ", console.mark(first.status), f" {cause.message} ", (f"[{first.id}]", "dim"))
+    if first.status is Status.OK and first.id != Id.RUN and not verbose:
+        return
+    if cause.is_leftover and not verbose:
+        console.say(_INDENT, first.message)
+    shown, rest = _split(cause.findings, verbose)
+    for found in shown:
+        if cause.is_leftover and verbose:
+            console.say(_INDENT, found.message)
+        _show_place(console, found, verbose)
+        for line in found.evidence if verbose else ():
+            console.say(_INDENT, (line, "dim"), wrap=False)
+    if rest:
+        others = cause.findings[len(shown) :]
+        names = dict.fromkeys(found.name or place(found.file, found.line) for found in others if found.file)
+        console.say(_INDENT, f"and {rest} more: {', '.join(names)}")
+    if first.status.is_problem or verbose:
+        # A way out is never left to --verbose.
+        fixes = [*(found.fix for found in shown), *(found.way_out for found in cause.findings)]
+        for text, command in dict.fromkeys((fix.text, _command_of(fix)) for fix in fixes if fix):
+            to_paste: list[Styled] = ["  ", (Verbatim(f"$ {console.safe(command)}"), "bold")] if command else []
+            console.say(_INDENT, console.glyph("→", "->"), f" {text}", *to_paste)
+
+
+def _show_place(console: Console, found: Finding, verbose: bool) -> None:
+    if not found.file:
+        return
+    parts: list[Styled] = [_INDENT]
+    if found.name:
+        parts += [found.name, f" ({found.owner})  " if found.owner and found.owner != TT else "  "]
+    parts.append((console.safe(place(found.file, found.line)), "dim"))
+    if found.hook and verbose:
+        parts += ["  ", CommandLine(found.hook)]
+    elif found.hook and found.owner != TT:
+        room = min(_LONGEST_COMMAND, (room_on(sys.stdout) or sys.maxsize) - len(_INDENT))
+        parts += ["  ", console.cut(CommandLine(found.hook), room)]
+    console.say(*parts)
+
+
+def _command_of(fix: Fix) -> str | None:
+    if fix.command:
+        return CommandLine(fix.command)
+    return "tt doctor --fix" if fix.repair else None

@@ -1,11 +1,11 @@
 """Tables that give up their lesser columns on a narrow terminal."""
 
-import shutil
 import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from tt_hooks.cli.console import Console, Styled
+from tt_hooks.cli.wrapping import room_on, shortened, width
 from tt_hooks.redaction import Verbatim
 
 _GAP = "  "
@@ -19,6 +19,8 @@ class Column(NamedTuple):
     style: str = ""
     drop_order: int = 0
     """The higher, the sooner it goes where there is no room. Zero stays."""
+    longest: int | None = None
+    """Where its cells are cut. In the last column they are cut at the terminal's edge too."""
 
 
 def show_table(
@@ -29,44 +31,38 @@ def show_table(
     indent: str = _GAP,
     heading_style: str = "dim",
 ) -> None:
-    """No cell is ever cut, so that a line can be searched and pasted. A cell's own style replaces its column's."""
+    """No cell is cut unless its column asks, so that a line can be pasted. A cell's style replaces its column's."""
     if any(column.heading for column in columns):
         rows = [[(column.heading, heading_style) for column in columns], *rows]
     table = [[_cell(console, cell, column) for cell, column in zip(row, columns, strict=True)] for row in rows]
-    widths = [max(_width(text) for text, _ in cells) for cells in zip(*table, strict=True)]
+    widths = [max(width(text) for text, _ in cells) for cells in zip(*table, strict=True)]
     widths[-1] = min(widths[-1], _ROOM_FOR_LAST)
-    shown = _fitting(columns, widths)
+    room = room_on(sys.stdout) or sys.maxsize
+    shown = _fitting(columns, widths, room)
+    room_for_last = room - len(indent) - sum(widths[at] + len(_GAP) for at in shown[:-1])
     for row in table:
         last = max((at for at in shown if row[at][0]), default=-1)
         parts: list[Styled] = []
         for at in (at for at in shown if at <= last):
             text, style = row[at]
-            padding = " " * (widths[at] - _width(text))
+            if at == shown[-1] and columns[at].longest:
+                text = shortened(text, room_for_last)
+            padding = " " * (widths[at] - width(text))
             if columns[at].align == ">":
                 text = padding + text
             elif at != last:
                 text += padding
             parts += [_GAP if parts else indent, (Verbatim(text), style)]
-        console.say(*parts)
+        console.say(*parts, wrap=False)
 
 
 def _cell(console: Console, cell: Styled, column: Column) -> tuple[str, str]:
     text, style = (cell, column.style) if isinstance(cell, str) else cell
-    return console.safe(text), style
+    return console.cut(text, column.longest) if column.longest else console.safe(text), style
 
 
-def _width(text: str) -> int:
-    """In terminal cells. rich is slow to import, and ASCII does not need it."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def _fitting(columns: Sequence[Column], widths: Sequence[int]) -> list[int]:
+def _fitting(columns: Sequence[Column], widths: Sequence[int], room: int) -> list[int]:
     shown = list(range(len(columns)))
-    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     for at in sorted(shown, key=lambda at: -columns[at].drop_order):
         if columns[at].drop_order and sum(len(_GAP) + widths[each] for each in shown) > room:
             shown.remove(at)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tt_hooks.config import Config
-from tt_hooks.doctor.names import name_hooks
+from tt_hooks.doctor.names import DECLARING_FILES, name_hooks
 from tt_hooks.documents import KeyPath
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, Status
@@ -20,6 +20,7 @@ from tt_hooks.installer.receipt import FILE_NAME, Receipt
 
 if TYPE_CHECKING:
     from tt_hooks.doctor.analysis.commands.analyser import CommandAnalyser
+    from tt_hooks.manifests.declaration import Declaration
 
 
 @dataclass(eq=False)
@@ -49,9 +50,20 @@ class HostContext:
     def hook_of(self, found: Finding) -> RegisteredHook | None:
         """The hook that a finding is about, if it is about one."""
         if found.name:
-            return self._by_name.get(found.name)
+            hook = self._by_name.get(found.name)
+            return hook if hook and hook.owner == found.owner else None
         places = ((found.file, found.keys[:length]) for length in range(len(found.keys), 0, -1))
         return next((self._by_place[place] for place in places if place in self._by_place), None)
+
+    def declaration_of(self, hook: RegisteredHook) -> "Declaration | None":
+        """What a declared hook was written from. Its own command is a wrapper that nobody wants to read."""
+        return self._declarations.get((hook.owner, hook.label)) if hook.owner in DECLARING_FILES.values() else None
+
+    @cached_property
+    def _declarations(self) -> "dict[tuple[str | None, str | None], Declaration]":
+        from tt_hooks.doctor.declarations import declarations_by_label
+
+        return declarations_by_label(self.environment)
 
     @cached_property
     def _by_name(self) -> dict[str, RegisteredHook]:

@@ -1,8 +1,13 @@
 """Holds what is declared against what a host has and what this machine can run."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
+from tt_hooks.config import load_config
 from tt_hooks.doctor.context import HostContext
+from tt_hooks.doctor.names import DECLARING_FILES
+from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.formats import Hook
@@ -12,6 +17,16 @@ from tt_hooks.installer.project_files import find_project_file
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.translation import as_written, is_written
+
+
+def declarations_by_label(environment: Environment) -> dict[tuple[str | None, str | None], Declaration]:
+    """By the owner and the label of the entries that are written from them. A file with a mistake gives none."""
+    found: dict[Origin, Sequence[Declaration]] = {}
+    with suppress(TtError):
+        found[Origin.PROJECT] = declared.load_project(environment).hooks
+    with suppress(TtError):
+        found[Origin.USER] = load_config(environment.config_file).hooks
+    return {(DECLARING_FILES[origin], origin.label(each.name)): each for origin in found for each in found[origin]}
 
 
 def project_findings(context: HostContext) -> Iterator[Finding]:
@@ -100,6 +115,6 @@ def _absence(context: HostContext, declaration: Declaration, hook: Hook) -> tupl
 
 
 def _about(context: HostContext, declaration: Declaration, id: Id, status: Status, message: str, fix: Fix) -> Finding:
-    return Finding(
-        id, status, message, fix, context.host.name, declaration.file, declaration.line, hook=declaration.text
-    )
+    origin = Origin.USER if declaration.file == context.environment.config_file else Origin.PROJECT
+    found = Finding(id, status, message, fix, context.host.name, declaration.file, declaration.line)
+    return replace(found, hook=declaration.text, name=declaration.name, owner=DECLARING_FILES[origin])

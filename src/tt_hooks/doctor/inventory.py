@@ -9,6 +9,7 @@ from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Id
 from tt_hooks.hosts.matching import CostlyMatcherError, InvalidMatcherError
 from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.manifests.declaration import Declaration
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Entry:
     trusted: bool | None
     runnable: bool | None
     stopped_by: Id | None
+    declaration: Declaration | None = None
 
     @property
     def will_not_run(self) -> bool:
@@ -35,7 +37,7 @@ def inventory(context: HostContext, event: str | None, tool: str | None) -> Iter
             continue
         compiles = False if hook.dropped_by else _compiles(context, hook)
         if compiles is False:
-            yield Entry(hook, False, None, None, hook.dropped_by or Id.MATCHER_INVALID)
+            yield Entry(hook, False, None, None, hook.dropped_by or Id.MATCHER_INVALID, context.declaration_of(hook))
             continue
         if hook in own:
             answer = context.answer(hook)
@@ -44,12 +46,18 @@ def inventory(context: HostContext, event: str | None, tool: str | None) -> Iter
             runnable = can_start(context, hook)
         if runnable and compiles is None:
             runnable = None
-        yield Entry(hook, True, not hook.distrusted_by, runnable, hook.distrusted_by)
+        yield Entry(hook, True, not hook.distrusted_by, runnable, hook.distrusted_by, context.declaration_of(hook))
 
 
 def unparseable_files(context: HostContext) -> list[Path | None]:
     """Hooks in these may be missing from the inventory."""
     return [found.file for found in context.loaded.findings if found.id == Id.CONFIG_UNPARSEABLE]
+
+
+def unanalysed_files(context: HostContext) -> list[Path]:
+    """Likewise, since they are past one of tt's limits."""
+    files = (found.file for found in context.loaded.findings if found.id == Id.NOT_ANALYSED)
+    return list(dict.fromkeys(filter(None, files)))
 
 
 def _applies(context: HostContext, hook: RegisteredHook, tool: str | None) -> bool:

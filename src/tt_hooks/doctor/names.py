@@ -26,14 +26,22 @@ _SAYS_NOTHING = ("index", "main", "cli", "run", "hook", "hooks", "dist", "build"
 
 
 def name_hooks(hooks: Sequence[RegisteredHook], environment: Environment, host_folders: list[Path]) -> None:
-    """For the hooks of one host. Each gets the shortest form of its name that no other hook has."""
+    """For the hooks of one host. A declared hook keeps its name; the rest get the shortest form that is unique."""
+    others = []
     for hook in hooks:
-        hook.name, hook.owner = _stem_and_owner(hook, environment, host_folders)
+        if given := _given_name(hook):
+            hook.name, hook.owner = given
+        else:
+            others.append(hook)
+    if others:
+        _name_by_command(others, environment, host_folders)
+    declared = {hook.name: hook for hook in reversed(hooks) if hook.owner in DECLARING_FILES.values()}
     forms = {hook: _forms(hook) for hook in hooks}
     uses = Counter(form for its_own in forms.values() for form in its_own)
     copies: Counter[str] = Counter()
     for hook, its_own in forms.items():
-        hook.name = next((form for form in its_own if uses[form] == 1), its_own[-1])
+        if declared.get(hook.name) is not hook:
+            hook.name = next((form for form in its_own if uses[form] == 1), its_own[-1])
         copies[hook.name] += 1
         if copies[hook.name] > 1:
             hook.name += f"-{copies[hook.name]}"
@@ -68,29 +76,45 @@ def _forms(hook: RegisteredHook) -> list[str]:
     return [stem, with_event, f"{with_event}:{digest:04x}"]
 
 
-def _stem_and_owner(hook: RegisteredHook, environment: Environment, host_folders: list[Path]) -> tuple[str, str | None]:
+def _plugin_name(hook: RegisteredHook) -> str | None:
+    return (_plugin_id(hook) or "").partition("@")[0] or None
+
+
+def _given_name(hook: RegisteredHook) -> tuple[str, str | None] | None:
+    """With its owner, for a hook that tt wrote."""
     if is_own(hook):
         return TT, TT
-    plugin = (_plugin_id(hook) or "").partition("@")[0] or None
     for origin, file in DECLARING_FILES.items():
         if label := origin.label_of(hook):
-            return _slug(label.partition(" ")[0]), file if origin.claims(hook) else plugin
+            is_from_plugin = hook.source.plugin and not origin.claims(hook)
+            return _slug(label.partition(" ")[0], len(label)), _plugin_name(hook) if is_from_plugin else file
+    return None
+
+
+def _name_by_command(hooks: list[RegisteredHook], environment: Environment, host_folders: list[Path]) -> None:
     # Late, since a machine with only tt's hooks has no use for its patterns.
-    from tt_hooks.doctor.origins import package_of, start_of
+    from tt_hooks.doctor.origins import hook_programs, package_of, start_of
 
-    start = start_of(hook)
-    if start is None:
-        return _slug(hook.kind), plugin
-    owner = plugin or package_of(start, environment, host_folders)
-    file = re.sub(r"(?<=.)\.\w{1,4}$", "", start.word.rpartition("/")[2])
-    if file.strip("_") in _SAYS_NOTHING and owner:
-        file = owner.rpartition("/")[2]
-    words = [file, *(word for word in start.subcommands if word not in _SAYS_NOTHING)]
+    starts = {hook: start for hook in hooks if (start := start_of(hook))}
+    programs = hook_programs(starts)
+    packages = {start: package_of(start, environment, host_folders) for start in set(starts.values())}
+    for hook in hooks:
+        hook.name, hook.owner = _slug(hook.kind), _plugin_name(hook)
+        if start := starts.get(hook):
+            owner = hook.owner or packages[start] or programs.get(start.word)
+            hook.owner = owner and mask_secrets(owner)
+            hook.name = _stem(hook, start.word, start.subcommands)
+
+
+def _stem(hook: RegisteredHook, path: str, subcommands: Sequence[str]) -> str:
+    file = re.sub(r"(?<=.)\.\w{1,4}$", "", path.rpartition("/")[2])
+    if file.strip("_") in _SAYS_NOTHING and hook.owner:
+        file = hook.owner.rpartition("/")[2]
     # Only the whole command shows which of its words is a secret.
-    masked = mask_secrets(hook.text)
-    return _slug("-".join([words[0], *(word for word in words[1:] if word in masked)])), owner
+    masked = mask_secrets(hook.text) if subcommands else ""
+    return _slug("-".join([file, *(word for word in subcommands if word in masked and word not in _SAYS_NOTHING)]))
 
 
-def _slug(text: str) -> str:
+def _slug(text: str, longest: int = _LONGEST_STEM) -> str:
     """Needs no quotes in any shell."""
-    return re.sub(r"[^\w.]+", "-", mask_secrets(text))[:_LONGEST_STEM].strip("-.") or "hook"
+    return re.sub(r"[^\w.]+", "-", mask_secrets(text))[:longest].strip("-.") or "hook"

@@ -5,7 +5,8 @@ This goes by the command's words, so that a hook keeps its name and owner once i
 
 import os
 import re
-from itertools import dropwhile, takewhile
+from collections.abc import Mapping
+from itertools import chain, dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from tt_hooks.environment import Environment
 from tt_hooks.hosts.model import RegisteredHook
 
 _MOST_CHARACTERS = 4000
-_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"';|&()<>])+|[;|&\n]+""")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[<>]&|[^\s"';|&()])+|[;|&\n]+""")
+_REDIRECTION = re.compile(r"\d?[<>]")
 _SCRIPT = re.compile(r"[^*]*[^/*]\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|cmd|bat|lua|go)", re.IGNORECASE)
 _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]{0,29}")
 _ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
@@ -23,7 +25,9 @@ _INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|py|node|deno|bun|tsx|ruby|
 _PREFIXES = ("env", "exec", "nohup", "then", "else", "do", "{", "!", "time")
 _PREPARATIONS = ("cd", "[", "[[", "test", "if", "fi", "}", "command", "which", "export", "set", "exit", "true", ":")
 _PACKAGE_RUNNERS = (("npx",), ("bunx",), ("pnpx",), ("uvx",), ("pnpm", "dlx"), ("yarn", "dlx"), ("pipx", "run"))
-_TAKES_TEXT = ("echo", "printf", "say", "cat", "touch", "jq", "grep")
+_TAKES_TEXT = ("echo", "printf", "say", "notify-send", "logger", "cat", "touch", "jq", "grep")
+_GENERAL_PROGRAMS = (*_TAKES_TEXT, "git", "make", "just", "npm", "pnpm", "yarn", "uv", "cargo", "go", "docker", "curl")
+_MANY_EVENTS = 3
 _PACKAGE_FOLDER = re.compile(
     r".*(?:node_modules/(?:\.bin/)?|(?:site|dist)-packages/|pipx/venvs/|uv/tools/)((?:@[\w.-]+/)?\w[\w.-]*)"
 )
@@ -46,16 +50,20 @@ class Start(NamedTuple):
 def start_of(hook: RegisteredHook) -> Start | None:
     if not hook.command:
         return None
-    return _start([[hook.command, *hook.args]] if hook.args is not None else _commands(hook.command))
+    commands = [[hook.command, *hook.args]] if hook.args is not None else _commands(hook.command)
+    first = next((words[0] for words in commands if words), "")
+    return _start(commands) or (Start(first) if first.isalpha() else None)
 
 
 def package_of(start: Start, environment: Environment, host_folders: list[Path]) -> str | None:
     """An npm or Python package, or a tool that has a folder of its own in the home."""
     if start.package:
         return start.package
+    if start.word in _GENERAL_PROGRAMS or _INTERPRETER.fullmatch(start.word):
+        return None
     if "/" not in start.word:
         program = environment.platform.find_program(start.word, environment.variables)
-        return _installed_by(program) if program and not _INTERPRETER.fullmatch(start.word) else None
+        return _installed_by(program) if program else None
     if found := _PACKAGE_FOLDER.match(start.word):
         return found[1].removesuffix(".py")
     home = environment.home.as_posix()
@@ -63,6 +71,25 @@ def package_of(start: Start, environment: Environment, host_folders: list[Path])
     is_the_hosts = any(Path(path).is_relative_to(folder) for folder in host_folders)
     found = _TOOL_FOLDER.match(path, len(home)) if path.startswith(home) and not is_the_hosts else None
     return found[1] if found and found[1] not in _SHARED_FOLDERS else None
+
+
+def hook_programs(starts: Mapping[RegisteredHook, Start]) -> dict[str, str]:
+    """The names of programs that were made for hooks: they are told of a hook or its event, or serve many events."""
+    events: dict[str, set[str]] = {}
+    made_for_hooks = set()
+    for hook, start in starts.items():
+        told = hook.text[:_MOST_CHARACTERS].partition(start.word)[2].lower().replace("-", "").replace("_", "").split()
+        if not {"hook", "hooks", hook.event.lower()}.isdisjoint(told):
+            made_for_hooks.add(start.word)
+        if start.subcommands or not told:
+            events.setdefault(start.word, set()).add(hook.event)
+    made_for_hooks.update(word for word, served in events.items() if len(served) >= _MANY_EVENTS)
+    names = {word: word.rpartition("/")[2] for word in made_for_hooks if not _SCRIPT.fullmatch(word)}
+    return {
+        word: name
+        for word, name in names.items()
+        if re.fullmatch(r"\w[\w.-]*", name) and name not in _GENERAL_PROGRAMS and not _INTERPRETER.fullmatch(name)
+    }
 
 
 def _installed_by(program: Path) -> str | None:
@@ -81,7 +108,7 @@ def _commands(text: str) -> list[list[str]]:
     for word in _WORD.findall(text[:_MOST_CHARACTERS]):
         if word[0] in ";|&\n":
             commands.append([])
-        else:
+        elif not _REDIRECTION.match(word):
             commands[-1].append(re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word))
     return commands
 
@@ -91,7 +118,8 @@ def _start(commands: list[list[str]]) -> Start | None:
     starts = [start for words in commands if (start := _start_of_one(words))]
     scripts = (start for start in starts if _SCRIPT.fullmatch(start.word))
     packages = (start for start in starts if start.package)
-    return next(scripts, None) or next(packages, None) or next(iter(starts), None)
+    workers = (start for start in starts if start.word not in _TAKES_TEXT)
+    return next(chain(scripts, packages, workers, starts), None)
 
 
 def _start_of_one(written: list[str]) -> Start | None:

@@ -52,4 +52,4 @@ def show_event(console: Console, event: Event) -> None:
         return
     origin = next((f" ({mark})" for mark in ("imported", "demo") if mark in event), "")
     line = f"{event['host']:<15}{event['kind']:<14}{subject_of(event)}".rstrip()
-    console.say((f"{time_of(event).astimezone():%Y-%m-%d %H:%M:%S}  ", "dim"), line, (origin, "dim"))
+    console.say((f"{time_of(event).astimezone():%Y-%m-%d %H:%M:%S}  ", "dim"), line, (origin, "dim"), wrap=False)

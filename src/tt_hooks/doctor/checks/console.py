@@ -10,6 +10,7 @@ from tt_hooks.findings import Finding, Id, Status
 def check(context: MachineContext) -> Iterator[Finding]:
     encoding = sys.stdout.encoding or "ascii"
     if "✓".encode(encoding, "ignore"):
-        yield Finding(Id.CONSOLE, Status.OK, f"The console takes {encoding}.")
+        yield Finding(Id.CONSOLE, Status.OK, f"The console takes {encoding}.", is_routine=True)
     else:
-        yield Finding(Id.CONSOLE, Status.INFO, f"The console takes {encoding}; tt escapes what that cannot show.")
+        message = f"The console takes {encoding}; tt escapes what that cannot show."
+        yield Finding(Id.CONSOLE, Status.INFO, message, is_routine=True)

@@ -8,7 +8,8 @@ from tt_hooks.doctor.context import HostContext, MachineContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.instructions import personas
 from tt_hooks.hosts.model import RunningSession
-from tt_hooks.wording import age
+from tt_hooks.installer import receipt
+from tt_hooks.wording import DAY, age
 
 _MOST_PERSONAS_NAMED = 3
 
@@ -62,10 +63,22 @@ def check_last_fired(context: HostContext) -> Iterator[Finding]:
         message = f"Last recorded: {', '.join(ages)}."
         evidence = (f"{label} {when.isoformat(timespec='seconds')}" for label, when in own.items())
         yield context.finding(Id.LAST_FIRED, Status.OK, message, None, *evidence)
+    elif _is_fresh(context) and not host.current_session():
+        message = "Nothing is recorded yet. Send a prompt in a new session, or run `tt smoke`."
+        yield context.finding(Id.LAST_FIRED, Status.SKIP, message)
     else:
         others = f" Only {' and '.join(sorted(times))} did." if times else ""
         fix = Fix(f"Send a prompt in a new {host.title} session. Or prove it without an account:", "tt smoke")
         yield context.finding(Id.LAST_FIRED, Status.WARN, f"{host.title} has never recorded an event.{others}", fix)
+
+
+def _is_fresh(context: HostContext) -> bool:
+    """Whether the hooks were installed so lately that the host may not have been used since."""
+    files = {context.environment.data_folder / receipt.FILE_NAME, *(hook.source.path for hook in context.own_hooks)}
+    try:
+        return all(time.time() - file.stat().st_mtime < DAY for file in files)
+    except OSError:
+        return False
 
 
 def check_capture(context: MachineContext) -> Iterator[Finding]:
@@ -77,9 +90,9 @@ def check_capture(context: MachineContext) -> Iterator[Finding]:
             yield from _unseen_personas(context)
     for host_context in context.host_contexts:
         if host_context.has_tt:
-            yield host_context.finding(
-                Id.CAPTURE, Status.INFO, f"Hooks cannot see {host_context.host.invisible_activity}."
-            )
+            host = host_context.host
+            message = f"Hooks cannot see {host.invisible_activity}."
+            yield Finding(Id.CAPTURE, Status.INFO, message, host=host.name, is_routine=True)
 
 
 def _unseen_personas(context: MachineContext) -> Iterator[Finding]:

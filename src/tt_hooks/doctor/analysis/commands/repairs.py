@@ -33,12 +33,12 @@ def best_fix(context: HostContext, hook: RegisteredHook, problem: Problem) -> Fi
     if problem.id == Id.SCRIPT_MISSING and problem.path:
         if similar := _similar_file(analyser.system, problem.path):
             return Fix(f"If it is now {similar}, correct the path.")
-        if _is_dead(analyser, hook, problem.path) and not _still_guards(context, hook):
+        if _is_dead(analyser, hook, problem.path) and not is_written_to_refuse(context, hook):
             return Fix("Restore it, correct the path, or remove the hook.", repair=SimpleRepair.REMOVE_HOOK)
     return problem.fix
 
 
-def _still_guards(context: HostContext, hook: RegisteredHook) -> bool:
+def is_written_to_refuse(context: HostContext, hook: RegisteredHook) -> bool:
     """Whether it is written to refuse when its script is gone, so that removing it would let everything through."""
     may_refuse = any(status in (2, None) for status in context.analyser.analyse(hook).trace.chosen_exits)
     return bool(blocked_by_failure(context, hook) or (is_guard(context, hook) and may_refuse))
@@ -98,7 +98,7 @@ def _is_dead(analyser: CommandAnalyser, hook: RegisteredHook, path: str) -> bool
     [problem, *others] = trace.problems
     if others or trace.calls or trace.unknowns or problem.tolerated or problem.reach is not Reach.CERTAIN:
         return False
-    if _BUILT.search(path) or _MOUNTED.match(path) or pinned_folder(path) or hook.source.plugin:
+    if _BUILT.search(path) or is_mounted(path) or pinned_folder(path) or hook.source.plugin:
         return False
     # A committed hook is the team's, and its script may only be missing from this checkout.
     if hook.source.from_project and system.tracks(hook.source.path):
@@ -106,3 +106,8 @@ def _is_dead(analyser: CommandAnalyser, hook: RegisteredHook, path: str) -> bool
     environment = system.environment
     is_in_project = path.startswith(system.root + os.sep) and environment.root != environment.home
     return not is_in_project or (hook.source.from_project and environment.folders_from_root == [environment.root])
+
+
+def is_mounted(path: str) -> bool:
+    """Whether it lies on a drive that may only be disconnected."""
+    return bool(_MOUNTED.match(path))
