@@ -151,6 +151,6 @@ def test_the_status_line_joins_the_users_own_and_gives_it_back(real):
     add(machine, "read", "Generated text", ["docs/a.md"])
     with interactive(machine, "claude") as terminal:
         terminal.enter("read it", [Read("docs/a.md")])
-        assert "MY OWN LINE" in terminal.wait_for("tt: hooks ok | 1 note | est. 994 tokens (~$")
+        assert "MY OWN LINE" in terminal.wait_for("tt: own hooks ok | 1 note | est. 994 tokens (~$")
     machine.tt("uninstall", "--yes")
     assert settings.read_bytes() == before

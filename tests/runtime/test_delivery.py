@@ -91,7 +91,7 @@ def test_a_compaction_or_a_subagent_gets_a_note_again_and_it_counts_once(ready):
     assert ids(ready, event("SubagentStart", agent_id="x", agent_type="Explore")) == ["rule"]
     assert (ids(ready, READ | {"agent_id": "x"}), ids(ready, READ | {"agent_id": "x"})) == (["a"], [])
     assert learnings(ready) == [("rule", "session-start"), ("a", "touch")]
-    assert status(ready) == "tt: hooks ok | 2 notes | est. 6.0k tokens saved"
+    assert status(ready) == "tt: own hooks ok | 2 notes | est. 6.0k tokens saved"
 
 
 def test_a_prompt_brings_three_at_most_and_a_notification_none(ready):
@@ -195,7 +195,7 @@ def test_the_hook_records_for_a_command_that_could_not(ready):
         ready.fire(tool("Bash", command="cd docs && python -m tt_hooks ask raw") | asked, "codex")
     assert [text for text in ready.seen() if "command" not in text] == ["note own", "ask", "learning a", "ask"]
     assert ids(ready, PROMPT, "codex") == []
-    assert status(ready) == "tt: hooks ok | 1 note | est. 890 tokens saved"
+    assert status(ready) == "tt: own hooks ok | 1 note | est. 890 tokens saved"
 
 
 def test_notes_from_the_mcp_server_count_too(ready):
@@ -268,15 +268,15 @@ def test_the_status_line_shows_only_what_is_known(ready):
     assert status(ready) == "tt: no hook has fired"
     save(ready, "free")
     ready.fire(READ)
-    assert status(ready, **priced) == "tt: hooks ok | 1 note"
+    assert status(ready, **priced) == "tt: own hooks ok | 1 note"
     save(ready, "dear", "Raw body", body="x" * 392, cost={"tokens": 50_100})
     ready.fire(READ)
-    assert status(ready) == "tt: hooks ok | 2 notes | est. 50.0k tokens saved"
-    assert status(ready, **priced) == "tt: hooks ok | 2 notes | est. 50.0k tokens (~$1.00) saved"
+    assert status(ready) == "tt: own hooks ok | 2 notes | est. 50.0k tokens saved"
+    assert status(ready, **priced) == "tt: own hooks ok | 2 notes | est. 50.0k tokens (~$1.00) saved"
     assert ready.fire(b"garbage", "statusline") == b"tt: no hook has fired\n"
     assert ready.failures() == []
     ready.fire(b"garbage")
-    assert status(ready).startswith("tt: hooks failing")
+    assert status(ready).startswith("tt: own hooks failing")
 
 
 def test_old_ledgers_are_swept(ready):

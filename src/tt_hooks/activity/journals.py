@@ -18,6 +18,8 @@ from tt_hooks.runtime.project import Project
 Event = dict[str, Any]
 
 LEARNING_KINDS = ("learning", "note", "ask")
+HOOK_FAILED = "hook-failed"
+"""The kind of an event that comes from a host's own record, and is never in a journal."""
 UNKNOWN_HOST = "unknown"
 IMPORTED_PREFIX = "imported-"
 """Starts the name of an imported journal, which the doctor therefore never takes for a session's own."""

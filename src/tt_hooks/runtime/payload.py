@@ -43,6 +43,14 @@ class Payload:
         value = self._fields.get(key)
         return value if isinstance(value, float) and 0 < value < _MAX_NUMBER else 0
 
+    def integer(self, key: str) -> int | None:
+        """For a field where 0 differs from absent."""
+        value = self._fields.get(key)
+        return round(value) if isinstance(value, float) and abs(value) < _MAX_NUMBER else None
+
+    def is_false(self, key: str) -> bool:
+        return self._fields.get(key) is False
+
     def is_true(self, key: str) -> bool:
         return self._fields.get(key) is True
 
@@ -51,6 +59,10 @@ class Payload:
 
     def section(self, key: str) -> "Payload":
         return Payload(self._fields.get(key))
+
+    def sections(self, key: str) -> "list[Payload]":
+        values = self._fields.get(key)
+        return [Payload(value) for value in values] if isinstance(values, list) else []
 
     def path(self, key: str) -> str:
         return self.text(key)[:_MAX_PATH]

@@ -10,8 +10,9 @@ from .storage import timestamp
 
 OK, FAILING, SILENT = "ok", "failing", "silent"
 
-_HEALTH = {OK: "hooks ok", FAILING: "hooks failing, run tt doctor", SILENT: "no hook has fired"}
+_HEALTH = {OK: "own hooks ok", FAILING: "own hooks failing, run tt doctor", SILENT: "no hook has fired"}
 _RECENT_SECONDS = 600
+_MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024
 
 
 class StatusLine:
@@ -19,20 +20,26 @@ class StatusLine:
         adapter = hosts.adapter_of(hosts.STATUS_LINE_HOST)(payload)
         self.session = adapter.session()
         delivered = delivered_to(data, self.session)
-        self.health = _health(adapter, data)
+        self._own_health = _health(adapter, data)
+        self.failures, self._is_whole = adapter.failed_runs(_MAX_TRANSCRIPT_BYTES) or (None, False)
+        """Of anyone's hooks, as the host recorded them. None where there is no record to read."""
+        self.health = FAILING if self.failures else self._own_health
         self.notes = len(delivered.savings)
         self.saved_tokens = delivered.saved_tokens
         price = adapter.token_price() if self.saved_tokens else None
         self.saved_dollars = self.saved_tokens * price if self.saved_tokens and price else None
 
     def __str__(self) -> str:
-        parts = [f"tt: {_HEALTH[self.health]}"]
+        parts = [] if self.failures and self._own_health == OK else [_HEALTH[self._own_health]]
+        if self.failures:
+            amount = str(self.failures) if self._is_whole else f"{self.failures}+"
+            parts.append(f"{amount} hook failure{'' if amount == '1' else 's'}, run tt log --failed")
         if self.notes:
             parts.append("1 note" if self.notes == 1 else f"{self.notes} notes")
         if self.saved_tokens:
             dollars = f" (~${self.saved_dollars:,.2f})" if self.saved_dollars and self.saved_dollars >= 0.005 else ""
             parts.append(f"est. {_rounded(self.saved_tokens)} tokens{dollars} saved")
-        return " | ".join(parts)
+        return "tt: " + " | ".join(parts)
 
 
 def _health(adapter: hosts.Adapter, data: str) -> str:

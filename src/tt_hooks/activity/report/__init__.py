@@ -13,6 +13,7 @@ from tt_hooks.activity import wording
 from tt_hooks.activity.folders import INDEX, private_folder, report_file
 from tt_hooks.activity.report import sections
 from tt_hooks.activity.report.charts import activity, heat_tree
+from tt_hooks.activity.report.failures import FailingHook, hook_failures
 from tt_hooks.activity.report.markup import Content, Html, tag
 from tt_hooks.activity.stats import Stats, UseStatus
 from tt_hooks.changes.plan import require_inside
@@ -35,9 +36,18 @@ _HEAD = Html(
 
 
 def render(
-    project: str, stats: Stats, labels: Collection[str], health: Sequence[Health], safe: Callable[[str], str]
+    project: str,
+    stats: Stats,
+    labels: Collection[str],
+    health: Sequence[Health],
+    safe: Callable[[str], str],
+    failing: Sequence[FailingHook] = (),
+    notes: Sequence[str] = (),
 ) -> str:
-    """`labels` are the hosts to which `stats` was narrowed, and `safe` takes the home's path out of a text."""
+    """`labels` are the hosts to which `stats` was narrowed, and `safe` takes the home's path out of a text.
+
+    `notes` say what the hosts' records of failures leave out.
+    """
     made = datetime.fromtimestamp(stats.now).astimezone()
     scope = [wording.period(stats), *([f"{', '.join(sorted(labels))} only"] if labels else [])]
     personas = [sections.named(stats.personas, stats.now, "No persona is defined.")]
@@ -47,6 +57,7 @@ def render(
         tag("header", tag("p.brand", "tt report"), tag("h1", project), tag("p", f"Agent activity, {', '.join(scope)}")),
         sections.figures(stats),
         _section("Hook health", sections.hook_health(health, stats, safe)),
+        _section("Hook failures", hook_failures(failing, notes, stats.now, safe)),
         _section("Activity", activity(stats)),
         _section("Hosts", sections.hosts(stats)),
         _section("Heat", heat_tree(stats)),

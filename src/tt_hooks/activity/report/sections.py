@@ -29,7 +29,7 @@ def hook_health(entries: Sequence[Health], stats: Stats, safe: Callable[[str], s
         times = [host.last_event for host in stats.hosts if host.label in health.labels and host.last_event]
         last = f"last event here {age(max(times), stats.now)}" if times else None
         line = (tag("span.mark", _MARKS[health.status]), tag("b", health.title), tag("span.verdict", health.verdict))
-        problems = _collapsed([_problem(found, safe) for found in health.problems], 4)
+        problems = collapsed([_problem(found, safe) for found in health.problems], 4)
         return tag(f"div.host.{health.status.value}", tag("p.line", line, tag("span.when", last)), problems)
 
     return [entry(health) for health in entries]
@@ -76,7 +76,7 @@ def unread_docs(stats: Stats) -> Content:
         return tag("p.empty", "Every doc was read." if stats.docs(UseStatus.USED) else "There are no docs to read.")
     judged = stats.docs(UseStatus.USED, UseStatus.UNUSED)
     basis = f"{len(paths):,} of {len(judged):,} docs, apart from those that a host loads by itself."
-    return _collapsed([tag("div.item", tag("code", path)) for path in paths]), tag("p.note", basis)
+    return collapsed([tag("div.item", tag("code", path)) for path in paths]), tag("p.note", basis)
 
 
 def named(entries: Sequence[NamedStats], now: float, empty: str, never: str = "never used") -> Content:
@@ -91,9 +91,9 @@ def named(entries: Sequence[NamedStats], now: float, empty: str, never: str = "n
         bar = tag("span.bar", tag("i", style=f"width:{entry.uses / most:.1%}"))
         return tag("div.item", label, bar, tag("span.value", f"{entry.uses:,}"), tag("span.last", when))
 
-    return _collapsed([row(entry) for entry in entries])
+    return collapsed([row(entry) for entry in entries])
 
 
-def _collapsed(rows: list[Html], shown: int = _ROWS_SHOWN) -> Content:
+def collapsed(rows: list[Html], shown: int = _ROWS_SHOWN) -> Content:
     rest = rows[shown:]
     return rows[:shown], tag("details.more", tag("summary", f"{len(rest):,} more"), rest) if rest else None

@@ -11,7 +11,7 @@ from contextlib import suppress
 from rich.console import Console, Group
 from rich.live import Live
 
-from tt_hooks.activity.journals import Event
+from tt_hooks.activity.journals import HOOK_FAILED, Event
 from tt_hooks.activity.watch.state import Order, WatchState
 from tt_hooks.activity.watch.theme import Theme
 from tt_hooks.activity.watch.view import draw
@@ -50,7 +50,8 @@ class _HealthPoller:
 
     def consider(self, event: Event) -> None:
         host, health = event["host"], self._state.health
-        if health is None or any(one.status is not Status.OK and host in one.labels for one in health):
+        has_problem = health is None or any(one.status is not Status.OK and host in one.labels for one in health)
+        if has_problem or event["kind"] == HOOK_FAILED:
             # A host's first event is the likeliest to change the verdict: it may never have recorded one before.
             wait = _SOONEST_CHECK_SECONDS if host in self._hosts_seen else 0
             self._due = min(self._due, max(self._last + wait, time.monotonic() + _SETTLING_SECONDS))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
+from tt_hooks.activity.journals import HOOK_FAILED, LEARNING_KINDS, Event, subject_of, time_of
 from tt_hooks.activity.stats import FileStats, Stats, UseStatus
 from tt_hooks.activity.tally import storable
 from tt_hooks.findings import Health
@@ -54,6 +54,8 @@ class WatchState:
     def take(self, event: Event) -> None:
         kind, path, time = event["kind"], storable(subject_of(event)), time_of(event).timestamp()
         self.feed.append(event)
+        if kind == HOOK_FAILED:
+            return
         self.last_events[event["host"]] = time
         if kind not in LEARNING_KINDS:
             self.off = [str(kind) for kind in off] if isinstance(off := event.get("off"), list) else ()

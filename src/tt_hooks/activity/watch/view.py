@@ -4,7 +4,7 @@ from itertools import islice
 
 from rich.text import Text
 
-from tt_hooks.activity.journals import LEARNING_KINDS, Event, subject_of, time_of
+from tt_hooks.activity.journals import HOOK_FAILED, LEARNING_KINDS, Event, subject_of, time_of
 from tt_hooks.activity.watch.state import WatchState
 from tt_hooks.activity.watch.theme import AMBER, KIND_STYLES, OUTCOME_STYLES, STATUS_STYLES, VIOLET, Theme
 from tt_hooks.activity.watch.tree_pane import TreePane
@@ -16,7 +16,7 @@ _WIDEST_TREE = 72
 _GAP = 3
 _WIDE = 46
 _TALL = 20
-_KIND_WORDS = {"session-start": "start", "session-end": "end"}
+_KIND_WORDS = {"session-start": "start", "session-end": "end", HOOK_FAILED: "failed"}
 
 
 def draw(state: WatchState, theme: Theme, width: int, height: int, now: float) -> list[Text]:
@@ -105,6 +105,8 @@ def _event(state: WatchState, event: Event, theme: Theme, host_width: int, width
     line.append(f"{theme.safe(_KIND_WORDS.get(kind, kind)):<8} ", KIND_STYLES.get(kind, "" if subject else "dim"))
     if kind == "command":
         line.append(theme.safe(subject), OUTCOME_STYLES.get(subject, "dim"))
+    elif kind == HOOK_FAILED:
+        line.append(theme.safe(subject), OUTCOME_STYLES["fail"]).append(f" {theme.safe(event.get('message', ''))}")
     elif "path" in event:
         folder, slash, name = theme.shorten_path(theme.safe(subject), width - line.cell_len).rpartition("/")
         line.append(folder + slash, "dim").append(name)

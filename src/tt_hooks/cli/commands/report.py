@@ -13,6 +13,7 @@ from tt_hooks.cli.history import label_option, since_option
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.cli.streams import writing_to
 from tt_hooks.doctor.health import read_health
+from tt_hooks.doctor.recorded.following import failing_hooks
 from tt_hooks.environment import Environment
 from tt_hooks.platform import search_path
 
@@ -47,7 +48,8 @@ def command(
     if to_stdout and (console.as_json or in_browser):
         raise click.UsageError("--output - cannot be combined with --json or --open.")
     stats = chosen_stats(environment, console, since, labels)
-    page = render(environment.root.name, stats, labels, read_health(environment), console.safe).encode()
+    failing, notes = failing_hooks(environment, since, labels)
+    page = render(environment.root.name, stats, labels, read_health(environment), console.safe, failing, notes).encode()
     if to_stdout:
         with writing_to(sys.stdout):
             sys.stdout.buffer.write(page)

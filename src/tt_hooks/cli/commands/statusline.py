@@ -29,6 +29,7 @@ def command(environment: Environment, console: Console) -> bool:
     console.json(
         session=status.session,
         health=status.health,
+        failures=status.failures,
         notes=status.notes,
         saved_tokens=status.saved_tokens,
         saved_dollars=status.saved_dollars and round(status.saved_dollars, 4),

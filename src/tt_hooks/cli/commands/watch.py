@@ -81,11 +81,17 @@ def _show_view(environment: Environment, is_demo: bool) -> None:
     follower = Follower(journal_folder(environment.data_folder, environment.project), summary.offsets)
     stats = compute_stats(environment, summary)
     state = WatchState.starting_from(environment.root.name, stats, follower.recent(FEED_LENGTH))
-    screen.run(state, follower.poll, lambda: _read_health(environment))
+    screen.run(state, _with_failures(environment, follower.poll), lambda: _read_health(environment))
+
+
+def _with_failures(environment: Environment, poll: Callable[[], list[Event]]) -> Callable[[], list[Event]]:
+    from tt_hooks.doctor.recorded.following import FailureFollower
+
+    failures = FailureFollower(environment)
+    return lambda: poll() + failures.poll()
 
 
 def _read_health(environment: Environment) -> list[Health]:
-    """The doctor is slow to import, so that too happens in the view's background thread."""
     from tt_hooks.doctor.health import read_health
 
     return read_health(environment)
@@ -97,7 +103,7 @@ def _print_lines(environment: Environment, console: Console, demo: bool) -> None
         _follow(console, [], Demo().poll)
     else:
         follower = Follower(journal_folder(environment.data_folder, environment.project))
-        _follow(console, follower.recent(_LINES_OF_BACKLOG), follower.poll)
+        _follow(console, follower.recent(_LINES_OF_BACKLOG), _with_failures(environment, follower.poll))
 
 
 def _follow(console: Console, events: Iterable[Event], poll: Callable[[], Iterable[Event]]) -> None:

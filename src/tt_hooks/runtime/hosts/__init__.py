@@ -131,6 +131,13 @@ class Adapter:
         """From a status line's payload: the session's dollars for each token of the kind that `spent_tokens` counts."""
         return None
 
+    def failed_runs(self, limit: int) -> tuple[int, bool] | None:
+        """From a status line's payload: how often hooks failed in the session, and whether that covers all of it.
+
+        At most `limit` bytes are read.
+        """
+        return None
+
     @classmethod
     def label(cls) -> str:
         """Which of `LABELS` holds in this process."""

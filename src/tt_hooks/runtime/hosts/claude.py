@@ -16,7 +16,7 @@ _ATTENDED = ("cli", _DESKTOP, "claude-vscode")
 
 class ClaudeAdapter(ClaudeDialect):
     LABELS = ("claude-code", _DESKTOP)
-    HELPERS = ("claude_state", "claude_projects", "mcp")
+    HELPERS = ("claude_state", "claude_projects", "claude_runs", "mcp")
     TRANSCRIPTS = ("projects/*/{session}.jsonl", "projects/*/{session}/subagents/*.jsonl")
     CONTEXT_TAGS = ("system-reminder",)
 
@@ -89,6 +89,11 @@ class ClaudeAdapter(ClaudeDialect):
         tokens = taken_in + window.number("total_output_tokens")
         dollars = self.payload.section("cost").number("total_cost_usd")
         return dollars / tokens if tokens and dollars else None
+
+    def failed_runs(self, limit: int) -> tuple[int, bool] | None:
+        from . import claude_runs
+
+        return claude_runs.count_failures(self.payload.path("transcript_path"), limit)
 
     @staticmethod
     def spent_tokens(transcript: "Iterable[bytes]") -> int:

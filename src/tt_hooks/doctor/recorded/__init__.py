@@ -1,0 +1,1 @@
+"""What hooks did in real sessions, by the hosts' own records."""
