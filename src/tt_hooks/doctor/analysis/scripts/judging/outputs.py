@@ -1,0 +1,188 @@
+"""Exits and answers that the host does not take as they are meant."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from .. import values as v
+from ..facts import Ending, Output
+from ..values import Place, Source
+from .contract import Fault
+from .script import Script
+from .situations import HOLE, Situation
+
+_REFUSING = re.compile(
+    r"\b(block(ed|ing)?|den(y|ied)|refus\w+|reject\w*|forbid\w*|prohibit\w*|disallow\w*|protected|prevented|dangerous"
+    r"|not (allowed|permitted)|never|do not|don't|must not|cannot (edit|modify|commit|push|write|delete))\b|🚫|⛔|🛑",
+    re.IGNORECASE,
+)
+_MERELY_WARNING = re.compile(r"\b(warn(ing)?|non-?blocking|not block\w*|usage)\b", re.IGNORECASE)
+_MEND = "Correct the JSON, and print nothing else on stdout."
+_ERRING = re.compile(r"error|invalid|fail|could not|unable|missing|not found|unknown|unexpected", re.IGNORECASE)
+_ADVISING = re.compile(
+    r"\b(warn(ing)?|remind\w*|remember|consider|please|should|must|suggest\w*|recommend\w*|tip|hint|make sure|ensure"
+    r"|don't|do not|avoid|prefer|instead|belongs?)\b|(^|[:.] )(run|use|fix|review|update|add)\b|⚠",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def exits(script: Script) -> Iterator[Fault]:
+    contract, blocking = script.contract, script.contract.blocking_status
+    for case, ending in script.endings():
+        if not ending.at or not ending.status or contract.any_failure_blocks:
+            continue
+        if ending.status == blocking:
+            yield from _blocking_exit(script, case, ending, ending.at)
+        elif contract.is_guard and _means_to_refuse(script, case, ending):
+            cause = f"It refuses with status {ending.status}, which blocks nothing on the host"
+            advice = f"Exit {blocking}, with the reason on stderr." if blocking else "Print the denial as JSON."
+            yield Fault("guard-cannot-block", "warn", ending.at, cause, advice)
+
+
+def _blocking_exit(script: Script, case: Situation, ending: Ending, at: Place) -> Iterator[Fault]:
+    contract, advice = script.contract, "Print the reason on stderr."
+    if contract.is_async:
+        if contract.is_guard:
+            cause = "It refuses, but the host does not wait for it"
+            yield Fault("guard-cannot-block", "warn", at, cause, "Do not run it in the background.")
+        return
+    if script.said(case, ending, "stderr") or any(gap.hides_code for gap in script.gaps):
+        return
+    if contract.needs_reason:
+        cause = f"It exits {ending.status} with nothing on stderr, which blocks nothing on the host"
+        yield Fault("guard-cannot-block", "warn", at, cause, advice)
+        return
+    for output, text in script.said(case, ending, "stdout")[-1:]:
+        if not script.answer(text).refuses:
+            cause = f"It prints its reason on stdout, and with status {ending.status} the host reads only stderr"
+            yield Fault("output-unheard", "warn", output.at, cause, advice)
+
+
+def _means_to_refuse(script: Script, case: Situation, ending: Ending) -> bool:
+    calm = [other for other in script.facts.endings if other.status == 0]
+    usual = {output for other in calm for output, _ in script.said(case, other)}
+    words = [text for output, text in script.said(case, ending) if output not in usual]
+    if any(script.answer(text).refuses for text in words):
+        return not script.contract.reads_after_failure
+    tests = case.undecided(ending.when)
+    if not (tests or ending.when) or _MERELY_WARNING.search(" ".join(words)):
+        return False
+    if _REFUSING.search(" ".join(words)):
+        return True
+    if _ERRING.search(" ".join(words)) or any(
+        e.status == script.contract.blocking_status for e in script.facts.endings
+    ):
+        return False
+    # In any language: it looks into what the agent wants to do, says something, and fails.
+    return bool(words) and any(map(_looks_at_content, case.undecided(ending.when[-2:])))
+
+
+def _looks_at_content(test: v.Value) -> bool:
+    is_about_presence = isinstance(test, v.Input) or (isinstance(test, v.Match) and test.relation == "type")
+    if is_about_presence or not test.origins.isdisjoint((Source.FILE, Source.UNREAD)):
+        return False
+    return any(read.path for read in v.reads_in(test.origins))
+
+
+def lost_refusals(script: Script) -> Iterator[Fault]:
+    """A status that a bare `except`, a `|| true` or a subshell takes away."""
+    facts, blocking = script.facts, script.contract.blocking_status
+    if not script.contract.is_guard or any(ending.status in (None, blocking) for ending in facts.endings):
+        return
+    if any(next(script.refusals(case), None) for case in script.situations):
+        return
+    for status, at, when in facts.exits:
+        outputs = [output for output in facts.outputs if status == blocking and output.when == when]
+        words = [text for case in script.reaching(when) for output in outputs for text in case.samples(output.text)]
+        if _REFUSING.search(" ".join(words)):
+            yield Fault(
+                "guard-cannot-block",
+                "warn",
+                at,
+                f"It exits {blocking}, but that status is caught before it reaches the host",
+                "Let it through: look for `|| true`, a subshell or a bare `except`.",
+            )
+
+
+def answers(script: Script) -> Iterator[Fault]:
+    if script.contract.is_async:
+        return
+    seen = set()
+    for case, ending in script.endings():
+        said = [] if ending.status else script.said(case, ending, "stdout")
+        if any(text.lstrip().startswith("{") and script.parsed(text) is None for _, text in said):
+            continue
+        for index, (output, text) in enumerate(said):
+            if (output, text) not in seen and case.reaches(output.when):
+                seen.add((output, text))
+                before = said[:index] if text.lstrip().startswith("{") else []
+                earlier = [line for o, line in before if o is not output and set(o.when) <= set(output.when)]
+                yield from _defect(script, output, text, earlier)
+
+
+def _defect(script: Script, output: Output, text: str, earlier: list[str]) -> Iterator[Fault]:
+    parsed, defect = script.parsed(text), script.answer(text).defect
+    noise = next((line for line in earlier if line.replace(HOLE, "").strip()), None)
+    if parsed and noise and not defect:
+        defect = script.contract.read_answer(f"{noise}\n{json.dumps(parsed)}").defect
+    if defect and script.contract.is_guard and re.search(r'": "(deny|block|ask)"', json.dumps(parsed)):
+        yield Fault(
+            "guard-cannot-block", "warn", output.at, f"It prints a refusal that the host discards: {defect}", _MEND
+        )
+    elif defect:
+        yield Fault(
+            "output-invalid", "warn", output.at, f"It prints an answer that the host does not take: {defect}", _MEND
+        )
+
+
+def advice(script: Script) -> Iterator[Fault]:
+    if not script.contract.takes_context:
+        return
+    for case, ending in script.endings():
+        for output, text in script.said(case, ending) if ending.status == 0 else ():
+            is_heard = output.stream == "stdout" and script.contract.hears_plain_text
+            if is_heard or text.lstrip().startswith(("{", '"')) or not _ADVISING.search(text):
+                continue
+            if case.reaches(output.when) and not script.contract.is_async:
+                cause = f"It prints advice as plain text on {output.stream}, which the model never gets here"
+                yield Fault(
+                    "output-unheard", "info", output.at, cause, "If it is meant for the model, put it in a JSON answer."
+                )
+                return
+
+
+def loops(script: Script) -> Iterator[Fault]:
+    key = script.contract.repeat_key
+    if key is None or script.contract.is_async or any(gap.hides_code for gap in script.gaps):
+        return
+    keeps_state = any(opening.mode != "read" for opening in script.facts.openings)
+    for payload in script.contract.payloads:
+        case = Situation({**payload, key: True})
+        for at, when, choices in script.refusals(case):
+            origins = v.origins_of(case.undecided(when + choices))
+            sees_key = any(not r.variable and r.path[-1:] in ((), (key,)) for r in v.reads_in(origins))
+            if case.reaches(when) and not sees_key and not (keeps_state and Source.FILE in origins):
+                yield Fault(
+                    "stop-loops",
+                    "warn",
+                    at,
+                    f"It asks the agent to go on even when `{key}` is true",
+                    f"Exit 0 when `{key}` is true.",
+                )
+
+
+def path(script: Script) -> Iterator[Fault]:
+    if not script.contract.needs_path or any(gap.hides_code for gap in script.gaps):
+        return
+    texts = [text for case, ending in script.endings() for _, text in script.said(case, ending, "stdout")]
+    if not any(HOLE in text or "/" in text for text in texts):
+        at = Place(next(iter(script.facts.files), None), 1)
+        yield Fault(
+            "worktree-hook-no-path",
+            "warn",
+            at,
+            "It prints no path, so no worktree can be made",
+            "Make the worktree and print its path, or use another event.",
+        )
