@@ -1,11 +1,16 @@
-"""What passes between a host and a hook: payloads in, and output that the host reads by its own rules."""
+"""What passes between a host and a hook: payloads in, and an answer that the host reads by its own rules."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from packaging.version import Version
 
+from tt_hooks.hosts.actions import Action, ToolCall
+from tt_hooks.hosts.answers import Answer, Decision, Outcome, strongest
 from tt_hooks.hosts.model import RegisteredHook
+
+Payload = Mapping[str, Any]
 
 
 class SampleSession(NamedTuple):
@@ -14,23 +19,15 @@ class SampleSession(NamedTuple):
     session: str
     cwd: Path
     transcript: Path
+    """In a folder that is removed afterwards."""
     file: Path
     text: str
     """What the user, the files and the tools say."""
 
 
-class ParsedOutput(NamedTuple):
-    """What the host makes of a hook's output."""
-
-    block_reason: str | None = None
-    """The hook's reason for blocking, denying or asking to continue."""
-    invalid_because: str | None = None
-    """Why the host rejects or ignores the output."""
-    over_limit: str | None = None
-    """By how much its context is over the cap."""
-
-
 class HookIO(Protocol):
+    """A host subclasses this. What has a body here is optional."""
+
     tools: tuple[str, ...]
     """Those for which there are samples, the commonest first."""
     agent_type: str
@@ -43,11 +40,45 @@ class HookIO(Protocol):
     """Whether it acts on the output of a hook that exits with another error."""
     runs_in_untrusted_folders: bool
     """Whether the user's own hooks run in a folder that they have not trusted."""
+    uses_sockets: bool = False
+    """Whether a hook's standard streams are sockets, which cannot be opened again by name."""
 
-    def payload(self, event: str, subject: str, sample: SampleSession) -> dict[str, Any] | None:
-        """`subject` is what the matcher was tried on. None where no harmless sample exists."""
+    def judge(self, hook: RegisteredHook, answer: Answer, version: Version, fails_closed: bool = False) -> Outcome:
+        """What the host does with one hook's answer. `fails_closed` is that of its `Launch`."""
+
+    def decide(self, outcomes: Sequence[Outcome]) -> Decision:
+        """What it does with those of all the hooks of one event."""
+        return strongest(outcomes)
+
+    def payload(
+        self, event: str, subject: str, sample: SampleSession, call: ToolCall | None = None
+    ) -> dict[str, Any] | None:
+        """`subject` is what the matcher was tried on. None where there is no `call` and no harmless sample."""
+
+    def calls(self, action: Action, sample: SampleSession) -> list[ToolCall]:
+        """Each way in which its agent can run a command, edit, read or call an MCP tool, the likeliest first."""
+
+    def describes(self, payload: Payload) -> tuple[str, str]:
+        """The event of a payload and the subject for matchers, each empty where it has none."""
 
     def continued(self, payload: dict[str, Any]) -> dict[str, Any]:
         """The payload of the next stop, after a hook has made the agent go on."""
 
-    def read(self, hook: RegisteredHook, stdout: str, version: Version) -> ParsedOutput: ...
+    def transcript(self, sample: SampleSession) -> list[dict[str, Any]]:
+        """The records of a session with one prompt and one reply."""
+        return []
+
+    def variables(self, event: str, sample: SampleSession) -> dict[str, str]:
+        """Those whose values belong to one session, which `launch` cannot know."""
+        return {}
+
+    def meets_condition(self, hook: RegisteredHook, payload: Payload, sample: SampleSession) -> bool:
+        return True
+
+    def payload_caveat(self, payload: Payload, script: str) -> str | None:
+        """What a script with this text evidently looks for in the payload, and will not find."""
+        return None
+
+    def read(self, hook: RegisteredHook, stdout: str, version: Version) -> Outcome:
+        """What it does with a hook that prints this and exits 0."""
+        return self.judge(hook, Answer(0, stdout), version)

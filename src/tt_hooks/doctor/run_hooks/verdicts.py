@@ -8,7 +8,7 @@ from tt_hooks.doctor.context import HostContext
 from tt_hooks.doctor.run_hooks.runner import ACCENTED_TEXT, LONGEST_SECONDS, PLAIN_TEXT, new_sample, run_once
 from tt_hooks.doctor.run_hooks.selection import RunnableHook, not_run
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.hosts.io import ParsedOutput
+from tt_hooks.hosts.answers import Answer, Outcome
 from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.platform.processes import Finished
 from tt_hooks.redaction import mask_secrets
@@ -89,26 +89,14 @@ def _try_once(result: HookResult, matcher_value: str, text: str) -> Finding | No
     return hook.finding(Id.STOP_LOOPS, Status.FAIL, message, Fix(f"Exit 0 with no output when `{flag}` is true."))
 
 
-def _read(runnable: RunnableHook, finished: Finished) -> ParsedOutput:
+def _read(runnable: RunnableHook, finished: Finished) -> Outcome:
     hook, host = runnable.hook, runnable.context.host
-    io = runnable.io
-    is_heeded = not host.events[hook.event].needs_json and (io.blocks_without_reason or finished.stderr.strip())
-    if finished.status == 2 and is_heeded:
-        return ParsedOutput(block_reason=None if hook.is_async else _last_line(finished.stderr))
-    if finished.status != 0 and hook.fails_closed:
-        on_failure = host.hook_format.fields.on_failure
-        return ParsedOutput(block_reason=f"it fails, and `{on_failure}` is `block`. {_last_line(finished.stderr)}")
-    if finished.status != 0 and not hook.is_async and host.launch(hook, runnable.context.loaded).fails_closed:
-        return ParsedOutput(
-            block_reason=f"it fails, which without Git Bash counts as a refusal. {_last_line(finished.stderr)}"
-        )
-    if finished.status is None or (finished.status and not io.reads_failed_hooks):
-        return ParsedOutput()
-    output = io.read(hook, finished.stdout.decode(errors="replace"), host.rules_version)
-    return ParsedOutput(over_limit=output.over_limit) if hook.is_async else output
+    streams = (raw.decode(errors="replace") for raw in (finished.stdout, finished.stderr))
+    fails_closed = host.launch(hook, runnable.context.loaded).fails_closed
+    return runnable.io.judge(hook, Answer(finished.status, *streams), host.rules_version, fails_closed)
 
 
-def _fault(runnable: RunnableHook, finished: Finished, output: ParsedOutput, event: str) -> Finding | None:
+def _fault(runnable: RunnableHook, finished: Finished, output: Outcome, event: str) -> Finding | None:
     hook, host = runnable.hook, runnable.context.host.title
     stderr = finished.stderr.decode(errors="replace")
     evidence = tuple(map(_excerpt, stderr.splitlines()[-10:]))

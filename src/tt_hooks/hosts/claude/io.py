@@ -1,26 +1,23 @@
-"""Claude Code's payloads, and its rules for a hook's output."""
+"""How Claude Code talks to a hook."""
 
+import os
 from typing import Any
 
 from packaging.version import Version
 
 from tt_hooks.documents import table_at
+from tt_hooks.hosts.actions import Action, Kind, ToolCall
+from tt_hooks.hosts.answers import Answer, Outcome
 from tt_hooks.hosts.claude.rules import EVENTS
-from tt_hooks.hosts.claude_style.io import as_object, block_reason_in, envelope_defect, hides_an_answer, type_defect
-from tt_hooks.hosts.io import ParsedOutput, SampleSession
+from tt_hooks.hosts.claude_style.payloads import describes, mcp_call
+from tt_hooks.hosts.io import HookIO, Payload, SampleSession
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.runtime.text import BOM
 
-CONTEXT_CHARACTERS = 10_000
-
-_STOPS = ("Stop", "SubagentStop")
-_TEXT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit", "UserPromptExpansion")
-_WITHOUT_ENVELOPE = ("SessionEnd", "PreCompact", "PostCompact", "StopFailure")
-_UNBLOCKABLE = ("SessionStart", "SessionEnd", "SubagentStart", "Notification", "PostCompact", "StopFailure")
-_STOP_CONTEXT_SINCE = Version("2.1.163")
+_MODEL = "claude-opus-5-6"
+_WITH_ENV_FILE = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 
 
-class ClaudeIO:
+class ClaudeIO(HookIO):
     tools: tuple[str, ...] = (
         "Bash",
         "Edit",
@@ -38,8 +35,16 @@ class ClaudeIO:
     blocks_without_reason = True
     reads_failed_hooks = True
     runs_in_untrusted_folders = False
+    uses_sockets = True
 
-    def payload(self, event: str, subject: str, sample: SampleSession) -> dict[str, Any] | None:
+    def judge(self, hook: RegisteredHook, answer: Answer, version: Version, fails_closed: bool = False) -> Outcome:
+        from tt_hooks.hosts.claude.answers import judge
+
+        return judge(hook, answer, version, fails_closed)
+
+    def payload(
+        self, event: str, subject: str, sample: SampleSession, call: ToolCall | None = None
+    ) -> dict[str, Any] | None:
         agent = {"agent_id": "a0123456789abcdef", "agent_type": subject}
         stop = {"stop_hook_active": False, "last_assistant_message": sample.text}
         particular: dict[str, dict[str, Any]] = {
@@ -54,87 +59,118 @@ class ClaudeIO:
             "PreCompact": {"trigger": subject, "custom_instructions": None},
             "PostCompact": {"trigger": subject, "compact_summary": sample.text},
         }
-        fields = _tool_call(event, subject, sample) if EVENTS[event].on_tools else particular.get(event)
+        fields = particular.get(event)
+        if EVENTS[event].on_tools and (call := call or _sample_call(subject, sample)):
+            fields = _about_call(event, call, sample)
+        if fields is None:
+            return None
         common = {"session_id": sample.session, "transcript_path": str(sample.transcript), "cwd": str(sample.cwd)}
-        return None if fields is None else {**common, "permission_mode": "default", "hook_event_name": event, **fields}
+        if event not in ("SessionStart", "SessionEnd"):
+            common |= {"prompt_id": sample.session, "permission_mode": "default"}
+        return {**common, "hook_event_name": event, **fields}
+
+    def calls(self, action: Action, sample: SampleSession) -> list[ToolCall]:
+        if action.kind is Kind.MCP:
+            return [mcp_call(action, sample)]
+        if action.kind is Kind.SHELL:
+            return [_shell(action.target, sample.text)]
+        path = os.path.normpath(sample.cwd / action.target)
+        if action.kind is Kind.READ:
+            return [_read(path, sample.text)]
+        content = f"{sample.text}\n" if action.content is None else action.content
+        return [_edit(path, content), _write(path, content)] if os.path.exists(path) else [_write(path, content)]
+
+    def describes(self, payload: Payload) -> tuple[str, str]:
+        return describes(payload)
 
     def continued(self, payload: dict[str, Any]) -> dict[str, Any]:
         return payload | {"stop_hook_active": True}
 
-    def read(self, hook: RegisteredHook, stdout: str, version: Version) -> ParsedOutput:
-        event, text = hook.event, stdout.removeprefix(BOM).strip()
-        answer = as_object(text)
-        if answer is None:
-            if hides_an_answer(text):
-                return ParsedOutput(invalid_because="it holds JSON, but is not one JSON object and nothing else")
-            return ParsedOutput(over_limit=_excess(text) if event in _TEXT_IS_CONTEXT else None)
-        if invalid_because := _defect(answer, event, version):
-            return ParsedOutput(invalid_because=invalid_because)
-        if answer.get("continue") is False:
-            return ParsedOutput(block_reason=None if event in _STOPS else answer.get("stopReason", ""))
-        context = table_at(answer, "hookSpecificOutput").get("additionalContext", "")
-        # On a stop, context is one more way to ask for another turn.
-        block_reason = context if event in _STOPS and context else block_reason_in(answer)
-        return ParsedOutput(block_reason, over_limit=_excess(context))
+    def transcript(self, sample: SampleSession) -> list[dict[str, Any]]:
+        common = {"sessionId": sample.session, "cwd": str(sample.cwd), "isSidechain": False}
+        reply = {"role": "assistant", "model": _MODEL, "content": [{"type": "text", "text": sample.text}]}
+        usage = {"input_tokens": 100, "output_tokens": 10}
+        return [
+            {**common, "type": "user", "message": {"role": "user", "content": sample.text}},
+            {**common, "type": "assistant", "message": {**reply, "usage": usage}},
+        ]
+
+    def variables(self, event: str, sample: SampleSession) -> dict[str, str]:
+        given = {
+            "CLAUDE_CODE_SESSION_ID": sample.session,
+            "CLAUDE_CODE_ENTRYPOINT": "cli",
+            "CLAUDE_PID": str(os.getpid()),
+        }
+        if event in _WITH_ENV_FILE:
+            given["CLAUDE_ENV_FILE"] = str(sample.transcript.with_name("environment.sh"))
+        return given
+
+    def meets_condition(self, hook: RegisteredHook, payload: Payload, sample: SampleSession) -> bool:
+        from tt_hooks.hosts.claude.conditions import holds
+
+        if hook.condition is None:
+            return True
+        return holds(hook.condition, str(payload.get("tool_name")), table_at(payload, "tool_input"), sample.cwd)
 
 
-def _tool_call(event: str, tool: str, sample: SampleSession) -> dict[str, Any] | None:
+def _shell(command: str, output: str) -> ToolCall:
+    response = {"stdout": output, "stderr": "", "interrupted": False, "isImage": False}
+    return ToolCall("Bash", {"command": command, "description": "Run a command"}, response)
+
+
+def _read(path: str, text: str) -> ToolCall:
+    response = {"type": "text", "file": {"filePath": path, "content": text, "numLines": 1}}
+    return ToolCall("Read", {"file_path": path}, response)
+
+
+def _edit(path: str, text: str) -> ToolCall:
+    given = {"file_path": path, "old_string": "Notes", "new_string": text, "replace_all": False}
+    return ToolCall("Edit", given, _changed(path, oldString="Notes", newString=text, originalFile="Notes\n"))
+
+
+def _write(path: str, text: str) -> ToolCall:
+    return ToolCall("Write", {"file_path": path, "content": text}, _changed(path, type="create", content=text))
+
+
+def _changed(path: str, **fields: str) -> dict[str, Any]:
+    return {"filePath": path, "structuredPatch": [], "userModified": False, **fields}
+
+
+def _sample_call(tool: str, sample: SampleSession) -> ToolCall | None:
     path, text = str(sample.file), sample.text
-    changed = {"filePath": path, "structuredPatch": [], "userModified": False}
     found = {"filenames": [sample.file.name], "numFiles": 1}
-    calls: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
-        "Bash": (
-            {"command": f"echo '{text}'", "description": "Print a line"},
-            {"stdout": text, "stderr": "", "interrupted": False, "isImage": False},
-        ),
-        "Edit": (
-            {"file_path": path, "old_string": "Notes", "new_string": text, "replace_all": False},
-            {**changed, "oldString": "Notes", "newString": text, "originalFile": "Notes\n"},
-        ),
-        "Write": ({"file_path": path, "content": f"{text}\n"}, {**changed, "type": "create", "content": f"{text}\n"}),
-        "Read": ({"file_path": path}, {"type": "text", "file": {"filePath": path, "content": text, "numLines": 1}}),
-        "Grep": ({"pattern": text}, {"mode": "files_with_matches", **found}),
-        "Glob": ({"pattern": "*.md"}, found),
-        "WebFetch": ({"url": "https://example.invalid/", "prompt": text}, {"code": 200, "result": text}),
-        "WebSearch": ({"query": text}, {"query": text, "results": []}),
-        "Agent": (
+    calls = (
+        _shell(f"echo '{text}'", text),
+        _edit(path, text),
+        _write(path, f"{text}\n"),
+        _read(path, text),
+        ToolCall("Grep", {"pattern": text}, {"mode": "files_with_matches", **found}),
+        ToolCall("Glob", {"pattern": "*.md"}, found),
+        ToolCall("WebFetch", {"url": "https://example.invalid/", "prompt": text}, {"code": 200, "result": text}),
+        ToolCall("WebSearch", {"query": text}, {"query": text, "results": []}),
+        ToolCall(
+            "Agent",
             {"description": "Look around", "prompt": text, "subagent_type": "general-purpose"},
             {"status": "completed", "content": [{"type": "text", "text": text}]},
         ),
-        "Skill": ({"skill": "review"}, {"success": True, "commandName": "review"}),
+        ToolCall("Skill", {"skill": "review"}, {"success": True, "commandName": "review"}),
+    )
+    return next((call for call in calls if call.tool == tool), None)
+
+
+def _about_call(event: str, call: ToolCall, sample: SampleSession) -> dict[str, Any]:
+    fields = {
+        "effort": {"level": "medium"},
+        "model": _MODEL,
+        "context_window": {"context_window_size": 1_000_000},
+        "tool_name": call.tool,
+        "tool_input": call.input,
     }
-    if tool not in calls:
-        return None
-    given, response = calls[tool]
+    if event == "PermissionRequest":
+        return fields | {"permission_suggestions": []}
     outcomes: dict[str, dict[str, Any]] = {
-        "PostToolUse": {"tool_response": response, "duration_ms": 20},
-        "PostToolUseFailure": {"error": f"Exit code 1\n{text}", "is_interrupt": False, "duration_ms": 20},
-        "PermissionDenied": {"reason": text},
+        "PostToolUse": {"tool_response": call.response, "duration_ms": 20},
+        "PostToolUseFailure": {"error": f"Exit code 1\n{sample.text}", "is_interrupt": False, "duration_ms": 20},
+        "PermissionDenied": {"reason": sample.text},
     }
-    return {"tool_name": tool, "tool_input": given, "tool_use_id": "toolu_01", **outcomes.get(event, {})}
-
-
-def _defect(answer: dict[str, Any], event: str, version: Version) -> str | None:
-    return type_defect(answer) or _unsupported(answer, event, version) or envelope_defect(answer, event, [event])
-
-
-def _unsupported(answer: dict[str, Any], event: str, version: Version) -> str | None:
-    specific = table_at(answer, "hookSpecificOutput")
-    if answer.get("decision", "block") not in ("approve", "block"):
-        return "`decision` must be approve or block"
-    if answer.get("decision") == "block" and event in _UNBLOCKABLE:
-        return f"{event} cannot be blocked"
-    if "permissionDecision" in specific and event != "PreToolUse":
-        return "only PreToolUse takes a `permissionDecision`"
-    if specific.get("permissionDecision", "allow") not in ("allow", "deny", "ask", "defer"):
-        return "`permissionDecision` must be allow, deny, ask or defer"
-    if not isinstance(specific.get("updatedInput", {}), dict):
-        return "`updatedInput` is not an object"
-    if specific and (event in _WITHOUT_ENVELOPE or (event in _STOPS and version < _STOP_CONTEXT_SINCE)):
-        return f"{event} takes no `hookSpecificOutput`"
-    return None
-
-
-def _excess(context: str) -> str | None:
-    length = len(context.encode("utf-16-le", "surrogatepass")) // 2
-    return f"{length:,} characters where the cap is {CONTEXT_CHARACTERS:,}" if length > CONTEXT_CHARACTERS else None
+    return {**fields, "tool_use_id": "toolu_01", **outcomes.get(event, {})}
