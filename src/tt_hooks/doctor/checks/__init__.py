@@ -49,9 +49,11 @@ class Check(NamedTuple):
 CHECKS = (
     Check(Stage.HOST, "loading"),
     Check(Stage.HOST, "declared"),
+    Check(Stage.HOST, "failures"),
     Check(Stage.OTHER_HOOKS, "matchers"),
     Check(Stage.OTHER_HOOKS, "timeouts"),
     Check(Stage.OTHER_HOOKS, "commands"),
+    Check(Stage.OTHER_HOOKS, "scripts"),
     Check(Stage.OTHER_HOOKS, "duplicates"),
     Check(Stage.OTHER_HOOKS, "windows"),
     Check(Stage.OTHER_HOOKS, "desktop"),
