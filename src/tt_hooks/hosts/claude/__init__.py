@@ -1,6 +1,5 @@
 """Claude Code, in a terminal or inside Claude Desktop."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +8,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.claude import formats, plugins, rules
 from tt_hooks.hosts.claude.io import ClaudeIO
-from tt_hooks.hosts.claude.launch import chosen_git_bash, through_powershell
+from tt_hooks.hosts.claude.launch import Launcher
 from tt_hooks.hosts.claude.loading import ClaudeLoader
 from tt_hooks.hosts.claude.rules import DISTRIBUTION
 from tt_hooks.hosts.claude.sessions import running_sessions
@@ -26,7 +25,6 @@ from tt_hooks.hosts.model import (
     RunningSession,
     Scope,
 )
-from tt_hooks.platform.shells import Dialect, Shell
 from tt_hooks.runtime.hosts import adapter_of
 
 if TYPE_CHECKING:
@@ -97,27 +95,7 @@ class ClaudeCode(Host):
         return self._loader().load_alone(plugin)
 
     def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch:
-        environment, plugin = self.environment, hook.source.plugin
-        given = {"CLAUDE_PROJECT_DIR": str(environment.cwd)}
-        if plugin:
-            given |= {"CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": str(plugin.data_folder)}
-        elif hook.source.path.name == SKILL_FILE:
-            given["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
-        inherited = {name: value for name, value in environment.variables.items() if "CLAUDE_PLUGIN_" not in name}
-        variables = inherited | loaded.variables | given | {"CLAUDECODE": "1"}
-
-        def fill(text: str) -> str:
-            for name, value in given.items():
-                text = text.replace(f"${{{name}}}", value)
-            return text
-
-        command, shell = hook.command or "", self._shell(hook, variables)
-        if hook.args is None:
-            launch = Launch(command, None, shell, variables, environment.cwd)
-            if shell.dialect is Dialect.POWERSHELL:
-                return through_powershell(launch, hook, given, environment.platform, self.rules_version)
-            return launch
-        return Launch(fill(command), tuple(map(fill, hook.args)), shell, variables, environment.cwd)
+        return self._launcher.launch(hook, loaded)
 
     def install_targets(self, name: str) -> list[InstallTarget]:
         own = self.folder / "skills" / name
@@ -191,12 +169,9 @@ class ClaudeCode(Host):
     def in_sandbox(self) -> bool:
         return "SANDBOX_RUNTIME" in self.environment.variables
 
-    def _shell(self, hook: RegisteredHook, variables: Mapping[str, str]) -> Shell:
-        platform = self.environment.platform
-        if hook.shell == "powershell":
-            found = platform.find_program("pwsh", variables) or platform.find_program("powershell", variables)
-            return Shell(found or Path("pwsh"), Dialect.POWERSHELL)
-        return chosen_git_bash(platform, variables) or platform.script_shell(variables)
+    @cached_property
+    def _launcher(self) -> Launcher:
+        return Launcher(self.environment, self.rules_version)
 
     def _loader(self) -> ClaudeLoader:
         return ClaudeLoader(self.environment, self.folder, self.rules_version, self.events)

@@ -8,6 +8,7 @@ from tt_hooks.errors import TtError
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.codex import formats, rules
 from tt_hooks.hosts.codex.io import CodexIO
+from tt_hooks.hosts.codex.launch import Launcher
 from tt_hooks.hosts.codex.loading import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.rules import DISTRIBUTION
 from tt_hooks.hosts.codex.sessions import running_sessions
@@ -79,14 +80,7 @@ class Codex(Host):
         return loader.loaded
 
     def launch(self, hook: RegisteredHook, loaded: LoadedHooks) -> Launch:
-        environment, command = self.environment, hook.command or ""
-        variables = {name: value for name, value in environment.variables.items() if name not in _ONLY_FOR_COMMANDS}
-        if plugin := hook.source.plugin:
-            for prefix in ("", "CLAUDE_"):
-                for name, path in ((f"{prefix}PLUGIN_ROOT", plugin.root), (f"{prefix}PLUGIN_DATA", plugin.data_folder)):
-                    variables[name] = str(path)
-                    command = command.replace(f"${{{name}}}", str(path))
-        return Launch(command, None, environment.platform.user_shell(variables), variables, environment.cwd)
+        return self._launcher.launch(hook)
 
     def install_targets(self, name: str) -> list[InstallTarget]:
         own = self.folder / "skills" / name
@@ -152,9 +146,9 @@ class Codex(Host):
         # With the network allowed, nothing but the read-only home gives the sandbox away.
         return bool(self.current_session()) and not self.environment.platform.can_write(self.folder)
 
+    @cached_property
+    def _launcher(self) -> Launcher:
+        return Launcher(self.environment, self.folder, self.binary)
+
     def _loader(self) -> CodexLoader:
         return CodexLoader(self.environment, self.folder, self.rules_version, self.events)
-
-
-# A doctor run from an agent's shell has these, but a hook would not.
-_ONLY_FOR_COMMANDS = ("CODEX_SESSION_ID", "CODEX_THREAD_ID", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT")
