@@ -28,7 +28,7 @@ def check_project(environment: Environment, host_names: Collection[str] = ()) ->
     contexts = _contexts(environment, host_names)
     findings = [found for context in contexts for found in _findings(context)]
     if not findings and not any(context.loaded.hooks for context in contexts):
-        message = f"No hook was checked: the project in {_project_folder(environment)} has none."
+        message = f"No hook was checked: no host's project file in {_project_folder(environment)} has one."
         findings.append(Finding(Id.OTHER_HOOKS, Status.SKIP, message))
     return Report(contexts, findings, Config())
 

@@ -12,6 +12,8 @@ from tt_hooks.doctor import checks
 from tt_hooks.doctor.checks import Check, Stage
 from tt_hooks.doctor.context import HostContext, MachineContext
 from tt_hooks.doctor.names import select
+from tt_hooks.doctor.recorded.evidence import with_evidence
+from tt_hooks.doctor.triage import triage
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, explained
 from tt_hooks.findings import Finding, Fix, Id, MakeExecutable, SimpleRepair, Status, UnixLineEnds
@@ -70,7 +72,7 @@ class Report:
         """With `strict` a warning counts as a failure. `has_run` says that other people's hooks were tried."""
         findings, ignored = self.including(self._unanswered(only, has_run))._filtered(only)
         has_failed = any(found.status.is_problem if strict else found.status.is_failure for found in findings)
-        return Verdict(not has_failed, findings, ignored)
+        return Verdict(not has_failed, triage(self.contexts, findings), ignored)
 
     def _filtered(self, only: Collection[Id]) -> tuple[list[Finding], int]:
         """The findings to show, and how many problems the user's config silences."""
@@ -80,7 +82,7 @@ class Report:
             for found in asked
             if found.status is Status.OK or not any(ignore.covers(found) for ignore in self.config.ignores)
         ]
-        return shown, len(asked) - len(shown)
+        return with_evidence(shown), len(asked) - len(shown)
 
     def _unanswered(self, only: Collection[Id], has_run: bool) -> Iterator[Finding]:
         """Asking for one finding must not turn a check that was never made into a pass."""
