@@ -14,13 +14,13 @@ from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import SIMPLIFY
 from tt_hooks.hosts.model import RegisteredHook, Role
+from tt_hooks.hosts.other_commands import OtherCommand
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.platform.shells import is_hidden_from_powershell
 
 _ABSENCES = (Id.SCRIPT_MISSING, Id.PROGRAM_MISSING)
 _ABOUT_A_SCRIPT = (Id.SCRIPT_MISSING, Id.SCRIPT_NOT_EXECUTABLE, Id.SCRIPT_CRLF)
 _WRONG_PLACES = (Id.VARIABLE_UNSET, Id.PATH_RELATIVE)
-_DEPEND_ON_THE_MACHINE = (Id.WINDOWS_STORE_PYTHON, Id.WINDOWS_WSL_BASH)
 
 
 class Consequence(NamedTuple):
@@ -31,6 +31,10 @@ class Consequence(NamedTuple):
     @property
     def message(self) -> str:
         return f"{self.problem.cause}. {self.effect}"
+
+
+def noun_for(hook: RegisteredHook) -> str:
+    return hook.purpose.value if isinstance(hook, OtherCommand) else f"{hook.event} hook"
 
 
 def is_guard(context: HostContext, hook: RegisteredHook) -> bool:
@@ -93,7 +97,7 @@ def _is_not_shipped(context: HostContext, hook: RegisteredHook, problem: Problem
 
 
 def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
-    this = f"This {hook.event} hook"
+    this = f"This {noun_for(hook)}"
     if refusal := _written_refusal(context, hook, trace, problem):
         return Status.FAIL, f"{this} {refusal}."
     if problem.reach is Reach.GUARDED:
@@ -110,10 +114,12 @@ def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: 
     is_optional = problem.tolerated or problem.reach is Reach.FALLBACK or is_for_some_systems
     if is_optional and (problem.id in _ABSENCES or (trace.does_work and problem.id in _WRONG_PLACES)):
         return Status.INFO, f"{this} allows for that, and silently goes without it."
+    is_tool_guard = is_guard(context, hook) and hook.role in (Role.BEFORE_TOOL, Role.PERMISSION)
+    cost = ", so any call that it should refuse goes through" if is_tool_guard else ""
     if problem.reach is not Reach.CERTAIN:
-        return Status.WARN, f"{this} fails whenever it gets that far, and nothing is blocked."
-    fails = "fails" if trace.status else "silently fails"
-    return Status.FAIL, f"{this} {fails} to do its work; nothing is blocked."
+        return Status.WARN, f"{this} fails whenever it gets that far{cost}."
+    fails = "fails" if trace.status and not isinstance(hook, OtherCommand) else "silently fails"
+    return Status.FAIL, f"{this} {fails} to do its work{cost}."
 
 
 def is_declared(hook: RegisteredHook) -> bool:
@@ -124,7 +130,7 @@ def is_declared(hook: RegisteredHook) -> bool:
 def _behind_a_guard(hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
     if is_declared(hook):
         return None
-    effect = f"A guard covers it, so this {hook.event} hook silently skips that step."
+    effect = f"A guard covers it, so this {noun_for(hook)} silently skips that step."
     if problem.id in _ABSENCES:
         return Status.INFO, effect
     if trace.does_work or not problem.stops or problem.path in trace.expected_unset:
@@ -178,21 +184,32 @@ def _empty_variable(trace: Trace) -> list[Problem]:
     return [unset_variable(name, stops=False) for name in names[:1]]
 
 
+def windows_findings(context: HostContext, hook: RegisteredHook) -> list[Finding]:
+    """What goes wrong on Windows: here, or for a teammate who clones the repository."""
+    if not context.environment.platform.is_posix:
+        return [] if hook.dropped_by else findings_on_windows(context, hook)
+    # The teammate may trust a project that this user, or a CI job, does not.
+    if not hook.source.from_project or hook.dropped_by not in (None, Id.PROJECT_UNTRUSTED):
+        return []
+    findings = findings_on_windows(context, hook, Status.INFO)
+    return findings if findings and context.analyser.system.tracks(hook.source.path) else []
+
+
 def findings_on_windows(context: HostContext, hook: RegisteredHook, status: Status | None = None) -> list[Finding]:
     """How one command hook would fare on Windows. Without `status`, each is as grave as it is there."""
     deadline = context.analyser.deadline
     if deadline.has_passed:
-        message = f"This {hook.event} hook was not checked for Windows: {deadline.reason}."
+        message = f"This {noun_for(hook)} was not checked for Windows: {deadline.reason}."
         return [hook.finding(Id.NOT_ANALYSED, Status.SKIP, message, SIMPLIFY)]
     findings = []
     for problem in windows_problems(context, hook):
-        if problem.id in _DEPEND_ON_THE_MACHINE and context.environment.platform.is_posix:
+        if problem.depends_on_machine and context.environment.platform.is_posix:
             effect = "may not run"
         elif problem.stops:
             effect = "does not run"
         else:
             effect = "silently lets things through"
-        message = f"On Windows this {hook.event} hook {effect}. {problem.cause}."
+        message = f"On Windows this {noun_for(hook)} {effect}. {problem.cause}."
         if problem.stops and (blocked := _blocked_here(context, hook)):
             message += f" It fails {blocked}."
         severity = status or (Status.FAIL if problem.stops else Status.WARN)

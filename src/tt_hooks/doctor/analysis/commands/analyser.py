@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tt_hooks.doctor.analysis.commands.budget import LENGTH_LIMIT, Budget, OverBudgetError
 from tt_hooks.doctor.analysis.commands.files import Files, HookPaths
-from tt_hooks.doctor.analysis.commands.model import Problem, State, Trace, Word
+from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Problem, State, Trace, Word
 from tt_hooks.doctor.analysis.commands.programs import usage_of
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.doctor.analysis.commands.walker import resolver_for, run_shell
@@ -62,10 +62,13 @@ class CommandAnalyser:
     def follow(self, hook: RegisteredHook, launch: Launch) -> Trace:
         if len(" ".join([launch.command, *(launch.args or ())])) > LENGTH_LIMIT:
             return Trace(unknowns=[f"it is longer than {LENGTH_LIMIT:,} characters"])
-        if refusal := self._refused_placeholder(hook):
-            return Trace([refusal], status=1)
+        if refusal := launch.refusal:
+            return Trace([Problem(Id.VARIABLE_UNSET, refusal.cause, Fix(refusal.advice))], status=1)
+        if launch.prefix and (broken := self._broken_prefix(hook, launch)):
+            return broken
         files = Files(self.system, Trace(), self._hook_paths(hook.source, launch), self._budget)
         state = State(None, launch.variables, Word(str(launch.cwd), cwd_dependent=True))
+        state.assigned |= dict.fromkeys(launch.varying, UNKNOWN)
         try:
             self._budget.start_command()
             files.trace.status = _start(files, launch, state)
@@ -75,15 +78,16 @@ class CommandAnalyser:
             return Trace(unknowns=["it is nested too deeply"])
         return files.trace
 
-    def _refused_placeholder(self, hook: RegisteredHook) -> Problem | None:
-        """A host that fills placeholders into `args` will not start a hook that has a plugin's, outside a plugin."""
-        if hook.source.plugin or not self._host.hook_format.has_exec_form:
+    def _broken_prefix(self, hook: RegisteredHook, launch: Launch) -> Trace | None:
+        trace = self.follow(hook, replace(launch, command=launch.prefix, prefix=""))
+        problem = next((problem for problem in trace.problems if problem.stops), None)
+        if problem is None:
             return None
-        found = re.search(rf"\$\{{({self._host.variable_prefix}PLUGIN_(?:ROOT|DATA))\}}", hook.text)
-        if not found:
-            return None
-        fix = Fix("Write the path out, or install the plugin that this hook was copied from.")
-        return Problem(Id.VARIABLE_UNSET, f"{found[0]} exists only for a plugin's hooks", fix, path=found[1])
+        cause = f"{problem.cause}, and {self._host.title} starts every shell command through it as its shell prefix"
+        fix = Fix("Restore that program, or unset the variable that names it.")
+        # Without a path, since nothing is wrong with the hook or its own files.
+        id = Id.PROGRAM_MISSING if problem.id == Id.SCRIPT_MISSING else problem.id
+        return Trace([Problem(id, cause, fix)], status=trace.status)
 
     def _hook_paths(self, source: Source, launch: Launch) -> HookPaths:
         """The same for every hook in a file."""
@@ -98,7 +102,10 @@ class CommandAnalyser:
 
 def _start(files: Files, launch: Launch, state: State) -> int | None:
     if launch.args is not None:
-        return resolver_for(files).start([Word(text) for text in (launch.command, *launch.args)], state)
+        unfilled = [placeholder for placeholder in launch.varying if placeholder.startswith("$")]
+        texts = (launch.command, *launch.args)
+        argv = [Word(text, known=not any(placeholder in text for placeholder in unfilled)) for text in texts]
+        return resolver_for(files).start(argv, state)
     if launch.shell.dialect.is_posix:
         return run_shell(files, launch.command, launch.shell, state)
     if words := _plain_words(launch, files.budget):

@@ -15,6 +15,7 @@ from tt_hooks.doctor.analysis.commands.variables import unset_variable
 from tt_hooks.findings import Fix, Id, MakeExecutable, UnixLineEnds
 
 WORDS_IN_A_PATH = 8
+_ON_A_DRIVE = re.compile(r"[A-Za-z]:[\w/\\]")
 _UNEXPANDED = re.compile(r"^~(?=[/\\]|$)|\$\{?[A-Za-z_][\w:]*\}?|\$\(.*\)|%\w+%")
 
 
@@ -137,14 +138,25 @@ class Files:
         elif literal := _UNEXPANDED.search(word.text):
             if state.dialect is None:
                 why, text = (
-                    "no shell reads a command that has `args`",
+                    "no shell reads a program and its list of arguments",
                     "Write the path out in full.",
                 )
             else:
                 why, text = "the shell takes it literally here", 'Write variables as "$NAME", and ~ as "$HOME".'
             record(self.trace, state, Problem(Id.VARIABLE_UNSET, f"{literal[0]} is not expanded: {why}", Fix(text)))
+        elif self.system.is_posix and _ON_A_DRIVE.match(word.text):
+            fix = Fix(f"Start the path with {self.paths.base_spelling}.")
+            cause = f"{word.text} is a path on Windows, which this system does not have"
+            record(
+                self.trace, state, Problem(Id.PROGRAM_MISSING if kind == "program" else Id.SCRIPT_MISSING, cause, fix)
+            )
         elif place.cwd_dependent and (base := self._base_holding(place.text)):
             self._relative(word, state, f"is in {base}, but the hook runs in {self.system.cwd}", True)
+        elif original := self.system.in_main_checkout(place.text):
+            # Without a path, so that no repair removes a hook that works in the main checkout.
+            cause = f"The {kind} {os.path.normpath(place.text)} is in the main checkout, but not in this worktree"
+            fix = Fix(f"Commit {original} to this branch, or build or copy it here.")
+            record(self.trace, state, Problem(Id.SCRIPT_MISSING, cause, fix))
         else:
             path = os.path.normpath(place.text)
             is_program = kind == "program" and not SCRIPT_NAME.fullmatch(path)

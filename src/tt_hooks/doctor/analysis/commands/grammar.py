@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from tt_hooks.doctor.analysis.commands.budget import Budget
 from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.platform.shells import Dialect, Shell
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _EMPTY_PART = re.compile(r"\b(then|do|else)\s*(;|(fi|done|else|elif)\b)|(^|[\s;])\{(\s+\}|[^\s}])|;\s*[&|]|[&|]\s*;")
 _RESERVED = re.compile(r"[{}]|\]\]|(if|then|else|elif|fi|for|while|until|do|done|case|esac|in)\b")
 _MAYBE_STRAY = re.compile(r"(^|[;&|(!\n])[ \t]*(\}|\]\]|(then|else|elif|fi|do|done|esac|in)\b)|;\s*;|[^$]\(|(^|\s)! ")
+_BEFORE_COMPOUND = re.compile(rb"(!|\btime)\s+(?=\{\s|(?:if|for|while|until|case)\s)")
 _BEYOND_DASH = re.compile(r"<<<|[<>=]\(|\|&|\b(function|select)\s|(?<!\$)\(\(|\[\[")
 
 
@@ -30,6 +32,25 @@ def _parser() -> Parser:
 
 def parse(command: str) -> Node:
     return _parser().parse(command.encode(errors="replace")).root_node
+
+
+def parse_with_negations(command: str, budget: Budget) -> tuple[Node, set[int]]:
+    """The grammar takes `! {` for a program. So that `!` is blanked, and the start of what it negates is given."""
+    source, root, negated = command.encode(errors="replace"), parse(command), set()
+    for found in _BEFORE_COMPOUND.finditer(source):
+        budget.spend(len(source) // 100)
+        mark = root.descendant_for_byte_range(*found.span(1))
+        if mark and mark.type == "!" and mark.parent and mark.parent.type == "negated_command":
+            source = source[: found.start()] + b" " + source[found.start() + 1 :]
+            root = _parser().parse(source).root_node
+            negated.add(found.end())
+    return root, negated
+
+
+def is_misread(root: Node, command: str) -> bool:
+    """For a command that the shell accepts, whether the tree is wrong about it."""
+    is_suspect = _BEFORE_COMPOUND.search(command.encode(errors="replace"))
+    return root.has_error or bool(is_suspect and any(map(_is_stray, descendants(root))))
 
 
 def text_of(node: Node) -> str:

@@ -78,6 +78,8 @@ class Problem:
     muted: bool = False
     """Whether its error message is thrown away."""
     harmless: bool = False
+    depends_on_machine: bool = False
+    """Whether only some Windows machines have this fault."""
     outputs: list[str] = field(default_factory=list)
     """What the shell itself prints whenever it meets this, for each branch around it."""
 
@@ -104,6 +106,8 @@ class Trace:
     """The interpreter that each directly started script names."""
     paths: list[str] = field(default_factory=list)
     """Every value that the command treats as a path."""
+    unquoted: list[tuple[str, str]] = field(default_factory=list)
+    """Each path that was expanded outside quotes, and the word that it went into."""
     unknowns: list[str] = field(default_factory=list)
     """Why parts of it could not be judged."""
     unset: list[str] = field(default_factory=list)

@@ -45,4 +45,4 @@ def personal_home(path: str, own_home: Path) -> str | None:
 
 
 def with_slashes(text: str) -> str:
-    return text.replace("\\", "/")
+    return re.sub(r"\\+", "/", text)

@@ -51,6 +51,8 @@ def redirect(redirections: Sequence[Node], expander: Expander, files: Files) -> 
 def _open(operator: str, target: Sequence[Word], files: Files, state: State) -> None:
     if len(target) > 1 and state.dialect is Dialect.BASH:
         files.report_split(target, state)
+    elif target and target[0].unset and target[0].known and not target[0].text:
+        files.report_unset(target[0], state)
     elif target and target[0].unset:
         files.check_argument(target, state)
     if (path := joined(target, " ").text) != "/dev/null":

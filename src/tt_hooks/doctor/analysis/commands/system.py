@@ -43,6 +43,14 @@ class System:
     def is_executable(self, path: str) -> bool:
         return self.exists(path) and os.access(path, os.X_OK)
 
+    def in_main_checkout(self, path: str) -> str | None:
+        """In a linked worktree, the main checkout's copy of one of its paths."""
+        main, place = self.environment.project.main, Path(os.path.normpath(path))
+        if Path(main) == Path(self.root) or not place.is_relative_to(self.root):
+            return None
+        original = str(main / place.relative_to(self.root))
+        return original if self.exists(original) else None
+
     def _head(self, path: str) -> bytes:
         if not self.is_file(path):
             return b""

@@ -11,7 +11,8 @@ _FILE_PATH_QUERY = next(filter(None, (host.hook_format.file_path_query for host 
 _PREFIX = f"({'|'.join(HOST_PREFIXES)})"
 _EXPECTED_FROM_HOST = re.compile(
     rf"{_PREFIX}?(PROJECT_(DIR|ROOT)|PLUGIN_(ROOT|DATA|DIR)|TOOL_(NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM)\w*"
-    rf"|FILE_PATHS?|SESSION_ID|THREAD_ID|USER_PROMPT|TRANSCRIPT_PATH)|{_PREFIX}(FILES?|PROMPT|NOTIFICATION|MESSAGE)"
+    rf"|FILE_PATHS?|SESSION_ID|THREAD_ID|USER_PROMPT|TRANSCRIPT_PATH)|{_PREFIX}"
+    rf"(FILES?|PROMPT|NOTIFICATION|MESSAGE|ENV_FILE|CODE_SESSION_ID)"
 )
 
 
@@ -21,8 +22,14 @@ def is_expected_from_host(name: str) -> bool:
 
 
 def unset_variable(name: str, stops: bool) -> Problem:
-    if not is_expected_from_host(name):
+    if "PLUGIN_OPTION_" in name:
+        advice = "Save a value for this option of the plugin: a hook does not get its default."
+    elif not is_expected_from_host(name):
         advice = "Set it where the host is started, or write the path out."
+    elif name.endswith("ENV_FILE"):
+        advice = "Move this to a hook for the start of a session, on a host that gives it that file."
+    elif name.endswith(("SESSION_ID", "THREAD_ID")):
+        advice = "Read the value from the JSON on stdin, for instance with `jq -r .session_id`."
     elif "PROJECT_" in name:
         advice = 'Use "$(git rev-parse --show-toplevel)" instead.'
     elif "PLUGIN_" in name:

@@ -12,7 +12,14 @@ from tt_hooks.doctor.analysis.commands import bash3, dash
 from tt_hooks.doctor.analysis.commands.builtins import Builtins
 from tt_hooks.doctor.analysis.commands.conditions import evaluate
 from tt_hooks.doctor.analysis.commands.files import Files
-from tt_hooks.doctor.analysis.commands.grammar import descendants, group_words, parse, syntax_error, text_of
+from tt_hooks.doctor.analysis.commands.grammar import (
+    descendants,
+    group_words,
+    is_misread,
+    parse_with_negations,
+    syntax_error,
+    text_of,
+)
 from tt_hooks.doctor.analysis.commands.model import UNKNOWN, Exit, Problem, Reach, State, Word, joined, record
 from tt_hooks.doctor.analysis.commands.redirections import redirect, redirections_of, stray_arguments
 from tt_hooks.doctor.analysis.commands.resolver import NOT_FOUND, ProgramResolver
@@ -24,12 +31,13 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ABOUT_THE_SYSTEM = re.compile(r"\buname\b|OSTYPE|/proc/version")
+_CANNOT_OPEN = (Id.SCRIPT_MISSING, Id.VARIABLE_UNSET)
 _SUCCESS = ("true", ":", "exit 0")
 
 
 def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
     state.dialect = shell.dialect
-    root = parse(command)
+    root, negated = parse_with_negations(command, files.budget)
     environment = files.system.environment
     state.bash3 = bash3.program_of(shell, environment)
     if state.bash3 and (problem := bash3.unparseable([root], state.bash3)):
@@ -43,11 +51,11 @@ def run_shell(files: Files, command: str, shell: Shell, state: State) -> Exit:
         cause = f"The shell ({shell.dialect.value}) cannot parse the command: {error}"
         record(files.trace, state, Problem(Id.SHELL_SYNTAX, cause, Fix(f"{advice}.")))
         return 1 if shell.dialect is Dialect.ZSH else 2
-    if root.has_error:
+    if is_misread(root, command):
         files.trace.unknowns.append("it uses shell syntax that tt cannot follow")
         return None
     files.trace.asks_for_system |= bool(_ABOUT_THE_SYSTEM.search(command))
-    walker, before = _Walker(files, state), len(files.trace.problems)
+    walker, before = _Walker(files, state, negated), len(files.trace.problems)
     status = walker.sequence(root.named_children)
     walker.attach_output(before)
     return status
@@ -64,8 +72,9 @@ def resolver_for(files: Files) -> ProgramResolver:
 
 
 class _Walker:
-    def __init__(self, files: Files, state: State) -> None:
+    def __init__(self, files: Files, state: State, negated: set[int]) -> None:
         self.files, self.trace, self.state = files, files.trace, state
+        self.negated = negated
         self.output: list[Word] = []
         self.previous: Exit = 0
         self.trailing: dict[int, list[Node]] = {}
@@ -87,7 +96,8 @@ class _Walker:
             if status and text_of(node) in _SUCCESS:
                 self._tolerate(start)
             self.previous = status = self.run(node)
-            self.state.exited |= bool(status and self.state.errexit and node.type not in ("list", "negated_command"))
+            is_tested = node.type in ("list", "negated_command") or node.start_byte in self.negated
+            self.state.exited |= bool(status and self.state.errexit and not is_tested)
             if self.state.exited:
                 self._branch(False, statements[index + 1 :])
                 break
@@ -109,6 +119,11 @@ class _Walker:
             self.trailing[last.id] = redirects
         elif redirects:
             redirect(redirects, self.expander, self.files)
+        if node.start_byte in self.negated and node.type not in ("list", "pipeline", "redirected_statement"):
+            errexit, self.state.errexit = self.state.errexit, False
+            status = _STEPS[node.type](self, node) if node.type in _STEPS else None
+            self.state.errexit = errexit
+            return status if status is None or self.state.exited else int(not status)
         if step := _STEPS.get(node.type):
             return step(self, node)
         self.trace.unknowns.append(f"it uses a {node.type.replace('_', ' ')}")
@@ -311,7 +326,7 @@ class _Walker:
             self.trace.settings.append(text_of(assignment))
         known = len(self.trace.problems)
         streams = redirect(redirects, self.expander, self.files)
-        if any(problem.id == Id.SCRIPT_MISSING for problem in self.trace.problems[known:]):
+        if any(problem.stops and problem.id in _CANNOT_OPEN for problem in self.trace.problems[known:]):
             return 2 if state.dialect is Dialect.DASH else 1
         muted, state.muted = state.muted, state.muted or "2" in streams
         result = Builtins(resolver_for(self.files), state, previous).run(words or [Word(":")])

@@ -15,7 +15,7 @@ from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
-from tt_hooks.platform.shells import BATCH_SHIMS, Dialect
+from tt_hooks.platform.shells import BATCH_SHIMS, Dialect, is_hidden_from_powershell
 
 _STATEMENT = r"(?:^|[;&|({\n]|\b(?:then|else|exec)\s)[^\S\n]*"
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"`\\]|[`\\]"(?!\s|$)|[`\\])*\"""")
@@ -39,6 +39,11 @@ _BACKSLASHED_PATH = re.compile(r"\b[A-Za-z]:\\\w|[\w.~}%]\\\.?\w[\w-]*(\.\w|\\\w
 _HANDED_TO_CMD = re.compile(r"\s*(?:\S*[/\\])?cmd(?:\.exe)?\s", re.IGNORECASE)
 _NESTED_ASSIGNMENT = re.compile(r"""\s*(?:powershell|pwsh)\b[^"']*"(?:[^"]*?[\s;{(])?(\$\w+)\s*=""", re.IGNORECASE)
 _EXITS_2 = re.compile(r"\bexit\s*\(?\s*2\b|\bSystemExit\(2\)|\bexitCode\s*=\s*2\b", re.IGNORECASE)
+_OWN_SCRIPT = re.compile(
+    r"""(?:(?P<start>PLUGIN_ROOT[}%]?|--show-toplevel\))(?:/|\s+["'])|(?<![^\s"']))"""
+    r"(?P<path>[\w.][\w./-]{0,300}\.(?:ps1|cmd|bat|py|[cm]?js|ts|sh))(?![\w./-])"
+)
+_TESTS_OR_MOVES = re.compile(r"\b(Test-Path|exists?|existsSync|cd|Set-Location|Push-Location|pushd)\b", re.IGNORECASE)
 _GUARD_ROLES = (Role.BEFORE_TOOL, Role.PERMISSION)
 
 
@@ -97,6 +102,9 @@ class _WindowsHook:
         if dialect is Dialect.BASH and _BACKSLASHED_PATH.search(_QUOTED.sub("q", self.command)):
             cause = "Git Bash drops the unquoted backslashes in its path"
             yield Problem(Id.WINDOWS_BACKSLASHES, cause, Fix("Write the path with forward slashes."))
+        yield from self._absent_scripts()
+        if dialect is Dialect.POWERSHELL:
+            yield from self._chained()
         yield from self._impostors()
 
     def lost_exit_code(self) -> Iterator[Problem]:
@@ -184,6 +192,39 @@ class _WindowsHook:
             cause = "PowerShell ends the program's path at its first space"
             yield Problem(Id.WINDOWS_QUOTED_PROGRAM, cause, Fix("Quote the path, and put `& ` before it."))
 
+    def _chained(self) -> Iterator[Problem]:
+        found = re.search(r"&&|\|\|", _QUOTED.sub('""', self.command).partition(" --% ")[0])
+        may_be_old = self.system.is_posix or self.analysis.launch.shell.program.stem.lower() == "powershell"
+        if found and may_be_old and not is_hidden_from_powershell(self.command):
+            cause = f"`{found[0]}` needs PowerShell 7, and Windows comes with 5.1"
+            fix = Fix("Write `; if ($?) { ... }` for `&&`, and `; if (-not $?) { ... }` for `||`.")
+            yield Problem(Id.WINDOWS_WRONG_SHELL, cause, fix, depends_on_machine=True)
+
+    def _absent_scripts(self) -> Iterator[Problem]:
+        """Files of the project or the plugin that only the command for Windows names."""
+        source, command = self.hook.source, windows_command(self.host, self.hook)
+        if not (self.system.is_posix and command and (source.plugin or source.from_project)):
+            return
+        if _TESTS_OR_MOVES.search(command):
+            return
+        base = str(source.plugin.root) if source.plugin else self.system.root
+        for found in _OWN_SCRIPT.finditer(with_slashes(command)):
+            path, start = found["path"].removeprefix("./"), found["start"] or ""
+            is_in_base = bool(source.plugin) == ("PLUGIN" in start)
+            if not is_in_base or path in self.hook.posix_command or self._exists_in_any_case(base, path):
+                continue
+            if start or self.system.is_folder(os.path.join(base, path.partition("/")[0])):
+                cause = f"The script {os.path.join(base, path)} does not exist"
+                yield Problem(Id.SCRIPT_MISSING, cause, Fix("Restore it, or correct the path."))
+
+    def _exists_in_any_case(self, folder: str, path: str) -> bool:
+        for name in path.lower().split("/"):
+            spelt = next((entry for entry in self.system.listing(folder) if entry.lower() == name), None)
+            if spelt is None and name not in (".", ".."):
+                return False
+            folder = os.path.join(folder, spelt or name)
+        return True
+
     def _shim(self) -> Iterator[Problem]:
         program = self.command if self.system.is_posix else self._installed(self.command) or self.command
         if program.lower().endswith((".cmd", ".bat")) or (self.system.is_posix and program in BATCH_SHIMS):
@@ -211,10 +252,11 @@ class _WindowsHook:
             if name == "bash" and self.dialect is not Dialect.BASH and self._is_wsl():
                 cause = f"Bare `bash` is {often}the WSL launcher, which cannot open a Windows path"
                 fix = Fix(r"Give Git Bash's full path, such as C:\Program Files\Git\bin\bash.exe.")
-                yield Problem(Id.WINDOWS_WSL_BASH, cause, fix)
+                yield Problem(Id.WINDOWS_WSL_BASH, cause, fix, depends_on_machine=True)
             elif name != "bash" and not has_fallback and self._is_store_stub(name):
                 cause = f"`{name}` is {often}the Microsoft Store's stub, not Python"
-                yield Problem(Id.WINDOWS_STORE_PYTHON, cause, Fix("Use `py -3`, `uv run`, or the full path of Python."))
+                fix = Fix("Use `py -3`, `uv run`, or the full path of Python.")
+                yield Problem(Id.WINDOWS_STORE_PYTHON, cause, fix, depends_on_machine=True)
 
     def _is_wsl(self) -> bool:
         found = with_slashes(self._installed("bash") or "").lower()

@@ -50,7 +50,12 @@ class Expander:
                 vanished += whole.unset
                 continue
             whole = whole._replace(unset=vanished + whole.unset, span=(group[0].start_byte, group[-1].end_byte))
-            fields += [whole] if self.state.dialect is Dialect.ZSH else _split(whole, pieces)
+            if self.state.dialect is Dialect.ZSH:
+                fields.append(whole)
+            else:
+                fields += _split(whole, pieces)
+                bare = (piece.value.text for piece in pieces if piece.splits)
+                self.trace.unquoted += ((text, whole.text) for text in bare if "/" in text)
             vanished = ()
         return [*fields, Word("", unset=vanished, vanished=True)] if vanished else fields
 
