@@ -65,7 +65,7 @@ def test_claude_code_refuses_a_plugins_placeholder_in_settings_without_blocking(
     desk = Desk(real)
     [finding] = desk.findings(f'~/hooks/ok.sh; python3 "${{{name}}}/gone.py"', event="UserPromptSubmit")
     assert summary([finding]) == ["fail variable-unset"]
-    assert "nothing is blocked" in finding.message
+    assert finding.message.endswith("fails to do its work.")
     assert real.claude().requests
     assert not real.path("home/fired").exists()
 
@@ -167,7 +167,7 @@ def test_crlf_below_a_clean_first_line(desk):
 
 def test_an_async_hook_blocks_nothing(desk):
     [finding] = desk.findings({"command": "python3 ~/gone.py", "async": True})
-    assert "nothing is blocked" in finding.message
+    assert finding.message.endswith("fails to do its work.")
 
 
 @needs_dash

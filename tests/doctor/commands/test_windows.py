@@ -182,7 +182,7 @@ def test_a_guard_that_asks_for_powershell_came_to_block_later(desk, monkeypatch,
 def test_an_older_claude_code_blocks_nothing_through_powershell(desk, monkeypatch):
     monkeypatch.setattr(ClaudeCode, "version", Version("2.1.296"))
     [finding] = without_git_bash(desk, "python @HOME@/gone.py")
-    assert "nothing is blocked" in finding.message
+    assert "goes through" in finding.message
     desk.machine.write("home/guard.py", "raise SystemExit(2)")
     assert summary(without_git_bash(desk, "python @HOME@/guard.py")) == ["warn windows-exit-code-lost"]
 
