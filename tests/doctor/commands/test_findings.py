@@ -277,3 +277,9 @@ def test_a_script_whose_first_line_names_no_interpreter(desk, text):
 def test_a_hook_that_fails_closed_blocks_on_any_failure(desk):
     [found] = desk.findings({"command": "no-such-program", "onFailure": "block"})
     assert "every matching tool call is blocked" in found.message
+
+
+@pytest.mark.parametrize(("host", "blocks"), [("claude", False), ("codex", True)])
+def test_a_missing_script_blocks_a_stop_only_on_codex(desk, host, blocks):
+    [finding] = desk.findings("python3 ~/gone.py", host=host, event="Stop")
+    assert ("exits 2" in finding.message) == blocks

@@ -57,10 +57,10 @@ def test_a_status_line_is_checked_like_a_hook(desk):
     desk.machine.write(USER, status_line("sh ~/hooks/ok.sh"))
     assert findings(desk) == []
     desk.machine.write(USER, status_line("sh ~/gone/line.sh"))
-    [finding] = (found for found in desk.machine.doctor() if found["id"] == "script-missing")
-    assert (finding["status"], finding["line"]) == ("fail", 4)
-    assert "This status line silently fails" in finding["message"]
-    assert findings(desk)[0].fix.repair is None
+    [finding] = findings(desk)
+    assert (summary([finding]), finding.line) == (["fail script-missing"], 4)
+    assert "This status line silently fails" in finding.message
+    assert finding.fix.repair is None
 
 
 @pytest.mark.parametrize(("theirs", "expected"), [("", []), ("sh ~/gone/line.sh", ["fail script-missing"])])

@@ -11,6 +11,7 @@ from tt_hooks.doctor.analysis.commands.variables import is_expected_from_host, u
 from tt_hooks.doctor.analysis.commands.windows import windows_command, windows_problems
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Id, Status
+from tt_hooks.hosts.answers import Answer, Decision
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import SIMPLIFY
 from tt_hooks.hosts.model import RegisteredHook, Role
@@ -20,6 +21,7 @@ from tt_hooks.platform.shells import is_hidden_from_powershell
 
 _ABSENCES = (Id.SCRIPT_MISSING, Id.PROGRAM_MISSING)
 _ABOUT_A_SCRIPT = (Id.SCRIPT_MISSING, Id.SCRIPT_NOT_EXECUTABLE, Id.SCRIPT_CRLF)
+_WRONG_FILES = (Id.SCRIPT_MISSING, Id.PATH_RELATIVE)
 _WRONG_PLACES = (Id.VARIABLE_UNSET, Id.PATH_RELATIVE)
 
 
@@ -170,7 +172,10 @@ def _blocking(context: HostContext, hook: RegisteredHook, trace: Trace, problem:
         return f"fails {blocked}"
     if trace.status != 2 or rules.needs_json:
         return None
-    if problem.muted and context.host.io and not context.host.io.blocks_without_reason:
+    # Hosts go by what is said with that status: one needs a reason, and one excuses a missing script at a stop.
+    said = "No such file or directory" if problem.id in _WRONG_FILES else problem.cause
+    io, answer = context.host.io, Answer(2, "", "" if problem.muted else said)
+    if io and io.judge(hook, answer, context.host.rules_version).decision is not Decision.BLOCK:
         return None
     return f"exits 2, so {rules.exit_2}{'' if problem.reach is Reach.CERTAIN else ' once it gets that far'}"
 
