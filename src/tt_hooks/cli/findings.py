@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from tt_hooks.cli.console import Console, Styled
-from tt_hooks.cli.folding import Cause, fold, urgency
+from tt_hooks.cli.folding import Cause, fold, own_facts, urgency
 from tt_hooks.cli.wrapping import room_on
 from tt_hooks.doctor.names import TT
 from tt_hooks.doctor.runner import Verdict
@@ -111,11 +111,14 @@ def _show_cause(console: Console, cause: Cause, verbose: bool) -> None:
         return
     if cause.is_leftover and not verbose:
         console.say(_INDENT, first.message)
+    headline = first.message if cause.is_leftover else cause.message
     shown, rest = _split(cause.findings, verbose)
     for found in shown:
         if cause.is_leftover and verbose:
             console.say(_INDENT, found.message)
         _show_place(console, found, verbose)
+        if not verbose and (facts := own_facts(found)) and facts not in headline:
+            console.say(_INDENT, "  ", facts)
         for line in found.evidence if verbose else ():
             console.say(_INDENT, (line, "dim"), wrap=False)
     if rest:

@@ -30,7 +30,7 @@ class Cause:
         if self.is_leftover:
             return f"{first.left_by} is gone and left {count(len(self.names), 'hook')}."
         is_same = all(found.message == first.message for found in self.findings)
-        return first.message if is_same else _without_event(first)
+        return first.message if is_same else _general(first)
 
 
 def urgency(found: Finding) -> tuple[Impact, int]:
@@ -46,8 +46,15 @@ def fold(findings: Iterable[Finding]) -> list[Cause]:
 
 
 def _cause(found: Finding) -> tuple[str, Status, Impact, str]:
-    return found.id, found.status, found.impact, _without_event(found)
+    return found.id, found.status, found.impact, _general(found)
 
 
-def _without_event(found: Finding) -> str:
-    return found.message.replace(f" {found.event} hook", " hook") if found.event else found.message
+def _general(found: Finding) -> str:
+    """Its message without what is true of its own hook only."""
+    message = found.message.removesuffix(f" {own_facts(found)}")
+    return message.replace(f" {found.event} hook", " hook") if found.event else message
+
+
+def own_facts(found: Finding) -> str:
+    """Evidence that was added to the end of its message, such as how often the hook has failed."""
+    return next((line for line in found.evidence if found.message.endswith(f". {line}")), "")

@@ -49,6 +49,8 @@ class Check(NamedTuple):
 CHECKS = (
     Check(Stage.HOST, "loading"),
     Check(Stage.HOST, "declared"),
+    Check(Stage.HOST, "worktrees"),
+    Check(Stage.HOST, "other_commands"),
     Check(Stage.HOST, "failures"),
     Check(Stage.OTHER_HOOKS, "matchers"),
     Check(Stage.OTHER_HOOKS, "timeouts"),
