@@ -20,7 +20,7 @@ T = TypeVar("T")
 _INDENT = " " * 6
 _LONGEST_COMMAND = 110
 _MOST_SHOWN = 3
-"""Of the places of one cause, and of the lesser causes with one id. The rest are only named."""
+"""Of the places of one cause, and of the lesser causes with one id and remedy. The rest are only named."""
 _IMPACTS = {Impact.LOCK_OUT: ": blocks your work", Impact.UNGUARDED: ": does not guard", Impact.OTHER: ""}
 
 
@@ -85,10 +85,11 @@ def finding_as_json(found: Finding) -> dict[str, Any]:
 
 
 def _show_section(console: Console, causes: Sequence[Cause], verbose: bool) -> None:
-    kinds: dict[tuple[Id, Status], list[Cause]] = {}
+    kinds: dict[tuple[Id, Status, str | None], list[Cause]] = {}
     for cause in causes:
-        kinds.setdefault((cause.first.id, cause.first.status), []).append(cause)
-    for (id, status), alike in kinds.items():
+        first = cause.first
+        kinds.setdefault((first.id, first.status, first.fix and first.fix.text), []).append(cause)
+    for (id, status, _), alike in kinds.items():
         is_whole = verbose or status.is_failure or id is Id.RUN or not all(cause.names for cause in alike)
         shown, rest = _split(alike, is_whole)
         for cause in shown:
@@ -116,7 +117,7 @@ def _show_cause(console: Console, cause: Cause, verbose: bool) -> None:
     for found in shown:
         if cause.is_leftover and verbose:
             console.say(_INDENT, found.message)
-        _show_place(console, found, verbose)
+        _show_place(console, found, verbose, with_command=len(cause.findings) == 1)
         if not verbose and (facts := own_facts(found)) and facts not in headline:
             console.say(_INDENT, "  ", facts)
         for line in found.evidence if verbose else ():
@@ -126,14 +127,14 @@ def _show_cause(console: Console, cause: Cause, verbose: bool) -> None:
         names = dict.fromkeys(found.name or place(found.file, found.line) for found in others if found.file)
         console.say(_INDENT, f"and {rest} more: {', '.join(names)}")
     if first.status.is_problem or verbose:
-        # A way out is never left to --verbose.
-        fixes = [*(found.fix for found in shown), *(found.way_out for found in cause.findings)]
+        unrepaired = (found for found in cause.findings if not (found.fix and found.fix.repair))
+        fixes = [*(found.fix for found in shown), *(found.way_out for found in unrepaired)]
         for text, command in dict.fromkeys((fix.text, _command_of(fix)) for fix in fixes if fix):
             to_paste: list[Styled] = ["  ", (Verbatim(f"$ {console.safe(command)}"), "bold")] if command else []
             console.say(_INDENT, console.glyph("→", "->"), f" {text}", *to_paste)
 
 
-def _show_place(console: Console, found: Finding, verbose: bool) -> None:
+def _show_place(console: Console, found: Finding, verbose: bool, with_command: bool) -> None:
     if not found.file:
         return
     parts: list[Styled] = [_INDENT]
@@ -142,7 +143,7 @@ def _show_place(console: Console, found: Finding, verbose: bool) -> None:
     parts.append((console.safe(place(found.file, found.line)), "dim"))
     if found.hook and verbose:
         parts += ["  ", CommandLine(found.hook)]
-    elif found.hook and found.owner != TT:
+    elif found.hook and with_command and found.owner != TT:
         room = min(_LONGEST_COMMAND, (room_on(sys.stdout) or sys.maxsize) - len(_INDENT))
         parts += ["  ", console.cut(CommandLine(found.hook), room)]
     console.say(*parts)
