@@ -1,5 +1,7 @@
 """The conversation of `tt doctor --run`."""
 
+from collections.abc import Collection
+
 from tt_hooks.changes.transaction import interruptible
 from tt_hooks.cli.console import Console
 from tt_hooks.doctor.run_hooks.runner import SAMPLE_FILE_PREFIX
@@ -7,11 +9,14 @@ from tt_hooks.doctor.run_hooks.selection import select
 from tt_hooks.doctor.run_hooks.verdicts import totals, try_hook
 from tt_hooks.doctor.runner import Report
 from tt_hooks.findings import Finding
+from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.wording import count
 
 
-def try_hooks(console: Console, report: Report, *, dry_run: bool, yes: bool) -> list[Finding]:
-    runnables, findings = select(report.contexts)
+def try_hooks(
+    console: Console, report: Report, *, dry_run: bool, yes: bool, only: Collection[RegisteredHook] | None = None
+) -> list[Finding]:
+    runnables, findings = select(report.contexts, only)
     if not runnables:
         console.say("There is no hook to start.")
         return findings

@@ -40,6 +40,7 @@ class HookIO(Protocol):
     """Whether it acts on the output of a hook that exits with another error."""
     runs_in_untrusted_folders: bool
     """Whether the user's own hooks run in a folder that they have not trusted."""
+    payload_ending: bytes = b""
     uses_sockets: bool = False
     """Whether a hook's standard streams are sockets, which cannot be opened again by name."""
 
@@ -67,10 +68,6 @@ class HookIO(Protocol):
     def transcript(self, sample: SampleSession) -> list[dict[str, Any]]:
         """The records of a session with one prompt and one reply."""
         return []
-
-    def variables(self, event: str, sample: SampleSession) -> dict[str, str]:
-        """Those whose values belong to one session, which `launch` cannot know."""
-        return {}
 
     def meets_condition(self, hook: RegisteredHook, payload: Payload, sample: SampleSession) -> bool:
         return True

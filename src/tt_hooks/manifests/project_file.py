@@ -41,7 +41,7 @@ class ProjectFile:
 
 def project_file(document: Document) -> ProjectFile:
     require_format(document, FORMAT)
-    ConfigTable(document, (), ("format", "plugin", "hook"))
+    ConfigTable(document, (), ("format", "plugin", "hook", "test"))
     hooks = declarations_in(document, is_shared=True)
     return ProjectFile(document.path, hooks, _plugin(document), "plugin" in document.data)
 

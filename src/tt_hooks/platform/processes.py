@@ -1,10 +1,11 @@
 """Runs a child process within a bound on its time and output, and ends all that it started."""
 
+import socket
 import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -35,6 +36,22 @@ def started(
         yield child
 
 
+@contextmanager
+def _started_on_sockets(
+    platform: Platform, invocation: Sequence[str] | str, variables: Mapping[str, str], cwd: Path | None
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """As Node starts a child."""
+    with ExitStack() as stack:
+        pairs = [socket.socketpair() for _ in range(3)]
+        ours = [stack.enter_context(open(near.detach(), "r+b", buffering=0)) for near, _ in pairs]
+        with pairs[0][1] as stdin, pairs[1][1] as stdout, pairs[2][1] as stderr:
+            streams = {"stdin": stdin.fileno(), "stdout": stdout.fileno(), "stderr": stderr.fileno()}
+            child = subprocess.Popen(invocation, env=variables, cwd=cwd, **(streams | platform.process_options()))
+        child.stdin, child.stdout, child.stderr = ours
+        with child, platform.process_family(child.pid):
+            yield child
+
+
 def run_bounded(
     platform: Platform,
     invocation: Sequence[str] | str,
@@ -45,11 +62,13 @@ def run_bounded(
     stdin: bytes = b"",
     waits_for_output: bool = True,
     output_limit: int = OUTPUT_LIMIT,
+    uses_sockets: bool = False,
 ) -> Finished:
     """Raises OSError when the program cannot be started."""
     stdout, stderr = bytearray(), bytearray()
     start = time.monotonic()
-    with started(platform, invocation, variables, cwd) as child:
+    start_child = _started_on_sockets if uses_sockets and platform.is_posix else started
+    with start_child(platform, invocation, variables, cwd) as child:
         _in_background(_feed, child.stdin, stdin)
         streams = ((child.stdout, stdout), (child.stderr, stderr))
         readers = [_in_background(_drain, pipe, kept, output_limit) for pipe, kept in streams]

@@ -1,1 +1,1 @@
-"""`tt doctor --run`: starts other people's hooks on made-up events, and judges them by their host's rules."""
+"""`tt doctor --run` and `tt test`: start other people's hooks on made-up events, and judge them as their host would."""

@@ -1,11 +1,12 @@
 """Which hooks may be started, and on which events."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tt_hooks.doctor import names
 from tt_hooks.doctor.analysis.verdicts import can_start
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
@@ -29,16 +30,17 @@ class RunnableHook:
     """The tools, or other values for its matcher, to try it on."""
 
 
-def select(contexts: Sequence[HostContext]) -> tuple[list[RunnableHook], list[Finding]]:
+def select(
+    contexts: Sequence[HostContext], only: Collection[RegisteredHook] | None = None
+) -> tuple[list[RunnableHook], list[Finding]]:
     """The hooks that may be started, and the reason for each that may not."""
-    if any(context.in_sandbox for context in contexts):
-        raise TtError(
-            "Hooks run outside this sandbox, and would fail inside it.", hint="Run this in your own terminal."
-        )
+    refuse_in_sandbox(contexts)
     runnables, skipped = [], []
     for context in contexts:
         io = context.host.io
         for hook in context.foreign_hooks:
+            if only is not None and hook not in only:
+                continue
             if io is None:
                 skipped.append(not_run(hook, f"tt has no samples of {context.host.title}'s events"))
             elif reason := _reason_not_to_run(context, hook):
@@ -48,6 +50,19 @@ def select(contexts: Sequence[HostContext]) -> tuple[list[RunnableHook], list[Fi
             else:
                 skipped.append(not_run(hook, "tt has no harmless sample that its matcher takes"))
     return runnables, skipped
+
+
+def refuse_in_sandbox(contexts: Sequence[HostContext]) -> None:
+    if any(context.in_sandbox for context in contexts):
+        raise TtError(
+            "Hooks run outside this sandbox, and would fail inside it.", hint="Run this in your own terminal."
+        )
+
+
+def chosen_hooks(contexts: Sequence[HostContext], wanted: Collection[str]) -> set[RegisteredHook]:
+    """Other people's hooks with these names or owners, or all of them."""
+    hooks = [hook for context in contexts for hook in context.foreign_hooks]
+    return {hook for name in wanted for hook in names.select(hooks, name)} if wanted else set(hooks)
 
 
 def may_run_here(context: HostContext) -> bool:
@@ -60,19 +75,28 @@ def not_run(hook: RegisteredHook, reason: str) -> Finding:
     return hook.finding(Id.RUN, Status.SKIP, f"This {hook.event} hook was not run: {reason}.")
 
 
-def _reason_not_to_run(context: HostContext, hook: RegisteredHook) -> str | None:
+def why_host_skips(context: HostContext, hook: RegisteredHook) -> str | None:
     if not hook.active:
         return f"{context.host.title} would not run it ({hook.dropped_by or hook.distrusted_by})"
-    if hook.source.within:
-        return f"it counts only while {hook.source.within} is in use"
+    return hook.source.within and f"it counts only while {hook.source.within} is in use"
+
+
+def why_tt_skips(context: HostContext, hook: RegisteredHook) -> str | None:
+    """Of a hook that the host would run."""
     if hook.command is None:
         return "it starts no command"
     if is_tt(hook):
         return "it poses as tt's own"
-    if hook.merged_into and hook.merged_into.matcher == hook.matcher:
-        return f"{context.host.title} runs an equal hook in its place"
     if not may_run_here(context) and _uses_the_project(context, hook):
         return f"it uses this folder, which {context.host.title} has not been told to trust"
+    return None
+
+
+def _reason_not_to_run(context: HostContext, hook: RegisteredHook) -> str | None:
+    if reason := why_host_skips(context, hook) or why_tt_skips(context, hook):
+        return reason
+    if hook.merged_into and hook.merged_into.matcher == hook.matcher:
+        return f"{context.host.title} runs an equal hook in its place"
     if "(" in (hook.condition or ""):
         return f"its `{context.host.matchers.condition_field}` picks out calls that may not be harmless"
     return "its command cannot start" if can_start(context, hook) is False else None
@@ -95,11 +119,11 @@ def _matcher_values(context: HostContext, io: HookIO, hook: RegisteredHook) -> t
     named = re.findall(r"[\w:-]+", hook.matcher or "")[:_MOST_NAMES]
     if rules.on_tools:
         mcp = [_mcp_tool(host.hook_format, name) for name in named if host.hook_format.mcp_prefix in name]
-        names = [tool for tool in (*io.tools, *mcp) if hook.condition in (None, tool)]
+        values = [tool for tool in (*io.tools, *mcp) if hook.condition in (None, tool)]
     else:
-        names = list(rules.subjects or (*named, io.agent_type))
+        values = list(rules.subjects or (*named, io.agent_type))
     with suppress(MatcherError):
-        matching = [name for name in names if host.matchers.matches(hook.matcher, name)]
+        matching = [name for name in values if host.matchers.matches(hook.matcher, name)]
         return tuple(matching[: _MOST_TOOLS if rules.on_tools else 1])
     return ()
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.doctor.run_hooks.runner import ACCENTED_TEXT, LONGEST_SECONDS, PLAIN_TEXT, new_sample, run_once
+from tt_hooks.doctor.run_hooks.causes import cause_of, excerpt, last_words, noise_source
+from tt_hooks.doctor.run_hooks.runner import ACCENTED_TEXT, PLAIN_TEXT, Run, new_sample, run_hooks, sample_file
 from tt_hooks.doctor.run_hooks.selection import RunnableHook, not_run
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.hosts.answers import Answer, Outcome
+from tt_hooks.hosts.io import Payload, SampleSession
 from tt_hooks.hosts.model import RegisteredHook, Role
-from tt_hooks.platform.processes import Finished
-from tt_hooks.redaction import mask_secrets
 
 SLOW_SECONDS = 1
+LONGEST_SECONDS = 20
 _AROUND_A_TOOL = (Role.BEFORE_TOOL, Role.AFTER_TOOL)
 _HIDDEN_CRASH = re.compile(r"^Traceback \(most recent call last\)|: (command )?not found$", re.MULTILINE)
 
@@ -44,10 +44,10 @@ def try_hook(runnable: RunnableHook) -> HookResult:
         fix = Fix("Make it quicker, and redirect the output of anything that it leaves running.")
         result.findings.append(hook.finding(Id.RUN_SLOW, Status.WARN, message, fix))
     evidence = tuple(
-        f"{matcher_value or hook.event}: {_duration(took)}" for matcher_value, took in result.seconds.items()
+        f"{matcher_value or hook.event}: {duration(took)}" for matcher_value, took in result.seconds.items()
     )
     status = Status.INFO if result.findings else Status.OK
-    result.findings.append(hook.finding(Id.RUN, status, f"{hook.event} ran in {_duration(slowest)}.", None, evidence))
+    result.findings.append(hook.finding(Id.RUN, status, f"{hook.event} ran in {duration(slowest)}.", None, evidence))
     return result
 
 
@@ -61,66 +61,76 @@ def totals(context: HostContext, results: Sequence[HookResult]) -> Iterator[Find
                 events = slowest.setdefault(tool, {})
                 events[hook.event] = max(seconds, events.get(hook.event, 0))
     if slowest:
-        waits = ", ".join(f"{tool} {_duration(sum(events.values()))}" for tool, events in slowest.items())
+        waits = ", ".join(f"{tool} {duration(sum(events.values()))}" for tool, events in slowest.items())
         yield context.finding(Id.RUN_TOTAL, Status.INFO, f"Total wait for these hooks per tool call: {waits}.")
 
 
 def _try_once(result: HookResult, matcher_value: str, text: str) -> Finding | None:
     runnable = result.runnable
     hook, io = runnable.hook, runnable.io
-    with new_sample(runnable, text) as sample:
+    with new_sample(runnable.context, io, text) as sample:
         payload = io.payload(hook.event, matcher_value, sample)
         if payload is None:
             return None
-        finished = run_once(runnable, payload, sample)
-        result.seconds[matcher_value] = min(finished.seconds, result.seconds.get(matcher_value, finished.seconds))
-        output = _read(runnable, finished)
-        if output.block_reason is None:
-            return _fault(
-                runnable, finished, output, f"{hook.event} for {matcher_value}" if matcher_value else hook.event
-            )
+        run = _run(runnable, payload, sample)
+        result.seconds[matcher_value] = min(run.seconds, result.seconds.get(matcher_value, run.seconds))
+        if run.outcome.block_reason is None:
+            return _fault(runnable, run, f"{hook.event} for {matcher_value}" if matcher_value else hook.event)
         if hook.role not in (Role.STOP, Role.SUBAGENT_STOP):
-            return _blocks(runnable, output.block_reason, matcher_value)
+            return _blocks(runnable, run, matcher_value)
         continued = io.continued(payload)
-        if _read(runnable, run_once(runnable, continued, sample)).block_reason is None:
+        if _run(runnable, continued, sample).outcome.block_reason is None:
             return None
     flag = next(key for key, value in continued.items() if value != payload.get(key))
     message = f"This {hook.event} hook asks to continue even when `{flag}` is true, so the agent loops."
-    return hook.finding(Id.STOP_LOOPS, Status.FAIL, message, Fix(f"Exit 0 with no output when `{flag}` is true."))
+    fix = Fix(f"Exit 0 with no output when `{flag}` is true.")
+    if cause := cause_of(runnable.context, run):
+        message, fix = f"{message} It fails because {cause.text}.", Fix(cause.remedy)
+    return hook.finding(Id.STOP_LOOPS, Status.FAIL, message, fix)
 
 
-def _read(runnable: RunnableHook, finished: Finished) -> Outcome:
-    hook, host = runnable.hook, runnable.context.host
-    streams = (raw.decode(errors="replace") for raw in (finished.stdout, finished.stderr))
-    fails_closed = host.launch(hook, runnable.context.loaded).fails_closed
-    return runnable.io.judge(hook, Answer(finished.status, *streams), host.rules_version, fails_closed)
+def _run(runnable: RunnableHook, payload: Payload, sample: SampleSession) -> Run:
+    with sample_file(sample, payload):
+        return run_hooks(runnable.context, runnable.io, [runnable.hook], payload, sample, LONGEST_SECONDS)[0]
 
 
-def _fault(runnable: RunnableHook, finished: Finished, output: Outcome, event: str) -> Finding | None:
-    hook, host = runnable.hook, runnable.context.host.title
-    stderr = finished.stderr.decode(errors="replace")
-    evidence = tuple(map(_excerpt, stderr.splitlines()[-10:]))
-    if finished.status is None:
+def _fault(runnable: RunnableHook, run: Run, event: str) -> Finding | None:
+    context, hook, outcome = runnable.context, runnable.hook, run.outcome
+    status, stdout, stderr = run.answer
+    evidence = tuple(map(excerpt, stderr.splitlines()[-10:]))
+    if status is None:
         return _unfinished(runnable)
-    wakes_the_agent = finished.status == 2 and hook.wakes_agent
-    refuses = finished.status == 2 and runnable.context.host.events[hook.event].exit_2
-    if refuses and hook.is_async and not wakes_the_agent:
-        field_name = runnable.context.host.hook_format.fields.is_async
+    wakes_the_agent = status == 2 and hook.wakes_agent
+    if status == 2 and context.host.events[hook.event].exit_2 and hook.is_async and not wakes_the_agent:
+        field_name = context.host.hook_format.fields.is_async
         message = f"This hook exits 2 on an ordinary {event}, but it is `{field_name}`, so it can block nothing."
         fix = Fix(f"Correct what it refuses, and remove `{field_name}` if it is a guard.")
         return hook.finding(Id.RUN_CRASHES, Status.FAIL, message, fix, evidence)
-    if (finished.status and not wakes_the_agent) or _HIDDEN_CRASH.search(stderr):
-        message = f"This hook fails on an ordinary {event}, with exit status {finished.status}; {host} carries on."
-        fix = Fix(f"Mend the script. It said: {_last_line(finished.stderr) or 'nothing'}")
-        return hook.finding(Id.RUN_CRASHES, Status.FAIL if finished.status else Status.WARN, message, fix, evidence)
-    if output.invalid_because:
-        message = f"{host} does not act on what this {hook.event} hook prints: {output.invalid_because}."
-        printed = (_excerpt(finished.stdout.decode(errors="replace")),)
-        return hook.finding(Id.OUTPUT_INVALID, Status.WARN, message, Fix("Correct it; send notes to stderr."), printed)
-    if output.over_limit:
-        message = f"The model gets only part of this {hook.event} hook's context: {output.over_limit}."
+    if (status and not wakes_the_agent) or _HIDDEN_CRASH.search(stderr):
+        cause = cause_of(context, run)
+        because = f", because {cause.text}" if cause else ""
+        ending = (
+            f"{context.host.title} carries on after exit status {status}" if status else "Its exit status hides that"
+        )
+        message = f"This hook fails on an ordinary {event}{because}. {ending}."
+        fix = Fix(cause.remedy if cause else _without_a_cause(run))
+        return hook.finding(Id.RUN_CRASHES, Status.FAIL if status else Status.WARN, message, fix, evidence)
+    if outcome.invalid_because:
+        message = f"{context.host.title} does not act on what this {hook.event} hook prints: {outcome.invalid_because}."
+        fix = Fix("Correct it; send notes to stderr.")
+        if noise := noise_source(run):
+            message, fix = f"{message} {noise.text}.", Fix(noise.remedy)
+        return hook.finding(Id.OUTPUT_INVALID, Status.WARN, message, fix, (excerpt(stdout),))
+    if outcome.over_limit:
+        message = f"The model gets only part of this {hook.event} hook's context: {outcome.over_limit}."
         return hook.finding(Id.OUTPUT_TOO_LONG, Status.WARN, message, Fix("Shorten it, or name a file to read."))
     return None
+
+
+def _without_a_cause(run: Run) -> str:
+    if said := last_words(run.answer.stderr) or last_words(run.answer.stdout):
+        return f"Mend the script. It said: {said}"
+    return "It printed nothing. A script ends with the status of its last command, so end it with `exit 0` if that may fail."
 
 
 def _unfinished(runnable: RunnableHook) -> Finding:
@@ -133,12 +143,21 @@ def _unfinished(runnable: RunnableHook) -> Finding:
     return hook.finding(Id.RUN_TIMES_OUT, Status.FAIL, message, fix)
 
 
-def _blocks(runnable: RunnableHook, reason: str, matcher_value: str) -> Finding:
-    hook = runnable.hook
+def _blocks(runnable: RunnableHook, run: Run, matcher_value: str) -> Finding:
+    hook, outcome = runnable.hook, run.outcome
     effect = runnable.context.host.events[hook.event].exit_2
     event = f"{hook.event} {matcher_value}".rstrip()
-    message = f"This hook objects to a harmless {event}{f', so {effect}' if effect else ''}."
-    fix = Fix(f"If it should allow this, correct its test. It said: {_excerpt(reason) or 'nothing'}")
+    cause = cause_of(runnable.context, run)
+    if cause or outcome.blocks_by_failing:
+        because = cause.text if cause else outcome.error or outcome.invalid_because
+        message = f"This hook fails on a harmless {event}, because {because}. That counts as a refusal."
+        if effect:
+            message += f" While it fails, {effect}."
+        fix = Fix(cause.remedy if cause else _without_a_cause(run))
+    else:
+        message = f"This hook objects to a harmless {event}{', and the host obeys' if effect else ''}."
+        said = last_words(outcome.reason)
+        fix = Fix(f"If it should allow this, correct its test. {f'It said: {said}' if said else 'It gave no reason.'}")
     return hook.finding(Id.RUN_BLOCKS, Status.FAIL if effect else Status.WARN, message, fix)
 
 
@@ -153,15 +172,5 @@ def _delays_work(runnable: RunnableHook) -> bool:
     return not runnable.hook.is_async and (rules.role is Role.PROMPT or rules.on_tools)
 
 
-def _last_line(stream: bytes) -> str:
-    lines = stream.decode(errors="replace").strip().splitlines() or [""]
-    return _excerpt(next((line for line in reversed(lines) if "Error" in line), lines[-1]))
-
-
-def _excerpt(text: str) -> str:
-    """Masked before it is cut, since half a secret is no longer recognised."""
-    return mask_secrets(text.strip())[:200]
-
-
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

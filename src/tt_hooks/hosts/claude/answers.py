@@ -22,6 +22,7 @@ _UNBLOCKABLE = ("SessionStart", "SessionEnd", "SubagentStart", "Notification", "
 _AFTER_THE_TOOL = ("PostToolUse", "PostToolUseFailure")
 _STOP_CONTEXT_SINCE = Version("2.1.163")
 _KEYS = ("hookSpecificOutput", "additionalContext", "permissionDecision", "systemMessage", "updatedInput")
+_TOP_KEYS = ("continue", "suppressOutput", "stopReason", "decision", "reason", "terminalSequence", *_KEYS)
 _MISSING_SCRIPT = re.compile(r"no such file|can't open", re.IGNORECASE)
 
 
@@ -67,6 +68,8 @@ def _awaited(event: str, answer: Answer, version: Version) -> Outcome:
 
 def _text(event: str, text: str, status: int) -> Outcome:
     outcome = Outcome(context=text if event in _TEXT_IS_CONTEXT and status == 0 else "")
+    if text.startswith("{") and text.endswith("}") and not style.hides_an_answer(text):
+        return Outcome(invalid_because="it looks like a JSON object, but does not parse")
     if style.hides_an_answer(text):
         return replace(outcome, invalid_because="it holds JSON, but is not one JSON object and nothing else")
     return outcome
@@ -116,6 +119,8 @@ def _passed_over(printed: dict[str, Any]) -> str | None:
         meant = spellings.get(key.replace("_", "").lower(), key)
         if meant not in printed and meant not in specific:
             return f"it knows no `{key}`, only `{meant}`"
+    if printed and printed.keys().isdisjoint(_TOP_KEYS):
+        return f"it knows none of its keys, such as `{next(iter(printed))}`"
     return None
 
 

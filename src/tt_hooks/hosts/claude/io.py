@@ -14,7 +14,6 @@ from tt_hooks.hosts.io import HookIO, Payload, SampleSession
 from tt_hooks.hosts.model import RegisteredHook
 
 _MODEL = "claude-opus-5-6"
-_WITH_ENV_FILE = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 
 
 class ClaudeIO(HookIO):
@@ -35,6 +34,7 @@ class ClaudeIO(HookIO):
     blocks_without_reason = True
     reads_failed_hooks = True
     runs_in_untrusted_folders = False
+    payload_ending = b"\n"
     uses_sockets = True
 
     def judge(self, hook: RegisteredHook, answer: Answer, version: Version, fails_closed: bool = False) -> Outcome:
@@ -94,16 +94,6 @@ class ClaudeIO(HookIO):
             {**common, "type": "user", "message": {"role": "user", "content": sample.text}},
             {**common, "type": "assistant", "message": {**reply, "usage": usage}},
         ]
-
-    def variables(self, event: str, sample: SampleSession) -> dict[str, str]:
-        given = {
-            "CLAUDE_CODE_SESSION_ID": sample.session,
-            "CLAUDE_CODE_ENTRYPOINT": "cli",
-            "CLAUDE_PID": str(os.getpid()),
-        }
-        if event in _WITH_ENV_FILE:
-            given["CLAUDE_ENV_FILE"] = str(sample.transcript.with_name("environment.sh"))
-        return given
 
     def meets_condition(self, hook: RegisteredHook, payload: Payload, sample: SampleSession) -> bool:
         from tt_hooks.hosts.claude.conditions import holds
