@@ -179,7 +179,7 @@ def _show_part(console: Console, part: Part) -> None:
 
 def _show_payload(console: Console, payload: Payload, indent: str) -> None:
     for line in json.dumps(payload, indent=2, ensure_ascii=False, default=str).split("\n"):
-        console.say(indent + line)
+        console.say(indent + line, wrap=False)
 
 
 def _one_line(text: str) -> str:

@@ -130,7 +130,7 @@ def _fault(runnable: RunnableHook, run: Run, event: str) -> Finding | None:
 def _without_a_cause(run: Run) -> str:
     if said := last_words(run.answer.stderr) or last_words(run.answer.stdout):
         return f"Mend the script. It said: {said}"
-    return "It printed nothing. A script ends with the status of its last command, so end it with `exit 0` if that may fail."
+    return "It printed nothing. A script has the status of its last command; if that may fail, end with `exit 0`."
 
 
 def _unfinished(runnable: RunnableHook) -> Finding:
