@@ -221,7 +221,7 @@ def test_which_calls_meet_an_if(real):
     play(real, "claude", [*map(Shell, commands), *(Write(file, "x") for file in files)])
     real_calls = seen()
     assert real_calls
-    assert (sorted(predicted - real_calls), sorted(real_calls - predicted)) == ([], [])
+    assert predicted == real_calls
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -21,21 +21,24 @@ _WITHOUT_ENVELOPE = ("SessionEnd", "PreCompact", "PostCompact", "StopFailure")
 _UNBLOCKABLE = ("SessionStart", "SessionEnd", "SubagentStart", "Notification", "PostCompact", "StopFailure", "Setup")
 _AFTER_THE_TOOL = ("PostToolUse", "PostToolUseFailure")
 _STOP_CONTEXT_SINCE = Version("2.1.163")
+_MISSING_SCRIPT_LOOPS_IN = Version("2.1.139")
 _KEYS = ("hookSpecificOutput", "additionalContext", "permissionDecision", "systemMessage", "updatedInput")
 _TOP_KEYS = ("continue", "suppressOutput", "stopReason", "decision", "reason", "terminalSequence", *_KEYS)
+_ONLY_BEFORE_A_TOOL = "only PreToolUse takes a `permissionDecision`"
 _MISSING_SCRIPT = re.compile(r"no such file|can't open", re.IGNORECASE)
 
 
 def judge(hook: RegisteredHook, answer: Answer, version: Version, fails_closed: bool) -> Outcome:
     event = hook.event
     first_line, _, rest = answer.stdout.lstrip().partition("\n")
-    detaches = dig(style.as_object(first_line), "async") is True
+    fails_closed = fails_closed or (hook.fails_closed and version >= ON_FAILURE_SINCE)
+    detaches = dig(style.as_object(first_line), "async") is True and not fails_closed
     if detaches:
         answer = answer._replace(stdout=rest)
     outcome = _awaited(event, answer, version)
     if hook.is_async or detaches:
         outcome = style.in_background(outcome)
-    elif (fails_closed or (hook.fails_closed and version >= ON_FAILURE_SINCE)) and event not in _UNBLOCKABLE:
+    elif fails_closed and event not in _UNBLOCKABLE:
         outcome = style.blocked_by_failure(answer, outcome) if _counts_as_failure(answer, outcome) else outcome
     if event in _AFTER_THE_TOOL and outcome.decision is Decision.BLOCK:
         outcome = replace(outcome, context=outcome.context or outcome.reason)
@@ -61,7 +64,7 @@ def _awaited(event: str, answer: Answer, version: Version) -> Outcome:
         return replace(outcome, error=failure(answer))
     if event == "PermissionRequest":
         return replace(outcome, error=failure(answer), not_obeyed=f"{event} ignores exit 2; print a denial in JSON")
-    if event in STOPS and not text and _MISSING_SCRIPT.search(answer.stderr):
+    if event in STOPS and version > _MISSING_SCRIPT_LOOPS_IN and not text and _MISSING_SCRIPT.search(answer.stderr):
         return Outcome(error=failure(answer), not_obeyed="it looks like a missing script, which does not block a stop")
     return Outcome(Decision.BLOCK, answer.stderr.strip(), outcome.context)
 
@@ -76,6 +79,11 @@ def _text(event: str, text: str, status: int) -> Outcome:
 
 
 def _object(event: str, printed: dict[str, Any], version: Version) -> Outcome:
+    specific = table_at(printed, "hookSpecificOutput")
+    if "permissionDecision" in specific and event != "PreToolUse":
+        rest = {key: value for key, value in specific.items() if key != "permissionDecision"}
+        outcome = _object(event, printed | {"hookSpecificOutput": rest}, version)
+        return Outcome(invalid_because=_ONLY_BEFORE_A_TOOL) if outcome == Outcome() else outcome
     defect = style.type_defect(printed) or _unsupported(printed, event, version)
     if not defect and "hookSpecificOutput" in printed:
         defect = style.envelope_defect(printed, event, [event])
@@ -96,8 +104,6 @@ def _unsupported(printed: dict[str, Any], event: str, version: Version) -> str |
     specific = table_at(printed, "hookSpecificOutput")
     if printed.get("decision", "block") not in ("approve", "block"):
         return "`decision` must be approve or block"
-    if "permissionDecision" in specific and event != "PreToolUse":
-        return "only PreToolUse takes a `permissionDecision`"
     if specific.get("permissionDecision", "allow") not in ("allow", "deny", "ask", "defer"):
         return "`permissionDecision` must be allow, deny, ask or defer"
     if not isinstance(specific.get("updatedInput", {}), dict):

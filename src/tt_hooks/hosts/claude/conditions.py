@@ -8,9 +8,9 @@ from typing import Any
 
 _RULE = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
 _SIMPLE_COMMAND = re.compile(r"""(?:[^;&|\n()`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""", re.DOTALL)
-_ASSIGNMENTS = re.compile(r"""^(\w+=("[^"]*"|'[^']*'|\S*)\s+)+""")
+_PREFIXES = re.compile(r"""^((\w+=("[^"]*"|'[^']*'|\S*)|if|then|else|while|do|!|nohup|time|nice|timeout \S+)\s+)+""")
 # What it cannot take apart, it gives to the hook.
-_TOO_COMPLEX = re.compile(r"\$[({\w]|`|^\s*(for|while|if|case)\s")
+_TOO_COMPLEX = re.compile(r"\$\(|`")
 
 
 def holds(rule: str, tool: str, given: Mapping[str, Any], project: Path) -> bool:
@@ -31,7 +31,7 @@ def _command_matches(pattern: str, command: str) -> bool:
     if pattern.endswith(":*"):
         pattern = f"{pattern[:-2]} *"
     glob = re.sub(r"[?[]", r"[\g<0>]", pattern)
-    simple = (_ASSIGNMENTS.sub("", part.strip()) for part in _SIMPLE_COMMAND.findall(command))
+    simple = (_PREFIXES.sub("", part.strip()) for part in _SIMPLE_COMMAND.findall(command))
     if any(fnmatchcase(part, glob) or part == pattern.removesuffix(" *") for part in simple):
         return True
     return bool(_TOO_COMPLEX.search(command))
