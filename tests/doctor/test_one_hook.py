@@ -30,3 +30,9 @@ def test_a_declared_hook_keeps_what_its_guard_hides(machine):
     assert machine.tt("install", "--project", "--yes").returncode == 0
     script.unlink()
     assert "script-missing" in [found["id"] for found in machine.doctor("--project", "--hook", "guard")]
+
+
+def test_run_starts_only_the_named_hook(machine, hooks):
+    machine.write(CLAUDE_SETTINGS, hooks)
+    assert machine.tt("doctor", "--run", "--yes", "--hook", "second").returncode == 0
+    assert [path.name for path in machine.home.glob("*-ran")] == ["second-ran"]

@@ -81,7 +81,6 @@ def command(
     _refuse_together({"--json": console.as_json, "--sarif": sarif, "--markdown": markdown})
     _refuse_together({"--plugin": plugin, "--project": project, "--cross-check": cross_check})
     _refuse_together({"--hook": hook_names, "--fix": fix})
-    _refuse_together({"--hook": hook_names, "--run": run})
     for acting in ({"--run": run}, {"--fix": fix}):
         _refuse_together({"--plugin": plugin, "--project": project, **acting})
         _refuse_together({"--sarif": sarif, "--markdown": markdown, **acting})
@@ -104,7 +103,7 @@ def command(
     if run:
         from tt_hooks.cli.run_hooks import try_hooks
 
-        report = report.including(try_hooks(console, report, dry_run=dry_run, yes=yes))
+        report = report.including(try_hooks(console, report, dry_run=dry_run, yes=yes, only=chosen))
     if cross_check or (run and not dry_run):
         from tt_hooks.doctor.cross_check import ask_hosts
 
