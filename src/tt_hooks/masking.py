@@ -10,7 +10,7 @@ MASK = "***"
 
 _NAME = (
     r"(?:(?:secret|token|passw(?:or)?d|passphrase|credential|cookie|(?:api|access|private|auth)[_-]?key)s?"
-    r"|(?<![a-z])(?:key|pass|pat|auth|dsn)|(?<![a-z])keys(?!: )|(?<=[_-])keys|[_-]pwd)"
+    r"|(?<![a-z])(?:key(?!(?-i:Error): )|pass|pat|auth|dsn)|(?<![a-z])keys(?!: )|(?<=[_-])keys|[_-]pwd)"
     r"(?:[_-][\w-]{0,30}|\d{1,9}|(?-i:[A-Z][a-z]+))?"
 )
 _QUOTE = r"""(?:\\?["'])?"""

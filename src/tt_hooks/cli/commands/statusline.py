@@ -25,7 +25,7 @@ def command(environment: Environment, console: Console) -> bool:
     status = StatusLine(_payload(console), str(environment.data_folder))
     if not status.session:
         raise click.UsageError('Standard input must be JSON with a "session_id".')
-    console.say(str(status))
+    console.say(str(status), wrap=False)
     console.json(
         session=status.session,
         health=status.health,
