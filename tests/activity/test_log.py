@@ -17,12 +17,14 @@ SECRET = "ghp_" + "a1B2" * 9
 
 @pytest.fixture
 def linted(machine):
-    backdate(machine.write("home/lint.py", "import sys\nsys.stdin.read()\n"))
+    backdate(machine.write("home/lint.py", "import sys\nimport rules\nsys.stdin.read()\n"))
+    backdate(machine.write("home/rules.py", "LIMIT = 1\n"))
     configure(machine, LINT)
     return machine
 
 
-def test_the_doctor_reports_a_failure_until_the_script_changes(linted):
+@pytest.mark.parametrize("edited", ["home/lint.py", "home/rules.py"])
+def test_the_doctor_reports_a_failure_until_the_script_changes(linted, edited):
     transcript(linted, failure(linted, LINT, ago=200), failure(linted, LINT, f"KeyError: {SECRET}"))
     transcript(linted, failure(linted, LINT, ago=300), name="s/subagents/agent-1")
     before = linted.snapshot()
@@ -32,7 +34,7 @@ def test_the_doctor_reports_a_failure_until_the_script_changes(linted):
     assert "KeyError" in found["message"]
     assert SECRET not in json.dumps(found)
     assert linted.snapshot() == before
-    linted.write("home/lint.py", "pass\n")
+    linted.write(edited, "pass\n")
     assert warnings(linted.doctor()) == []
 
 

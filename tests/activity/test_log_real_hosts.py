@@ -6,7 +6,7 @@ from collections import Counter
 from tests.activity.transcripts import log, warnings
 from tests.lab import NEWEST
 from tests.setups import CLAUDE_SETTINGS, group, handler, posix_only, statuses
-from tt_hooks.hosts.fake_model import Shell
+from tt_hooks.hosts.fake_model import Call, Shell
 
 pytestmark = posix_only
 
@@ -51,6 +51,20 @@ def test_claude_codes_runs_are_each_seen_once(any_real):
     if machine.versions == NEWEST:
         machine.claude(prompt="PRIVATE")
         assert [(run["outcome"], run["message"]) for run in log(machine, "--hook", "censor")] == [("blocked", "hush")]
+
+
+def test_a_failure_that_blocks_and_a_subagents_hooks_are_named(real):
+    closed = script(real, "closed", "grep -q MARK || exit 0; exit 1", onFailure="block")
+    hooks = {
+        "PreToolUse": [group(closed, matcher="Bash")],
+        "PostToolUse": [group(script(real, "crash", "exit 3", **{"async": True}), "true", matcher="Bash")],
+        "SubagentStop": [group(script(real, "gate", ONCE + "exit 2"))],
+    }
+    real.write(CLAUDE_SETTINGS, {"hooks": hooks})
+    delegate = Call("Agent", {"description": "Look", "prompt": "Look around", "run_in_background": False})
+    real.claude([Shell("true"), Shell("echo MARK"), delegate], subagent=[Shell("echo MARK")])
+    assert sorted(run["hook"] for run in log(real, "--failed")) == ["closed", "closed", "crash"]
+    assert [(run["event"], run["outcome"]) for run in log(real, "--hook", "gate")] == [("SubagentStop", "blocked")]
 
 
 def test_codex_keeps_refusals_and_context_but_no_failure(any_real):

@@ -34,6 +34,7 @@ class Run:
     ms: int | None = None
     timeout_ms: int | None = None
     is_async = False
+    started_no_process = False
     may_be_interrupted = False
     """Whether the record would be the same had the user interrupted the turn."""
 

@@ -69,7 +69,7 @@ class _Changes:
 
     def __init__(self, context: HostContext, hook: RegisteredHook) -> None:
         self._hook, self._is_own = hook, hook in context.own_hooks
-        scripts = context.analyser.analyse(hook).trace.scripts if hook.command and not self._is_own else []
+        scripts = _files_behind(context, hook) if hook.command and not self._is_own else []
         self._scripts, self._definition = _statuses(scripts), _statuses([hook.source.path])
 
     def came_after(self, entry: "Entry") -> bool:
@@ -84,6 +84,12 @@ class _Changes:
         if run.timeout_ms and run.timeout_ms != round(hook.timeout * 1000):
             times += (status.st_mtime for status in self._definition)
         return any(changed > entry.time for changed in times)
+
+
+def _files_behind(context: HostContext, hook: RegisteredHook) -> list[str]:
+    from tt_hooks.doctor.analysis.scripts.hooks import ScriptReader
+
+    return [*context.analyser.analyse(hook).trace.scripts, *ScriptReader(context).facts(hook).files]
 
 
 def _statuses(files: Sequence[str | Path]) -> list[os.stat_result]:
@@ -104,11 +110,13 @@ def _finding(context: HostContext, hooks: Sequence[RegisteredHook], entries: Seq
     when = age(last.time, time.time(), in_words=True)
     status = f", with exit status {last.run.exit_code}" if last.run.exit_code else ""
     facts = f"{verb} {often} in real sessions, {'' if len(entries) == 1 else 'last '}{when}{status}."
+    if last.run.message:
+        facts += f" It said: {gist(last.run)}"
+    elif last.run.timeout_ms:
+        facts += f" {gist(last.run)}"
     if last.run.outcome == TIMED_OUT:
-        facts += f" {gist(last.run)}" if last.run.timeout_ms else ""
         advice = "Make it faster, or raise its timeout."
     else:
-        facts += f" It said: {gist(last.run)}" if last.run.message else ""
         advice = "Correct the cause. This is reported until the hook or its script changes."
     hook = hooks[0]
     if len(hooks) == 1:

@@ -36,6 +36,8 @@ class Attribution:
         if run.command:
             is_sure = len({(hook.text, hook.source.plugin) for hook in candidates}) == 1
         else:
+            if run.started_no_process:
+                candidates = tuple(hook for hook in candidates if hook.command is None)
             # tt's own hook gives context, but never refuses.
             if run.outcome != CONTEXT:
                 candidates = tuple(hook for hook in candidates if hook not in self._context.own_hooks)

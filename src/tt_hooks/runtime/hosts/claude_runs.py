@@ -8,13 +8,22 @@ from .claude import ClaudeAdapter
 _FAILURE_LEAD = "Failed with non-blocking status code: "
 _TAKE_PLAIN_CONTEXT = ("SessionStart", "UserPromptSubmit", "UserPromptExpansion")
 _STOPS = ("Stop", "SubagentStop")
+_REFUSAL_MARKERS = (b"hook error: ", b"hook feedback:", b"hook:")
+_FAILED_CLOSED = {"failed; blocking because ": FAILED, "timed out; blocking because ": TIMED_OUT}
 _MAX_REMEMBERED = 256
 
 
 class ClaudeRunReader(RunReader):
     WORD = b"hook"
-    MARKERS = (b'hookEvent"', b'hookInfos"', b"hook error: ", b"hook feedback:", b"hook:", b'hook"')
-    FAILURE_MARKERS = (b'hook_non_blocking_error"', b'hook_cancelled"', b"hook_error_during", b'hook_response"')
+    MARKERS = (b'hookEvent"', b'hookInfos"', b'hook"', *_REFUSAL_MARKERS)
+    FAILURE_MARKERS = (
+        b'hook_non_blocking_error"',
+        b'hook_cancelled"',
+        b"hook_error_during",
+        b'hook_response"',
+        b'hook_blocking_error"',
+        *_REFUSAL_MARKERS,
+    )
     RECORD_START = b'{"parentUuid"'
     INTERRUPTION = b"[Request interrupted by user"
 
@@ -27,20 +36,20 @@ class ClaudeRunReader(RunReader):
     def runs_in(self, record: Payload) -> list[Run]:
         match record.text("type"):
             case "attachment":
-                runs = self._attached(record.section("attachment"))
+                runs = self._without_repeats(self._attached(record.section("attachment")))
             case "user":
-                runs = _refusals(record)
+                runs = self._without_repeats(_refusals(record))
             case "system" if record.text("subtype") == "stop_hook_summary":
                 runs = self._silent_at_stop(record)
             case "system":
                 runs = _refused_prompt(record.text("content"))
             case _:
                 return []
-        if record.text("type") != "system":
-            runs = [run for run in runs if run.event not in _STOPS or self._is_new_at_stop(run)]
         label = record.text("entrypoint")
         for number, run in enumerate(runs):
             run.time, run.session = record.text("timestamp"), record.text("sessionId")
+            if run.event == "Stop" and record.is_true("isSidechain"):
+                run.event = "SubagentStop"
             run.host = label if label in ClaudeAdapter.LABELS else ClaudeAdapter.LABELS[0]
             run.record = record.text("uuid") and f"{record.text('uuid')}/{number}"
         return runs
@@ -55,7 +64,7 @@ class ClaudeRunReader(RunReader):
         for run in runs:
             run.subject, run.command = subject, attachment.text("command") or run.command
             run.ms = attachment.integer("durationMs")
-            if (exit_code := attachment.integer("exitCode")) is not None:
+            if (exit_code := attachment.integer("exitCode")) is not None and not run.started_no_process:
                 run.exit_code = exit_code
         return runs
 
@@ -65,7 +74,9 @@ class ClaudeRunReader(RunReader):
                 return self._success(event, attachment)
             case "hook_non_blocking_error":
                 said = attachment.text("stderr").removeprefix(_FAILURE_LEAD)
-                return Run(event, FAILED, said.removeprefix(f"[{attachment.text('command')}]: "))
+                run = Run(event, FAILED, said.removeprefix(f"[{attachment.text('command')}]: "))
+                run.started_no_process = attachment.integer("exitCode") == 0 and not attachment.has("command")
+                return run
             case "hook_error_during_execution":
                 return Run(event, FAILED, attachment.text("content"))
             case "hook_cancelled" if not attachment.is_false("timedOut"):
@@ -106,27 +117,25 @@ class ClaudeRunReader(RunReader):
         self._contexts.discard(hash(text))
         return is_new
 
-    def _is_new_at_stop(self, run: Run) -> bool:
-        """A refusal in JSON is written twice, and only one of the two names the hook."""
-        if run.outcome == BLOCKED:
+    def _without_repeats(self, runs: list[Run]) -> list[Run]:
+        """A stop that is refused in JSON is written twice, and only the second record names the hook."""
+        if not runs or runs[0].event not in _STOPS:
+            return runs
+        if runs[0].outcome == BLOCKED and runs[0].command:
             for earlier in self._at_this_stop:
-                if (earlier.outcome, earlier.message) == (BLOCKED, run.message) and not (
-                    earlier.command and run.command
-                ):
-                    earlier.command = earlier.command or run.command
-                    self._at_this_stop.remove(earlier)
-                    self._at_this_stop.append(_named(earlier.command))
-                    return False
-        self._at_this_stop = [*self._at_this_stop[-_MAX_REMEMBERED:], run]
-        return True
+                if (earlier.outcome, earlier.message, earlier.command) == (BLOCKED, runs[0].message, ""):
+                    earlier.command = runs[0].command
+                    return []
+        self._at_this_stop = [*self._at_this_stop[-_MAX_REMEMBERED:], *runs]
+        return runs
 
     def _silent_at_stop(self, summary: Payload) -> list[Run]:
         told, self._at_this_stop = {run.command for run in self._at_this_stop}, []
         runs = []
         for info in summary.sections("hookInfos"):
             if info.text("command") not in told and info.integer("durationMs") is not None:
-                run = _named(info.text("command"))
-                run.ms = info.integer("durationMs")
+                run = Run("Stop", OK)
+                run.command, run.ms = info.text("command"), info.integer("durationMs")
                 runs.append(run)
         return runs
 
@@ -148,12 +157,6 @@ def count_failures(transcript: str, limit: int) -> tuple[int, bool] | None:
         except OSError:
             is_whole = False
     return failures, is_whole
-
-
-def _named(command: str) -> Run:
-    run = Run("Stop", OK)
-    run.command = command
-    return run
 
 
 def _refusals(record: Payload) -> list[Run]:
@@ -183,10 +186,11 @@ def _refused_prompt(notice: str) -> list[Run]:
 
 
 def _refusal(event: str, said: str) -> Run:
-    """After exit status 2 the text is `[command]: stderr`."""
+    """After exit status 2, or a failure of a hook that fails closed, the text is `[command]: stderr`."""
     command, is_named, reason = said[1:].partition("]: ")
     if not (said.startswith("[") and is_named):
         return Run(event, BLOCKED, said)
-    run = Run(event, BLOCKED, reason.partition("\nThis hook comes from the ")[0])
-    run.command, run.exit_code = command, 2
+    outcome = next((outcome for lead, outcome in _FAILED_CLOSED.items() if reason.startswith(lead)), BLOCKED)
+    run = Run(event, outcome, reason.partition("\nThis hook comes from the ")[0])
+    run.command, run.exit_code = command, 2 if outcome == BLOCKED else None
     return run
