@@ -21,7 +21,9 @@ class StatusLine:
         self.session = adapter.session()
         delivered = delivered_to(data, self.session)
         self._own_health = _health(adapter, data)
-        self.failures, self._is_whole = adapter.failed_runs(_MAX_TRANSCRIPT_BYTES) or (None, False)
+        counted = adapter.failed_runs(_MAX_TRANSCRIPT_BYTES)
+        self._is_whole = bool(counted and counted[1])
+        self.failures = counted[0] if counted else None
         """Of anyone's hooks, as the host recorded them. None where there is no record to read."""
         self.health = FAILING if self.failures else self._own_health
         self.notes = len(delivered.savings)
