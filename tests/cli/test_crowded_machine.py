@@ -86,10 +86,9 @@ def test_hooks_are_chosen_by_name_or_owner(named):
 
 
 @pytest.mark.parametrize(
-    "command", ["oh-my-tool hook {}", "node ~/.oh-my-tool/dist/{}.js", "sh /opt/gone/node_modules/oh-my-tool/{}.sh"]
+    "command", ["oh-my-tool hook {}", "sh ~/.oh-my-tool/dist/{}.sh", "sh /opt/gone/node_modules/oh-my-tool/{}.sh"]
 )
 def test_what_a_tool_left_is_one_entry_and_can_be_removed(machine, command):
-    machine.write("bin/node", "#!/bin/sh\n", mode=0o755)
     kept = {"Stop": [group("absent-formatter format")]}
     machine.write(CLAUDE_SETTINGS, {"hooks": kept | {event: [group(command.format(event))] for event in EVENTS}})
     shown = machine.tt("doctor").stdout
