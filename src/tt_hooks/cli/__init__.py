@@ -15,7 +15,7 @@ from tt_hooks.wording import listed
 
 _SECTIONS = {
     "Set up": ("install", "uninstall", "build", "statusline", "mcp"),
-    "Check hooks": ("doctor", "hooks", "log", "smoke"),
+    "Check hooks": ("doctor", "test", "hooks", "log", "smoke"),
     "See what agents did": ("events", "watch", "stats", "report", "import", "adopt", "prune"),
     "Keep learnings": ("init", "note", "ask", "check"),
 }
