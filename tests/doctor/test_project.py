@@ -64,3 +64,9 @@ def test_markdown_keeps_a_repositorys_text_inside_code_spans(machine):
     assert "<img src=x>" in done.stdout
     outside = re.sub(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", done.stdout)
     assert not re.search(r"<img|example|@team|# title|`", outside)
+
+
+def test_the_projects_status_line_is_checked_and_the_users_is_not(machine):
+    for file, script in ((CLAUDE_SETTINGS, "/gone/mine.sh"), (FILES["claude-code"], "/gone/ours.sh")):
+        machine.write(file, {"statusLine": {"type": "command", "command": script}})
+    assert [found["hook"] for found in machine.doctor("--project")] == ["/gone/ours.sh"]

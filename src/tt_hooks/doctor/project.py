@@ -63,6 +63,9 @@ def _has_files(context: HostContext) -> bool:
 def _findings(context: HostContext) -> Iterator[Finding]:
     # A plugin that the project only asks for is installed, or not, on each machine.
     yield from (found for found in context.loaded.findings if (found.id, found.status) != _NOT_INSTALLED)
-    chosen = [checks.Check(checks.Stage.HOST, "declared", "check_project")]
+    chosen = [
+        checks.Check(checks.Stage.HOST, "declared", "check_project"),
+        checks.Check(checks.Stage.HOST, "other_commands"),
+    ]
     chosen += (check for check in checks.at(checks.Stage.OTHER_HOOKS) if check.module not in _ABOUT_THE_MACHINE)
     yield from run_each(chosen, context)
