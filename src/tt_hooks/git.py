@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
@@ -31,6 +32,8 @@ _LOCATION_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_
 _NO_DIFF_PROGRAMS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short")
 _SUBCOMMANDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("check-ignore", "config", "hash-object", "init", "ls-files", "merge-base", "rev-parse"), ()),
+    # Without --filters or --textconv, both give what is stored.
+    **dict.fromkeys(("cat-file", "ls-tree"), ()),
     "diff": _NO_DIFF_PROGRAMS,
     "grep": ("--no-textconv", "--no-recurse-submodules"),
 }
@@ -38,6 +41,14 @@ _SUBCOMMANDS: dict[str, tuple[str, ...]] = {
 
 # The user's own filters go too: Git LFS, for one, runs extensions that the repository's config names.
 _DISABLED = {"filter": ("clean=", "smudge=", "process=", "required=false"), "hook": ("event=", "enabled=false")}
+
+
+class File(NamedTuple):
+    """As a commit holds it."""
+
+    id: str
+    size: int
+    is_link: bool
 
 
 class GitMissingError(TtError):
@@ -97,6 +108,30 @@ def answer(environment: Environment, subcommand: str, *arguments: str) -> str:
 
 def names(environment: Environment, subcommand: str, *arguments: str) -> list[str]:
     return [name for name in output(environment, subcommand, "-z", *arguments).split("\0") if name]
+
+
+def files_at(environment: Environment, commit: str) -> dict[str, File]:
+    files = {}
+    for entry in names(environment, "ls-tree", "-r", "--long", "--full-tree", commit):
+        about, _, name = entry.partition("\t")
+        mode, kind, id, size = about.split()
+        if kind == "blob":
+            if not size.isdecimal():
+                raise TtError(f"This clone lacks the content of {name} at {commit[:12]}.", hint="Fetch it in full.")
+            files[name] = File(id, int(size), mode == "120000")
+    return files
+
+
+def contents(environment: Environment, files: Sequence[File]) -> Iterator[bytes]:
+    if not files:
+        return
+    ids = "".join(f"{file.id}\n" for file in files)
+    batch = output(environment, "cat-file", "--batch", stdin=ids).encode(errors="surrogateescape")
+    start = 0
+    for file in files:
+        start = batch.index(b"\n", start) + 1
+        yield batch[start : start + file.size]
+        start += file.size + 1
 
 
 def _drivers_off(environment: Environment) -> Iterator[str]:

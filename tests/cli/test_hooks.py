@@ -40,8 +40,8 @@ def test_it_answers_what_runs_for_a_call(listed):
 def test_the_table_has_tts_own_hooks_too(machine):
     install(machine, "--trust")
     rows = [line.split() for line in machine.tt("hooks", "--event", "Stop", "--host", "codex").stdout.splitlines()]
-    assert rows[1][:6] == ["codex", "Stop", "*", "yes", "yes", "yes"]
-    assert rows[1][6].startswith(os.path.join("~", ".codex", "hooks.json:"))
+    assert rows[2][:5] == ["tt:Stop", "tt", "Stop", "*", "starts"]
+    assert rows[2][5].startswith(os.path.join("~", ".codex", "hooks.json:"))
 
 
 def test_a_misspelt_event_is_a_usage_error(machine):

@@ -37,6 +37,17 @@ class JsonEditor:
         else:
             self._add(self._find(keys[:-1]), key, value)
 
+    def insert(self, keys: KeyPath, value: Any) -> None:
+        """Put an item into a list before the one at this index, or at the end where there is none."""
+        items, index = dig(self.data, *keys[:-1]) or [], int(keys[-1])
+        if index >= len(items):
+            self.set((*keys[:-1], len(items)), value)
+            return
+        start = self._find(keys).start
+        indent = self._indent_before(start)
+        gap = " " if indent is None else self._newline + indent
+        self._splice(start, start, f"{self._render(value, indent)},{gap}")
+
     def rename(self, keys: KeyPath, name: str) -> None:
         span = self._find(keys)
         self._splice(span.start, self._text.rindex('"', span.start, span.value_start) + 1, json.dumps(name))

@@ -32,6 +32,18 @@ def follow(editor: TomlEditor, store: TrustStore, hooks_file: Path, position_cha
     for position, (matcher, handler) in position_changes.removed.items():
         if is_trusted(editor.data, store, hooks_file, position, store.record(position[0], matcher, handler)):
             editor.remove(store.keys(hooks_file, position))
+    _move(editor, store, hooks_file, position_changes)
+
+
+def forget(editor: TomlEditor, store: TrustStore, hooks_file: Path, position_changes: PositionChanges) -> None:
+    """As `follow`, but whatever a record says: one that switches a hook off would do so to the next in its place."""
+    for position in position_changes.removed:
+        if dig(editor.data, *store.keys(hooks_file, position)) is not None:
+            editor.remove(store.keys(hooks_file, position))
+    _move(editor, store, hooks_file, position_changes)
+
+
+def _move(editor: TomlEditor, store: TrustStore, hooks_file: Path, position_changes: PositionChanges) -> None:
     for was, now in position_changes.moved:
         old, new = store.keys(hooks_file, was), store.keys(hooks_file, now)
         if dig(editor.data, *new) is not None:

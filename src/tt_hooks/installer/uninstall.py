@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tt_hooks.activity.folders import INDEX
 from tt_hooks.changes.plan import Owner, Plan
+from tt_hooks.changes.sealed import ACCEPTED
 from tt_hooks.changes.transaction import LOCK
 from tt_hooks.changes.undo_log import BACKUPS
 from tt_hooks.documents import DocumentError
@@ -24,7 +25,7 @@ from tt_hooks.runtime import health, journal
 from tt_hooks.runtime.note_folders import DELIVERY
 
 # TT_HOME may be a folder that holds other things, so a purge goes by name.
-_HISTORY = (journal.FOLDER, health.FOLDER, INDEX, DELIVERY, BACKUPS)
+_HISTORY = (journal.FOLDER, health.FOLDER, INDEX, DELIVERY, BACKUPS, ACCEPTED)
 
 
 def plan_uninstall(environment: Environment, names: Collection[str]) -> Plan:

@@ -1,0 +1,1 @@
+"""`tt hooks diff` and `accept`: which hooks are new, changed or gone."""

@@ -1,0 +1,1 @@
+"""`tt hooks off`, `on` and `remove`."""
