@@ -10,6 +10,7 @@ from tt_hooks.changes.plan import Owner, Plan, require_inside
 from tt_hooks.changes.reverting import editor_for
 from tt_hooks.changes.transaction import is_read_only
 from tt_hooks.doctor.context import HostContext
+from tt_hooks.doctor.lock_outs import LockOut, lock_outs
 from tt_hooks.doctor.runner import Report, run_checks
 from tt_hooks.documents import parse_json, parse_toml, table_at
 from tt_hooks.documents.toml_editor import TomlEditor
@@ -41,6 +42,27 @@ def repair_in_rounds(
             break
         report = run_checks(environment, host_names)
     return report
+
+
+def end_lock_outs(
+    environment: Environment,
+    host_names: Collection[str],
+    only: Collection[Id],
+    report: Report,
+    offer: Callable[[LockOut], bool],
+) -> Report:
+    """Offers each hook once. Switching one off moves the others, so it checks again whenever `offer` has done that."""
+    offered = set()
+    while True:
+        for lock_out in lock_outs(report.contexts, report.verdict(only).findings):
+            key = (lock_out.hook.source.host, lock_out.name)
+            if key not in offered:
+                offered.add(key)
+                if offer(lock_out):
+                    break
+        else:
+            return report
+        report = run_checks(environment, host_names)
 
 
 def _plan_repairs(environment: Environment, contexts: Sequence[HostContext], findings: Iterable[Finding]) -> Repairs:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.findings import Finding, Fix, Id, Impact, Status
-from tt_hooks.hosts.model import RegisteredHook, Role, Scope
+from tt_hooks.findings import Finding, Id, Impact, Status
+from tt_hooks.hosts.model import RegisteredHook, Role
 
 _REFUSALS = (Id.RUN_BLOCKS, Id.STOP_LOOPS)
 _GAPS_IN_A_GUARD = (Id.GUARD_CANNOT_BLOCK, Id.WINDOWS_EXIT_CODE_LOST, Id.MATCHER_MISSES_POWERSHELL)
@@ -31,7 +31,9 @@ def _assessed(context: HostContext, found: Finding) -> Finding:
 
         found = as_leftover(context, hook, found)
     if _locks_out(context, hook, found):
-        return replace(found, impact=Impact.LOCK_OUT, way_out=_way_out(hook))
+        from tt_hooks.doctor.lock_outs import LockOut
+
+        return replace(found, impact=Impact.LOCK_OUT, way_out=LockOut(context, hook).way_out)
     stops_a_guard = found.status is Status.FAIL and hook.role in (Role.BEFORE_TOOL, Role.PERMISSION)
     if found.id in _GAPS_IN_A_GUARD or (stops_a_guard and not hook.is_async):
         return replace(found, impact=Impact.UNGUARDED)
@@ -44,9 +46,3 @@ def _locks_out(context: HostContext, hook: RegisteredHook, found: Finding) -> bo
     if found.status is not Status.FAIL or not (hook.active and rules and rules.exit_2):
         return False
     return found.id in _REFUSALS or rules.exit_2 in found.message
-
-
-def _way_out(hook: RegisteredHook) -> Fix:
-    if hook.source.scope is Scope.MANAGED:
-        return Fix("It is managed policy, so only an administrator can switch it off.")
-    return Fix("To get back to work first:", f"tt hooks off {hook.name} --host {hook.source.host}")

@@ -40,8 +40,10 @@ def best_fix(context: HostContext, hook: RegisteredHook, problem: Problem) -> Fi
 
 def is_written_to_refuse(context: HostContext, hook: RegisteredHook) -> bool:
     """Whether it is written to refuse when its script is gone, so that removing it would let everything through."""
-    may_refuse = any(status in (2, None) for status in context.analyser.analyse(hook).trace.chosen_exits)
-    return bool(blocked_by_failure(context, hook) or (is_guard(context, hook) and may_refuse))
+    trace = context.analyser.analyse(hook).trace
+    may_refuse = any(status in (2, None) for status in trace.chosen_exits)
+    has_answer = any(problem.outputs for problem in trace.problems)
+    return bool(blocked_by_failure(context, hook) or (is_guard(context, hook) and (may_refuse or has_answer)))
 
 
 def _quoted(analyser: CommandAnalyser, hook: RegisteredHook) -> str | None:
