@@ -27,7 +27,7 @@ def test_a_working_hook_and_its_broken_twin_print_differently(machine):
     machine.write(CLAUDE_SETTINGS, {"hooks": {"Stop": [group(*hooks)]}})
     expected = [f'node "{script}"', 'node "~/a.js"', "node ~/a.js", "node '~/a.js'"]
     assert [hook["command"] for hook in json.loads(machine.tt("hooks", "--json").stdout)["hooks"]] == expected
-    assert [line.split("  ")[-1].strip() for line in machine.tt("hooks").stdout.splitlines()[1:5]] == expected
+    assert [line.split("  ")[-1].strip() for line in machine.tt("hooks", "-v").stdout.splitlines()[2:6]] == expected
 
 
 def test_a_diff_shows_what_will_be_written(machine):

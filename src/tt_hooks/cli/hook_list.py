@@ -45,10 +45,6 @@ def show_hooks(
     verbose: bool = False,
     unanalysed: Sequence[Path] = (),
 ) -> None:
-    if console.as_json:
-        switched_off = [hook._replace(command=CommandLine(hook.command))._asdict() for hook in off]
-        console.json(hooks=list(map(as_json, entries)), off=switched_off, unparseable=unread, not_analysed=unanalysed)
-        return
     columns = [column._replace(drop_order=0, longest=None) for column in _COLUMNS] if verbose else _COLUMNS
     for host in HOST_TYPES:
         rows = [_row(entry, verbose) for entry in entries if entry.hook.source.host == host.name]

@@ -36,7 +36,7 @@ class LockOut(NamedTuple):
 
     def plan(self) -> Outcome:
         context = self.context
-        planner = Planner(context.environment, [context.host], [self.name], self._edits_committed)
+        planner = Planner(context.environment, [context.host], [self.name], edits_committed=self._edits_committed)
         return planner.switch_off([self.hook])
 
     @property

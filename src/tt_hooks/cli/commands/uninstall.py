@@ -6,6 +6,7 @@ from tt_hooks.changes.undo_log import BACKUPS
 from tt_hooks.cli.consent import agreed, apply, changes_files, plan_as_json, show_plan
 from tt_hooks.cli.console import Console
 from tt_hooks.cli.options import dry_run_option, host_option, json_option, tt_command, yes_option
+from tt_hooks.cli.parked import show_parked
 from tt_hooks.cli.project import named_hosts, uninstall_project
 from tt_hooks.environment import Environment
 from tt_hooks.hosts import HOST_NAMES
@@ -44,6 +45,7 @@ def command(
     show_plan(console, plan, environment.data_folder)
     for path in purged:
         console.say(f"  {'delete':<7}{path}")
+    still_off = show_parked(environment, console)
     if not plan and not purged:
         console.say("tt is not installed; there is nothing to remove.")
     elif agreed(console, plan, dry_run=dry_run, yes=yes):
@@ -55,5 +57,5 @@ def command(
         console.say("Removed. Restart any session that is open." + (kept if history(environment) else ""))
     if not dry_run:
         remove_if_unused(environment.data_folder)
-    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan), purged=purged)
+    console.json(ok=True, dry_run=dry_run, changes=plan_as_json(plan), purged=purged, still_off=still_off)
     return True

@@ -49,6 +49,7 @@ class Check(NamedTuple):
 CHECKS = (
     Check(Stage.HOST, "loading"),
     Check(Stage.HOST, "declared"),
+    Check(Stage.HOST, "changed"),
     Check(Stage.HOST, "worktrees"),
     Check(Stage.HOST, "other_commands"),
     Check(Stage.HOST, "failures"),
