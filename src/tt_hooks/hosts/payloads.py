@@ -30,10 +30,6 @@ class ScriptRules:
     tool_key: str
     repeat_key: str
     """The switch that says that a hook has already kept the agent from stopping."""
-    text_is_context: tuple[str, ...]
-    """The events on which plain stdout reaches the model."""
-    stderr_is_feedback: tuple[str, ...] = ()
-    """Those that cannot be blocked, but on which exit status 2 shows stderr to the model."""
     needs_path: tuple[str, ...] = ()
     """Those on which a hook must print a path."""
     missing_devices: tuple[str, ...] = ()

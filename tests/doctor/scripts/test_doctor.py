@@ -43,6 +43,7 @@ def test_one_script_is_held_against_each_host(machine):
         (CLAUDE_SETTINGS, "PreToolUse", {}, []),
         (CLAUDE_SETTINGS, "PreToolUse", {"async": True}, ["warn"]),
         (CODEX_HOOKS, "PreToolUse", {}, ["warn"]),
+        (CLAUDE_SETTINGS, "PermissionRequest", {}, ["warn"]),
     ],
 )
 def test_an_exit_2_that_the_host_does_not_obey(machine, file, event, fields, expected):

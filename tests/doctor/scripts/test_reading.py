@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -38,6 +39,13 @@ def test_inline_code_keeps_the_lines_of_its_file(faults):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_reads_the_same_however_it_was_saved(faults, encoding):
     assert faults("sh", CHECK.replace("\n", "\r\n").encode(encoding)) == faults("sh", CHECK) != []
+
+
+def test_scripts_can_be_read_in_threads(setting):
+    commands = [f"echo {number}\n" + "x=$(jq .a)\n" * 100 for number in range(16)]
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(facts.keys for facts in pool.map(lambda command: read(command, setting), commands))
 
 
 def test_nothing_is_executed(faults, scratch_home):

@@ -72,8 +72,6 @@ SCRIPT_RULES = ScriptRules(
     event_key="hookEventName",
     tool_key="tool_name",
     repeat_key="stop_hook_active",
-    text_is_context=("SessionStart", "UserPromptSubmit", "UserPromptExpansion"),
-    stderr_is_feedback=("PostToolUse", "PostToolUseFailure"),
     needs_path=("WorktreeCreate",),
     # Its hooks get a socket as stdin, and no terminal.
     missing_devices=("/dev/stdin", "/dev/tty"),

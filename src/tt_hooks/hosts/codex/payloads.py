@@ -39,7 +39,6 @@ SCRIPT_RULES = ScriptRules(
     event_key="hookEventName",
     tool_key="tool_name",
     repeat_key="stop_hook_active",
-    text_is_context=("SessionStart", "UserPromptSubmit", "SubagentStart"),
     answer_examples={
         "continue": True,
         "suppressOutput": False,

@@ -5,11 +5,14 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 from tt_hooks.doctor.analysis.commands.variables import is_expected_from_host
 from tt_hooks.doctor.analysis.verdicts import is_declared, is_guard
 from tt_hooks.doctor.context import HostContext
+from tt_hooks.hosts import answers
+from tt_hooks.hosts.answers import Decision, Outcome
 from tt_hooks.hosts.io import HookIO
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
@@ -60,25 +63,32 @@ class Contracts:
         host, rules, io = self._host, self._rules, self._io
         event, matchers = host.events[hook.event], host.matchers
 
+        awaited = replace(hook, is_async=False, wakes_agent=False)
+        fails_closed = self._context.analyser.analyse(hook).launch.fails_closed
+
+        def outcome(status: int, stdout: str = "", stderr: str = "") -> Outcome:
+            return io.judge(awaited, answers.Answer(status, stdout, stderr), host.rules_version, fails_closed)
+
         @cache
         def read_answer(text: str) -> Answer:
-            parsed = io.read(hook, text, host.rules_version)
-            return Answer(parsed.block_reason is not None, parsed.invalid_because)
+            read = outcome(0, stdout=text)
+            return Answer(read.decision is not Decision.ALLOW, read.invalid_because or read.not_obeyed)
 
-        heeds_status = (event.exit_2 and not event.needs_json) or hook.event in rules.stderr_is_feedback
+        refusal = outcome(2, stderr="reason")
+        blocks = refusal.decision is Decision.BLOCK
         is_before = hook.role in (Role.BEFORE_TOOL, Role.PERMISSION, Role.PROMPT)
         others = dict.fromkeys((other.event, other.matcher) for other in siblings[:_MOST_SIBLINGS])
         return Contract(
             payloads=self._payloads(hook.event, hook.matcher),
             other_payloads=[payload for other in others for payload in self._payloads(*other)],
             read_answer=read_answer,
-            blocking_status=2 if heeds_status else None,
-            needs_reason=not io.blocks_without_reason,
+            blocking_status=2 if blocks or refusal.context else None,
+            needs_reason=blocks and outcome(2).decision is not Decision.BLOCK,
             reads_after_failure=io.reads_failed_hooks,
-            any_failure_blocks=hook.fails_closed,
+            any_failure_blocks=outcome(1, stderr="reason").decision is Decision.BLOCK,
             is_guard=is_before and (hook.is_async or is_guard(self._context, hook)) and not hook.wakes_agent,
             is_async=hook.is_async,
-            hears_plain_text=hook.event in rules.text_is_context,
+            hears_plain_text=bool(outcome(0, stdout="text").context),
             takes_context=event.takes_context or hook.role in _STOPS,
             needs_path=hook.event in rules.needs_path,
             tool_key=rules.tool_key if event.on_tools else None,

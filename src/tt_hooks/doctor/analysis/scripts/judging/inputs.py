@@ -44,14 +44,15 @@ def keys(script: Script) -> Iterator[Fault]:
 
 
 def _key_advice(script: Script, key: Read) -> str:
-    """Names the keys that do come, beside the first one on the path that does not."""
-    depth = 0 if v.ANYWHERE in key.path else len(key.path)
-    for length in reversed(range(depth)):
-        parents = [look_up(payload, key.path[:length]) for payload in script.contract.payloads]
-        if names := [name for parent in parents if isinstance(parent, Mapping) for name in parent]:
-            close = difflib.get_close_matches(key.path[length], names, cutoff=0.5)
-            return f"Read a key that is sent, such as {_listed(close or names[::-1])}."
-    return "Read a key that is sent."
+    wanted = key.path[-1]
+    sent = [(name, inner) for payload in script.contract.payloads for name, inner in payload.items()]
+    if nested := [f"{name}.{wanted}" for name, inner in sent if isinstance(inner, Mapping) and wanted in inner]:
+        return f"Read {_listed(nested)}."
+    siblings = [inner for name, inner in sent if name == key.path[0] and isinstance(inner, Mapping)]
+    names = [name for inner in siblings for name in inner] or [name for name, _ in sent]
+    if close := difflib.get_close_matches(wanted, names, n=1, cutoff=0.8):
+        return f"Did you mean {_listed(close)}?"
+    return f"Read one that is sent: {', '.join(sorted(set(names)))}."
 
 
 def _listed(names: list[str]) -> str:

@@ -35,10 +35,17 @@ def exits(script: Script) -> Iterator[Fault]:
             continue
         if ending.status == blocking:
             yield from _blocking_exit(script, case, ending, ending.at)
-        elif contract.is_guard and _means_to_refuse(script, case, ending):
+        elif contract.is_guard and (_is_usual_refusal(script, case, ending) or _means_to_refuse(script, case, ending)):
             cause = f"It refuses with status {ending.status}, which blocks nothing on the host"
             advice = f"Exit {blocking}, with the reason on stderr." if blocking else "Print the denial as JSON."
             yield Fault("guard-cannot-block", "warn", ending.at, cause, advice)
+
+
+def _is_usual_refusal(script: Script, case: Situation, ending: Ending) -> bool:
+    """Status 2 is meant to block, also on an event that takes only JSON."""
+    return ending.status == 2 and not any(
+        script.answer(text).refuses for _, text in script.said(case, ending, "stdout")
+    )
 
 
 def _blocking_exit(script: Script, case: Situation, ending: Ending, at: Place) -> Iterator[Fault]:

@@ -7,18 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Language, Node
 
 
 @cache
-def _parser(package: str, entry: str) -> Parser:
+def _language(package: str, entry: str) -> Language:
     import tree_sitter
 
-    return tree_sitter.Parser(tree_sitter.Language(getattr(import_module(package), entry)()))
+    return tree_sitter.Language(getattr(import_module(package), entry)())
 
 
 def parse(text: str, package: str, entry: str = "language") -> Node:
-    return _parser(package, entry).parse(text.encode(errors="replace")).root_node
+    """With a parser of its own, since hosts are checked in threads."""
+    import tree_sitter
+
+    return tree_sitter.Parser(_language(package, entry)).parse(text.encode(errors="replace")).root_node
 
 
 def text_of(node: Node | None) -> str:
