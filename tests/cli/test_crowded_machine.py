@@ -135,8 +135,8 @@ def test_a_declared_hook_is_shown_by_its_declaration(machine):
     machine.write("project/guard.py", "")
     machine.write("project/tt.toml", '[[hook]]\nname = "no-rm"\nevent = "PreToolUse"\nscript = "guard.py"\n')
     machine.tt("install", "--project", "--yes")
-    rows = [line.split() for line in machine.tt("hooks").stdout.splitlines() if "no-rm" in line]
-    assert [(row[1], row[-3], row[-1]) for row in rows] == [("tt.toml", "~/project/tt.toml:1", "guard.py")] * 2
+    rows = [line.split() for line in machine.tt("hooks").stdout.splitlines() if "no-rm  tt.toml" in line]
+    assert [row[-5:] for row in rows] == [["~/project/tt.toml:1", "python3", "-X", "utf8", "guard.py"]] * 2
 
 
 def test_lines_break_between_words_and_never_in_a_command():
