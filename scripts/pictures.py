@@ -144,7 +144,7 @@ def doctor(studio: Studio) -> None:
     codex = json.loads((studio.home / _HOOK_FILES["codex"]).read_bytes())
     codex["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": "git status --short >&2"}]})
     studio.write(_HOOK_FILES["codex"], json.dumps(codex, indent=2))
-    with studio.terminal("doctor", 160, 60):
+    with studio.terminal("doctor", 110, 60):
         studio.wait_for(r"\d+ passed")
         studio.photograph("doctor")
 

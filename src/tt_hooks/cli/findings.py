@@ -88,7 +88,7 @@ def _show_section(console: Console, causes: Sequence[Cause], verbose: bool) -> N
     kinds: dict[tuple[Id, Status, str | None], list[Cause]] = {}
     for cause in causes:
         first = cause.first
-        kinds.setdefault((first.id, first.status, first.fix and first.fix.text), []).append(cause)
+        kinds.setdefault((first.id, first.status, first.fix.text if first.fix else None), []).append(cause)
     for (id, status, _), alike in kinds.items():
         is_whole = verbose or status.is_failure or id is Id.RUN or not all(cause.names for cause in alike)
         shown, rest = _split(alike, is_whole)

@@ -52,6 +52,12 @@ class HostContext:
         if found.name:
             hook = self._by_name.get(found.name)
             return hook if hook and hook.owner == found.owner else None
+        if found.hook and not found.keys:
+            # A hook that tt has switched off has no place in its file.
+            placeless = (hook for hook in self.loaded.hooks if not hook.keys and hook.source.path == found.file)
+            return next(
+                (hook for hook in placeless if hook.text == found.hook and hook.event in found.message.split()), None
+            )
         places = ((found.file, found.keys[:length]) for length in range(len(found.keys), 0, -1))
         return next((self._by_place[place] for place in places if place in self._by_place), None)
 

@@ -59,7 +59,7 @@ class Tools:
         verdict = run_checks(self._environment).verdict()
         lines = [
             "No failure was found." if verdict.ok else "Some hooks do not work.",
-            *map(_describe, verdict.findings),
+            *map(_describe, sorted(verdict.findings, key=lambda found: found.impact)),
         ]
         return "\n".join(map(self._safe, lines))
 
@@ -82,6 +82,8 @@ class Tools:
 
 def _describe(found: Finding) -> str:
     parts = [f"{found.status.value} [{found.id}]", found.host and f"{found.host}:", found.message]
+    if found.name:
+        parts.append(f"Hook {found.name}{f' of {found.owner}' if found.owner else ''}.")
     if found.file:
         parts.append(f"({place(found.file, found.line)})")
     if found.fix:
