@@ -72,6 +72,19 @@ jobs:
       - if: github.event_name == 'schedule'
         run: python -m pytest -n logical -m real_host tests/hosts tests/declared tests/doctor tests/runtime
 
+  action:
+    if: github.event_name != 'schedule'
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          path: examples/team-hooks
+          strict: true
+
   lowest-dependencies:
     if: github.event_name != 'schedule'
     runs-on: ubuntu-latest

@@ -51,8 +51,11 @@ def install_declared(machine, *hooks, flags=()):
     return succeeds(machine.tt("install", "--project", "--yes", *flags))
 
 
+_GENERATED = shutil.ignore_patterns(".claude", ".codex", "__pycache__")
+
+
 def copy_example(machine):
-    shutil.copytree(CHECKOUT / "examples" / "team-hooks", machine.project, dirs_exist_ok=True)
+    shutil.copytree(CHECKOUT / "examples" / "team-hooks", machine.project, ignore=_GENERATED, dirs_exist_ok=True)
 
 
 def succeeds(done):
