@@ -1,5 +1,6 @@
 """Runs the checks."""
 
+import os
 import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tt_hooks.changes import undo_log
+from tt_hooks.changes.sealed import SWITCHED_OFF
 from tt_hooks.config import Config, load_config
 from tt_hooks.doctor import checks
 from tt_hooks.doctor.checks import Check, Stage
@@ -140,7 +142,12 @@ def run_checks(environment: Environment, host_names: Collection[str] = ()) -> Re
 
 
 def context_for(environment: Environment, host: Host) -> HostContext:
-    return HostContext(environment, host, read_hooks(host, host.load), all_hosts(environment), _receipt(environment))
+    loaded = read_hooks(host, host.load)
+    if os.path.lexists(environment.data_folder / SWITCHED_OFF):
+        from tt_hooks.switching.parked import add_switched_off
+
+        add_switched_off(host, loaded)
+    return HostContext(environment, host, loaded, all_hosts(environment), _receipt(environment))
 
 
 def read_hooks(host: Host, load: Callable[[], LoadedHooks]) -> LoadedHooks:
