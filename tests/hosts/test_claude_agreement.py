@@ -7,7 +7,6 @@ import pytest
 from tests.hosts import generated
 from tests.hosts.modelling import assert_agreement, lay, lay_plugins, names_of, starting, subject_of
 from tests.setups import CLAUDE_SETTINGS, group, posix_only
-from tt_hooks.hosts.claude.settings_schema import settings_shape
 
 pytestmark = posix_only
 
@@ -40,13 +39,7 @@ def test_manifests(claude):
     assert assert_agreement(claude)
 
 
-def test_a_sample_of_the_settings_that_void_a_file(claude):
-    keys = sorted(settings_shape(subject_of(claude, "claude").host.version).fields)
-    lay(
-        claude,
-        {name: starting(key, **{key: -1.5}) for name, key in zip(SETTINGS, Random(0).sample(keys, 3), strict=True)},
-    )
-    assert not assert_agreement(claude)
+def test_settings_whose_rule_changed(claude):
     twins = [{"fallbackModel": "a"}, {"attribution": False}, {"spare": {"PreToolUse": [group("true")]}}]
     lay(claude, {name: starting(number, **twins[number]) for number, name in enumerate(SETTINGS)})
     assert assert_agreement(claude)

@@ -57,15 +57,13 @@ def _plugins_in(folder: Path) -> list[Path]:
 def _check_folder(environment: Environment, root: Path, data: Path, host_names: Collection[str]) -> Report:
     known = all_hosts(environment)
     asked = {
-        host: host.plugin_format.manifest
-        for host in known
-        if host.plugin_format and (not host_names or host.name in host_names)
+        host: host.plugin_format for host in known if host.plugin_format and (not host_names or host.name in host_names)
     }
     if not asked:
         raise TtError("tt knows no plugins for this host.", hint="Leave out --host.")
-    hosts = {host: root / manifest for host, manifest in asked.items() if os.path.lexists(root / manifest)}
+    hosts = {host: manifest for host, plugin in asked.items() if (manifest := plugin.manifest_in(root))}
     if not hosts:
-        wanted = " or ".join(asked.values())
+        wanted = " or ".join(plugin.manifest for plugin in asked.values())
         inner = ", ".join(other.relative_to(root).as_posix() for other in _plugins_in(root) if other != root)
         fix = Fix(
             f"Name one plugin's folder: {inner}." if inner else "Name the plugin's own folder, or add a manifest."

@@ -22,6 +22,7 @@ from tt_hooks.hosts.model import (
     Plugin,
     RecordedEvent,
     RegisteredHook,
+    Renamed,
     Role,
     RunningSession,
 )
@@ -160,6 +161,10 @@ class Host(ABC):
     def load_plugin(self, plugin: Plugin) -> LoadedHooks:
         """What it would load from this plugin alone, installed or not."""
         return LoadedHooks()
+
+    def renamed_subjects(self, event: str, loaded: LoadedHooks) -> Mapping[str, Renamed]:
+        """Names that a matcher on this event may expect, and that do not come with these settings and plugins."""
+        return {}
 
     def load_project(self) -> LoadedHooks:
         """What it would load from the project's shared files alone, were they trusted."""

@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tt_hooks.documents import KeyPath
@@ -234,6 +235,8 @@ class PluginFormat:
     variable: str
     """Tells a hook the plugin's root."""
     manifest: str
+    manifest_in: Callable[[Path], Path | None]
+    """Where the manifest of this folder is or would be; None unless the folder is meant as a plugin for this host."""
     hooks_file: str
     """Not the default file, which every host would load."""
     default_hooks_file: str

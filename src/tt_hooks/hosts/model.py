@@ -237,6 +237,14 @@ class EventRules(NamedTuple):
     takes_context: bool = False
 
 
+class Renamed(NamedTuple):
+    """What a matcher is tried on in the place of a name."""
+
+    actual: str | None
+    reason: str
+    advice: str
+
+
 class RecordedEvent(NamedTuple):
     """An event that tt records, and the tools that it must hear about."""
 

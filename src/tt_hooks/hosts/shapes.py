@@ -68,6 +68,6 @@ def describe(value: Any) -> str:
 
 def _name(keys: KeyPath) -> str:
     if not keys or isinstance(keys[-1], int):
-        return "an entry" if keys else "its content"
+        return f"an entry of {_name(keys[:-1])}" if keys else "its content"
     start = max((at + 1 for at, key in enumerate(keys) if isinstance(key, int)), default=0)
     return f"`{'.'.join(map(str, keys[start:]))}`"

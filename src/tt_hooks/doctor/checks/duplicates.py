@@ -1,18 +1,28 @@
 """The same work registered twice for one event, however it is spelt."""
 
+import re
+import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline
 from tt_hooks.hosts.matching import MatcherError
-from tt_hooks.hosts.model import RegisteredHook
+from tt_hooks.hosts.model import RegisteredHook, Scope
+from tt_hooks.manifests.labels import Origin
 
 _ANY = "\0"
 """Stands for every name that only a catch-all matches."""
 _MOST_NAMES = 100
+_LARGEST_SCRIPT = 256 << 10
+_OWN_PLACE = re.compile(
+    rb"""\$\{?0|BASH_SOURCE|PLUGIN_(?:ROOT|DATA)|__file__|__dirname|import\.meta|PSScriptRoot|%~dp0"""
+    rb"""|(?:from|require\()\s*['"]\."""
+)
 
 
 def check(context: HostContext) -> Iterator[Finding]:
@@ -30,14 +40,31 @@ def check(context: HostContext) -> Iterator[Finding]:
 
 
 def _work(context: HostContext, hook: RegisteredHook) -> Hashable:
+    if label := Origin.PROJECT.label_of(hook):
+        # A project and the plugin that is built from it wrap one declared hook differently.
+        return label, None if hook.source.scope in (Scope.PROJECT, Scope.PLUGIN) else hook.text
     if hook.command is None:
         return context.host.hook_format.work_of(hook)
     analysis = context.analyser.analyse(hook)
     trace, launch = analysis.trace, analysis.launch
     if trace.calls and not (trace.unknowns or trace.branches or any(problem.stops for problem in trace.problems)):
-        return tuple(trace.calls), tuple(trace.settings)
+        return tuple(replace(call, target=_program(call.target)) for call in trace.calls), tuple(trace.settings)
     plugin = hook.source.plugin
     return launch.command.strip(), launch.args, plugin.root if plugin and "PLUGIN_" in launch.command else None
+
+
+def _program(target: str) -> str:
+    """The same for two installs of a program, and for two copies of a script that does not look at where it lies."""
+    path = Path(target)
+    try:
+        if not (path.is_absolute() and path.is_file()):
+            return target
+        if path.stat().st_size > _LARGEST_SCRIPT:
+            return path.name if path.parent.name == "bin" else target
+        content = path.read_bytes()
+    except (OSError, ValueError):
+        return target
+    return target if _OWN_PLACE.search(content) else f"{path.name} {zlib.crc32(content)} {len(content)}"
 
 
 def _overlaps(

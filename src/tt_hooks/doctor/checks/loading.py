@@ -21,8 +21,10 @@ def check(context: HostContext) -> Iterator[Finding]:
         message = f"This version is newer than {host.newest_tested}, the last that tt was tested with."
         yield context.finding(Id.HOST_VERSION, Status.INFO, f"{message} Its rules may differ.")
     if others := context.foreign_hooks:
-        active = sum(hook.active for hook in others)
+        loaded, active = sum(not hook.dropped_by for hook in others), sum(hook.active for hook in others)
         files = (f"{count} in {path}" for path, count in Counter(hook.source.path for hook in others).items())
         status = Status.OK if active == len(others) else Status.INFO
         message = f"Other hooks: {active} of {len(others)} are loaded{' and trusted' if host.trust else ''}."
+        if loaded > active:
+            message = f"Other hooks: {loaded} of {len(others)} are loaded; {loaded - active} of those are not trusted."
         yield context.finding(Id.OTHER_HOOKS, status, message, None, *files)

@@ -1,16 +1,16 @@
 """Matchers that the host cannot compile, and matchers or conditions that nothing can satisfy."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.limits import SIMPLIFY, Deadline
-from tt_hooks.hosts.matching import CostlyMatcherError, MatcherError
+from tt_hooks.hosts.limits import SIMPLIFY
+from tt_hooks.hosts.matching import CostlyMatcherError, MatcherError, Search
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.hosts.regex_cost import TOKEN
 from tt_hooks.spelling import intended_name
@@ -30,13 +30,13 @@ class _Miss:
     meant: str | None = None
     is_mistake: bool = True
     """False for a name that is right on another host or version, which a shared file lists on purpose."""
+    is_certain: bool = True
+    """False where the host's command line can change it."""
 
 
 def check(context: HostContext) -> Iterator[Finding]:
     host = context.host
-    matcher_check = _MatcherCheck(
-        host, {name for known in context.known_hosts for name in known.matchers.tools}, context.analyser.deadline
-    )
+    matcher_check = _MatcherCheck(context)
     verdict = cache(matcher_check.verdict)
     reported = set()
     for hook in context.foreign_hooks:
@@ -44,7 +44,7 @@ def check(context: HostContext) -> Iterator[Finding]:
             continue
         keys = host.hook_format.matcher_keys(hook)
         if hook.matcher and (found := verdict(hook.event, hook.matcher)):
-            if (hook.source.path, keys) not in reported:
+            if (hook.source.path, keys) not in reported and not matcher_check.is_spare(hook):
                 reported.add((hook.source.path, keys))
                 yield replace(hook.finding(*found), line=hook.source.document.line(*keys))
         elif miss := matcher_check.condition_miss(hook):
@@ -53,8 +53,11 @@ def check(context: HostContext) -> Iterator[Finding]:
 
 
 class _MatcherCheck:
-    def __init__(self, host: Host, tools_of_any_host: Collection[str], deadline: Deadline) -> None:
-        self._host, self._deadline = host, deadline
+    def __init__(self, context: HostContext) -> None:
+        host, self._context = context.host, context
+        self._host, self._deadline = host, context.analyser.deadline
+        self._renamed = cache(lambda event: host.renamed_subjects(event, context.loaded))
+        tools_of_any_host = {name for known in context.known_hosts for name in known.matchers.tools}
         self._format = host.hook_format
         self._rules = rules = host.matchers
         prefix, separator = re.escape(self._format.mcp_prefix), re.escape(self._format.mcp_separator)
@@ -87,18 +90,47 @@ class _MatcherCheck:
                 Fix(advice),
             )
         self._rules.matches(matcher, max(rules.subjects or self._tools, key=len))
-        if not (rules.on_tools or rules.subjects):
-            return None
-        names = self._rules.names(matcher)
-        parts = _alternatives(matcher) if names is None else [f"^{name}$" for name in names if name] or ["^$"]
+        parts = self._parts(matcher)
+        if self._has_stray_bar(matcher, parts):
+            message = f"This {event} hook runs for everything: `{matcher}` has an empty alternative."
+            return Id.MATCHER_MATCHES_EVERYTHING, Status.WARN, message, Fix("Remove the stray `|`.")
         misses = [self._miss(part, event) for part in parts]
         if misses[0] and all(misses):
-            return Id.MATCHER_NEVER_MATCHES, Status.FAIL, f"{never}: {misses[0].reason}.", Fix(misses[0].advice)
+            status = Status.FAIL if all(miss and miss.is_certain for miss in misses) else Status.WARN
+            return Id.MATCHER_NEVER_MATCHES, status, f"{never}: {misses[0].reason}.", Fix(misses[0].advice)
         for miss in filter(None, misses):
             if miss.is_mistake and not (miss.meant and self._rules.matches(matcher, miss.meant)):
                 message = f"Part of this {event} hook's matcher never matches: {miss.reason}."
                 return Id.MATCHER_NEVER_MATCHES, Status.WARN, message, Fix(miss.advice)
         return None
+
+    def is_spare(self, hook: RegisteredHook) -> bool:
+        """Whether it names only other hosts' or versions' tools, beside a twin that has the right ones."""
+        with suppress(MatcherError):
+            misses = [self._miss(part, hook.event) for part in self._parts(hook.matcher or "")]
+            meant = [miss.meant for miss in misses if miss and miss.meant and not miss.is_mistake]
+            if len(meant) == len(misses):
+                twins = self._matchers_by_work[hook.event, hook.text]
+                return all(any(self._rules.matches(matcher, name) for matcher in twins) for name in meant)
+        return False
+
+    @cached_property
+    def _matchers_by_work(self) -> dict[tuple[str, str], set[str | None]]:
+        matchers = defaultdict(set)
+        for hook in self._context.foreign_hooks:
+            if not hook.dropped_by:
+                matchers[hook.event, hook.text].add(hook.matcher)
+        return matchers
+
+    def _parts(self, matcher: str) -> list[str]:
+        names = self._rules.names(matcher)
+        return _alternatives(matcher) if names is None else [f"^{name}$" for name in names if name] or ["^$"]
+
+    def _has_stray_bar(self, matcher: str, parts: list[str]) -> bool:
+        narrow = [part for part in parts if part not in ("", "^", "$")]
+        if not narrow or len(narrow) == len(parts):
+            return False
+        return self._rules.matches(matcher, "\0") and not self._rules.matches("|".join(narrow), "\0")
 
     def condition_miss(self, hook: RegisteredHook) -> _Miss | None:
         field = self._rules.condition_field
@@ -125,20 +157,25 @@ class _MatcherCheck:
 
     def _miss(self, pattern: str, event: str) -> _Miss | None:
         self._keep_time()
-        values = self._host.events[event].subjects
-        if self._rules.refusal(pattern) or any(map(self._rules.compile(pattern), values or self._tools)):
+        rules = self._host.events[event]
+        values = rules.subjects
+        if values is None or self._rules.refusal(pattern):
+            return None
+        search = self._rules.compile(pattern)
+        found = {
+            self._tools.get(name, name) for name in values or (self._tools if rules.on_tools else ()) if search(name)
+        }
+        if miss := self._renamed_miss(search, found, event):
+            return miss
+        if found or not (rules.on_tools or values):
             return None
         literal = _LITERAL.fullmatch(pattern)
         hyphen = self._format.mcp_hyphen
-        if (
-            not values
-            and literal
-            and literal[2].startswith(self._format.mcp_prefix)
-            and "-" in literal[2]
-            and hyphen != "-"
-        ):
-            reason = f"it spells `{literal[2]}` with `{hyphen}` for each hyphen"
-            return _Miss(reason, f"Match `{pattern.replace('-', hyphen)}` on this host.", is_mistake=False)
+        start = _LITERAL.match(pattern)
+        if not values and start and start[2].startswith(self._format.mcp_prefix) and "-" in start[2] and hyphen != "-":
+            reason = f"it spells `{start[2]}` with `{hyphen}` for each hyphen"
+            respelt = pattern.replace(start[2], start[2].replace("-", hyphen))
+            return _Miss(reason, f"Match `{respelt}` on this host.", is_mistake=False)
         if values:
             meant = intended_name(literal[2] if literal else pattern, values)
             reason = f"`{literal[2] if literal else pattern}` is none of the values that {event} has"
@@ -150,6 +187,14 @@ class _MatcherCheck:
             advice = f"Write `{name.rstrip(separator)}{separator}.*`."
             return _Miss(f"`{name}` is compared with a tool's whole name", advice)
         return self._name_miss(literal[2])
+
+    def _renamed_miss(self, search: Search, found: set[str], event: str) -> _Miss | None:
+        renamed = self._renamed(event)
+        expected = [renamed[name] for name in renamed if name in found or search(name)]
+        if not expected or found - renamed.keys() or any(each.actual and search(each.actual) for each in expected):
+            return None
+        actual, reason, advice = expected[0]
+        return _Miss(reason, advice, actual, is_mistake=actual is not None, is_certain=False)
 
     def _name_miss(self, name: str) -> _Miss | None:
         """A name that no host is known to have may still be a new tool."""

@@ -1,5 +1,6 @@
 """Claude Code, in a terminal or inside Claude Desktop."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from tt_hooks.hosts.claude.loading import ClaudeLoader
 from tt_hooks.hosts.claude.rules import DISTRIBUTION
 from tt_hooks.hosts.claude.sessions import running_sessions
 from tt_hooks.hosts.claude.settings import forbids_folder_plugins, policy_files, settings_files
-from tt_hooks.hosts.claude.skills import SKILL_FILE
+from tt_hooks.hosts.claude.skills import SKILL_FILE, renamed_agents
 from tt_hooks.hosts.matching import MatcherRules
 from tt_hooks.hosts.model import (
     InstallTarget,
@@ -22,6 +23,8 @@ from tt_hooks.hosts.model import (
     LoadedHooks,
     Plugin,
     RegisteredHook,
+    Renamed,
+    Role,
     RunningSession,
     Scope,
 )
@@ -118,6 +121,11 @@ class ClaudeCode(Host):
         as_plugin, in_settings = self.install_targets(name)
         takes_plugin = self.rules_version >= rules.FOLDER_PLUGINS_SINCE and not forbids_folder_plugins(policy)
         return as_plugin if takes_plugin else in_settings
+
+    def renamed_subjects(self, event: str, loaded: LoadedHooks) -> Mapping[str, Renamed]:
+        if self.events[event].role not in (Role.SUBAGENT_START, Role.SUBAGENT_STOP):
+            return {}
+        return renamed_agents(loaded.plugins, (self.folder, self.environment.cwd / ".claude"))
 
     def load_project(self) -> LoadedHooks:
         from tt_hooks.hosts.claude.project import ClaudeProjectLoader

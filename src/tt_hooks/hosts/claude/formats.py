@@ -58,6 +58,7 @@ PROJECT = ProjectFormat(
 PLUGIN = PluginFormat(
     variable="CLAUDE_PLUGIN_ROOT",
     manifest=plugins.MANIFEST,
+    manifest_in=plugins.manifest_in,
     hooks_file="hooks/claude-hooks.json",
     default_hooks_file=plugins.DEFAULT_HOOKS,
     catalogues=_catalogues,

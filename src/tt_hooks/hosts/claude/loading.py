@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
-from tt_hooks.documents import DocumentError, read_json, table_at
+from tt_hooks.documents import DocumentError, dig, read_json, table_at
 from tt_hooks.findings import Fix, Id, Status
-from tt_hooks.hosts.claude import plugins, rules, skills
+from tt_hooks.hosts.claude import dependencies, handlers, plugins, rules, skills
 from tt_hooks.hosts.claude.rules import FOLDER_PLUGINS_SINCE, NAME
-from tt_hooks.hosts.claude.settings import Layers, settings_files, switches
+from tt_hooks.hosts.claude.settings import Layers, policy_files, settings_files, switches
 from tt_hooks.hosts.claude.sources import SourceLoader
 from tt_hooks.hosts.model import LoadedHooks, Plugin, RegisteredHook, Scope, Source
 from tt_hooks.runtime import paths
@@ -32,18 +34,22 @@ class ClaudeLoader(SourceLoader):
         for folder, scope in folders.items():
             for file, name in (*skills.skills_in(folder), *skills.commands_and_agents_in(folder)):
                 self._load_front_matter(file, name, scope)
-        for costs, finding in switches(layers, self._environment.variables, self._version):
+        origins = plugins.marketplace_origins(self._folder, layers)
+        for costs, finding in switches(layers, origins, self._environment.variables, self._version):
             self.switch_off(filter(costs, self.loaded.hooks), finding)
         self._cap_session_end()
         self._merge_equal_hooks()
+        self._check_handlers(layers)
         self._apply_project_trust()
         self._check_unread_files()
         return self.loaded
 
     def load_alone(self, plugin: Plugin) -> LoadedHooks:
+        self.loaded.plugins.append(plugin)
         self.load_plugin(plugin)
         self._cap_session_end()
         self._merge_equal_hooks()
+        self._check_handlers(Layers([]))
         return self.loaded
 
     def load_settings(self, files: Mapping[Path, Scope]) -> Layers:
@@ -71,11 +77,19 @@ class ClaudeLoader(SourceLoader):
         ):
             if winners.setdefault(plugin.id.partition("@")[0], plugin) is plugin:
                 self._load_folder_plugin(plugin, layers)
+        for plugin, finding in dependencies.unmet(self):
+            self.switch_off((hook for hook in self.loaded.hooks if hook.source.plugin == plugin), finding)
 
     def _load_folder_plugin(self, plugin: Plugin, layers: Layers) -> None:
         hooks = self.load_plugin(plugin)
         source = layers.decider("enabledPlugins", plugin.id)
-        if layers.value("enabledPlugins", plugin.id) is not False:
+        manifest = plugins.manifest_of(plugin) if self._version >= rules.DEFAULT_ENABLED_BY else None
+        if not source and manifest and dig(manifest.data, "defaultEnabled") is False:
+            message = f"Plugin {plugin.id} is off by default, so its hooks are silent."
+            keys, fix = ("defaultEnabled",), Fix("Enable it under /plugin.")
+            finding = Source(NAME, Scope.PLUGIN, manifest).finding(Id.HOOKS_DISABLED, Status.WARN, keys, message, fix)
+            self.switch_off(hooks, finding)
+        elif layers.value("enabledPlugins", plugin.id) is not False:
             self.loaded.plugins.append(plugin)
         if hooks and self._version < FOLDER_PLUGINS_SINCE:
             message = f"Claude Code {self._version} silently skips plugins in the skills folder."
@@ -86,6 +100,30 @@ class ClaudeLoader(SourceLoader):
             self.switch_off(
                 hooks, source.finding(Id.HOOKS_DISABLED, Status.WARN, ("enabledPlugins", plugin.id), message, fix)
             )
+
+    def _check_handlers(self, layers: Layers) -> None:
+        """These stay loaded: Claude Code lists them, and fails only when their turn comes."""
+        for hook in self.loaded.hooks:
+            if hook.command is None and not hook.dropped_by:
+                self.loaded.findings += handlers.faults(hook, layers, self.events, lambda: self._servers)
+
+    @cached_property
+    def _servers(self) -> set[str]:
+        environment = self._environment
+        files = [folder / ".mcp.json" for folder in (environment.cwd, *environment.cwd.parents)]
+        files += [self._state_file, policy_files(environment)[0].with_name("managed-mcp.json")]
+        files += [plugin.root / name for plugin in self.loaded.plugins for name in (".mcp.json", plugins.MANIFEST)]
+        names: set[str] = set()
+        for file in files:
+            with suppress(DocumentError):
+                document = read_json(file, STATE_SIZE_LIMIT)
+                data = document and document.data
+                here = (
+                    dig(data, "projects", Path(folder).as_posix())
+                    for folder in (environment.cwd, environment.project.main)
+                )
+                names.update(*(table_at(table, "mcpServers") for table in (data, *here)))
+        return names
 
     def _cap_session_end(self) -> None:
         variables = {**self._environment.variables, **self.loaded.variables}
@@ -119,7 +157,7 @@ class ClaudeLoader(SourceLoader):
         if waiting and not self.loaded.project_trusted:
             for hook in waiting:
                 hook.distrusted_by = Id.PROJECT_UNTRUSTED
-            message = "Claude Code runs no hook here until you trust the folder; `claude -p` runs them unasked."
+            message = "This project's hooks are loaded, but wait until you trust the folder; `claude -p` does not wait."
             fix = Fix("Read this project's hooks, then start Claude Code here and accept its trust dialog.")
             self.loaded.findings.append(waiting[0].finding(Id.PROJECT_UNTRUSTED, Status.WARN, message, fix))
         if state and table_at(state.data, "hooks"):

@@ -61,15 +61,21 @@ def marketplace_plugins(
 ) -> Iterator[tuple[Plugin, Listing | None]]:
     listings_in = lru_cache(8)(_read_listings)
     installed = table_at(_data(folder / "plugins" / "installed_plugins.json"), "plugins")
-    known = _data(folder / "plugins" / "known_marketplaces.json")
+    known, origins = _known_marketplaces(folder), marketplace_origins(folder, layers)
     for id in dict.fromkeys(id for source in layers.sources for id in table_at(source.document.data, "enabledPlugins")):
         name, _, marketplace = id.partition("@")
         enabler = layers.decider("enabledPlugins", id)
-        if not enabler or not layers.value("enabledPlugins", id) or marketplace in (FOLDER_MARKETPLACE, "builtin"):
+        if not enabler or marketplace in (FOLDER_MARKETPLACE, "builtin"):
             continue
         if not loader.has_time_for(enabler.path):
             return
-        origin = dig(known, marketplace, "source") or layers.value("extraKnownMarketplaces", marketplace, "source")
+        origin, switch = origins.get(marketplace), layers.value("enabledPlugins", id)
+        if isinstance(switch, list):
+            message = f"Claude Code silently leaves plugin {id} off: its entry is a list, not `true`."
+            keys = ("enabledPlugins", id)
+            loader.report_at(Id.HOOKS_DISABLED, Status.WARN, enabler.document, keys, message, Fix("Write `true`."))
+        if switch is not True:
+            continue
         cached = dig(_install_for(installed.get(id), environment), "installPath")
         root = Path(cached) if isinstance(cached, str) else None
         is_local = dig(origin, "source") == "directory"
@@ -89,6 +95,31 @@ def marketplace_plugins(
             _missing(loader, enabler, id, f"its entry in marketplace {marketplace}")
         else:
             yield _plugin(folder, id, root, enabler.from_project), listing
+
+
+def marketplace_origins(folder: Path, layers: Layers) -> dict[str, Any]:
+    """Each marketplace's source, by its name."""
+    tables = [table_at(source.document.data, "extraKnownMarketplaces") for source in layers.sources]
+    entries = (entry for table in (*tables, _known_marketplaces(folder)) for entry in table.items())
+    return {name: origin for name, entry in entries if (origin := dig(entry, "source"))}
+
+
+def _known_marketplaces(folder: Path) -> dict[str, Any]:
+    return table_at(_data(folder / "plugins" / "known_marketplaces.json"))
+
+
+def manifest_of(plugin: Plugin) -> Document | None:
+    try:
+        return read_json(plugin.root / MANIFEST)
+    except DocumentError:
+        return None
+
+
+def manifest_in(root: Path) -> Path | None:
+    """In a marketplace a plugin needs no manifest, so hooks that no other host's manifest claims make one too."""
+    is_claimed = any(root.glob(".*-plugin/plugin.json")) or os.path.lexists(root / "plugin.json")
+    is_bare = not is_claimed and os.path.lexists(root / DEFAULT_HOOKS)
+    return root / MANIFEST if is_bare or os.path.lexists(root / MANIFEST) else None
 
 
 def folder_plugins(folder: Path, skills: Path, from_project: bool) -> Iterator[Plugin]:
@@ -145,7 +176,11 @@ def _in_place(marketplace: Path, listing: Listing | None) -> Path | None:
     if not os.path.exists(marketplace / MARKETPLACE):
         return marketplace / MARKETPLACE
     source = listing and listing.entry.get("source")
-    return marketplace / source if isinstance(source, str) else None
+    if not (listing and isinstance(source, str)):
+        return None
+    below = dig(listing.catalogue.data, "metadata", "pluginRoot")
+    is_bare_name = isinstance(below, str) and "/" not in source and source != "."
+    return marketplace / below / source if is_bare_name else marketplace / source
 
 
 def _install_for(records: Any, environment: Environment) -> Any:

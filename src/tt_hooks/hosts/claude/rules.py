@@ -31,6 +31,8 @@ BLOCKS_WITHOUT_BASH_SINCE = Version("2.1.299")
 KEEPS_EXIT_2_SINCE = BLOCKS_CHOSEN_POWERSHELL_SINCE = Version("2.1.309")
 SKIPS_BAD_METADATA_SINCE = Version("2.1.326")
 USER_SWITCH_WINS_SINCE = Version("2.1.353")
+# The first measured release with this rule; an earlier one may have it too.
+DEFAULT_ENABLED_BY = Version("2.1.240")
 # Before it, one malformed entry voids its file; from it on, only under the guard events.
 SALVAGES_ENTRIES_SINCE = Version("2.1.257")
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")

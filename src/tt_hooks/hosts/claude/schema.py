@@ -9,7 +9,7 @@ from packaging.version import Version
 from tt_hooks.documents import KeyPath, dig, table_at
 from tt_hooks.findings import Finding
 from tt_hooks.hosts.claude import rules
-from tt_hooks.hosts.claude.settings_schema import settings_shape
+from tt_hooks.hosts.claude.settings_schema import settings_mistakes
 from tt_hooks.hosts.claude_style.formats import is_bare_handler
 from tt_hooks.hosts.claude_style.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.model import EventRules, Scope, Source
@@ -74,18 +74,20 @@ class ClaudeSchemaCheck(SchemaCheck):
             yield from self._root(data)
         if self._is_inline or "hooks" in table_at(data):
             for mistake in OBJECT.mistakes(dig(data, *keys), keys):
-                voids = not self._forgives_table or self._hides_guard(dig(data, *keys))
-                yield self.rejected(mistake) if voids else self.ignored(keys, mistake)
+                items = dig(data, *keys) if isinstance(dig(data, *keys), list) else ()
+                voids = not self._forgives_table or (self._salvages and any(map(OBJECT.fits, items)))
+                advised = mistake._replace(advice='Write "hooks": {"EVENT": [{"hooks": [HANDLER]}]}.')
+                yield self.rejected(advised) if voids else self.ignored(keys, advised)
         for event, groups in table_at(data, *keys).items():
             yield from self._event(event, groups) if event in self.events else self._unknown(event, groups)
 
     def _root(self, data: Any) -> Iterator[Finding]:
-        shape = settings_shape(self._version)
+        mistakes = settings_mistakes(data, self._version)
         if self.source.plugin:
-            shape = object_with(description=TEXT)
+            mistakes = object_with(description=TEXT).mistakes(data)
         elif self.source.scope is Scope.MANAGED and self._version >= rules.SKIPS_BAD_POLICY_KEYS_SINCE:
-            shape = OBJECT
-        yield from map(self.rejected, shape.mistakes(data))
+            mistakes = OBJECT.mistakes(data)
+        yield from map(self.rejected, mistakes)
         for key, value in table_at(data).items():
             outside = Mistake((key,), f"hooks stand under `{key}`, outside `hooks`", 'Put them inside "hooks": {...}.')
             if key not in ("hooks", "env", "mcpServers") and self._hides_guard({key: value}):

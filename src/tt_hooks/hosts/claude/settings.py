@@ -1,6 +1,7 @@
 """Where Claude Code's settings are, which file decides each one, and those that switch hooks off."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,12 +10,15 @@ from packaging.version import Version
 from tt_hooks.documents import dig
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, Status
+from tt_hooks.hosts.claude import marketplace_policy
 from tt_hooks.hosts.claude.rules import (
     IGNORES_PROJECT_MODES_SINCE,
     NAME,
+    NEWEST_TESTED,
     ROOT_LOCAL_SETTINGS_SINCE,
     SAFE_MODE_SINCE,
     USER_SWITCH_WINS_SINCE,
+    matchers,
 )
 from tt_hooks.hosts.model import RegisteredHook, Scope, Source
 
@@ -58,13 +62,17 @@ class Layers(NamedTuple):
 
 
 FOLDER_MARKETPLACE = "skills-dir"
+_FOLDER_ORIGIN = {"source": FOLDER_MARKETPLACE}
 
 Switch = tuple[Callable[[RegisteredHook], bool], Finding]
 """Which hooks it costs, and how to say so."""
 
 
-def switches(layers: Layers, variables: Mapping[str, str], version: Version) -> Iterator[Switch]:
-    yield from _policies(layers.only([Scope.MANAGED]))
+def switches(
+    layers: Layers, origins: Mapping[str, Any], variables: Mapping[str, str], version: Version
+) -> Iterator[Switch]:
+    """`origins` has each marketplace's source, by its name."""
+    yield from _policies(layers.only([Scope.MANAGED]), {**origins, FOLDER_MARKETPLACE: _FOLDER_ORIGIN})
     # A repository's `false` cannot undo the user's `true`; their own local settings can.
     personal = layers.only([Scope.USER, Scope.LOCAL]) if version >= USER_SWITCH_WINS_SINCE else layers
     deciders = (layers.decider("disableAllHooks"), personal.decider("disableAllHooks"))
@@ -89,11 +97,21 @@ def switches(layers: Layers, variables: Mapping[str, str], version: Version) -> 
 
 
 def forbids_folder_plugins(policy: Layers) -> bool:
-    allowed = policy.value("strictKnownMarketplaces")
-    return isinstance(allowed, list) and all(dig(entry, "source") != FOLDER_MARKETPLACE for entry in allowed)
+    return _forbidding_key(policy, _FOLDER_ORIGIN) is not None
 
 
-def _policies(policy: Layers) -> Iterator[Switch]:
+def _forbidding_key(policy: Layers, origin: Any) -> str | None:
+    for key in (marketplace_policy.BLOCK_LIST, *marketplace_policy.ALLOW_LISTS):
+        lists = [found for source in policy.sources if isinstance(found := dig(source.document.data, key), list)]
+        is_block_list = key == marketplace_policy.BLOCK_LIST
+        covers = marketplace_policy.blocks if is_block_list else marketplace_policy.allows
+        is_listed = any(covers(entry, origin, matchers(NEWEST_TESTED)) for found in lists for entry in found)
+        if lists and is_listed == is_block_list:
+            return key
+    return None
+
+
+def _policies(policy: Layers, origins: Mapping[str, Any]) -> Iterator[Switch]:
     def blocked(key: str, lost: str) -> Finding:
         source = policy.decider(key)
         assert source
@@ -117,8 +135,10 @@ def _policies(policy: Layers) -> Iterator[Switch]:
     locked = policy.value("strictPluginOnlyCustomization")
     if locked is True or (isinstance(locked, list) and "hooks" in locked):
         yield is_outside_marketplaces, blocked("strictPluginOnlyCustomization", "hooks from outside a marketplace")
-    if forbids_folder_plugins(policy):
-        yield _in_folder_plugin, blocked("strictKnownMarketplaces", "plugins in the skills folder")
+    for name, origin in origins.items():
+        if key := _forbidding_key(policy, origin):
+            lost = "plugins in the skills folder" if name == FOLDER_MARKETPLACE else f"plugins from marketplace {name}"
+            yield partial(_is_from, name), blocked(key, lost)
 
 
 def _any(hook: RegisteredHook) -> bool:
@@ -130,4 +150,8 @@ def _is_unmanaged(hook: RegisteredHook) -> bool:
 
 
 def _in_folder_plugin(hook: RegisteredHook) -> bool:
-    return hook.source.plugin is not None and hook.source.plugin.id.endswith(f"@{FOLDER_MARKETPLACE}")
+    return _is_from(FOLDER_MARKETPLACE, hook)
+
+
+def _is_from(marketplace: str, hook: RegisteredHook) -> bool:
+    return hook.source.plugin is not None and hook.source.plugin.id.endswith(f"@{marketplace}")

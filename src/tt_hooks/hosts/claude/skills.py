@@ -1,11 +1,17 @@
 """The skills, slash commands and agents that may carry hooks of their own, which count only while they are in use."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from tt_hooks.documents import DocumentError, dig
+from tt_hooks.documents.front_matter import read_key
+from tt_hooks.hosts.model import Plugin, Renamed
+
 SKILL_FILE = "SKILL.md"
+_BUILT_IN_AGENTS = ("general-purpose", "Explore", "Plan")
 # A link can put the whole disk below a folder.
 _MOST_FOLDERS = 2_000
 TOO_MANY_FOLDERS = f"it holds more than {_MOST_FOLDERS:,} folders"
@@ -25,6 +31,26 @@ def commands_and_agents_in(folder: Path) -> Iterator[tuple[Path, str]]:
         yield from ((file, f"{kind} {file.stem}") for file in files)
         if not is_complete:
             yield below, TOO_MANY_FOLDERS
+
+
+def renamed_agents(plugins: Iterable[Plugin], own_folders: Iterable[Path]) -> dict[str, Renamed]:
+    """The agents that only plugins have, by their bare names."""
+    taken = {*_BUILT_IN_AGENTS, *(name for folder in own_folders for name in _agents_in(folder))}
+    renamed = {}
+    for plugin in plugins:
+        for name in _agents_in(plugin.root) - taken:
+            actual = f"{plugin.id.partition('@')[0]}:{name}"
+            renamed[name] = Renamed(actual, f"a plugin's agent `{name}` is called `{actual}`", f"Match `{actual}`.")
+    return renamed
+
+
+def _agents_in(folder: Path) -> set[str]:
+    names = set()
+    for file in markdown_below(folder / "agents"):
+        with suppress(DocumentError):
+            document = read_key(file, "name")
+            names.add(str(dig(document and document.data, "name") or file.stem))
+    return names
 
 
 def markdown_below(folder: Path) -> Iterator[Path]:

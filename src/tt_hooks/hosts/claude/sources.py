@@ -38,13 +38,19 @@ class SourceLoader(Loader):
         for file, name in skills.skills_in(plugin.root):
             self._load_front_matter(file, name, Scope.PLUGIN, plugin)
         for file, name in skills.commands_and_agents_in(plugin.root):
-            if unread := self._load_front_matter(file, name, Scope.PLUGIN, plugin):
-                message = f"Claude Code silently ignores hooks in the front matter of a plugin's {name}."
-                fix = Fix(f"Move them to a skill, or to {plugins.DEFAULT_HOOKS}.")
-                self.switch_off(
-                    unread, unread[0].source.finding(Id.FILE_NOT_READ, Status.WARN, ("hooks",), message, fix)
-                )
+            self._ignore_front_matter(file, name, plugin)
         return self.loaded.hooks[first_hook:]
+
+    def _ignore_front_matter(self, file: Path, name: str, plugin: Plugin) -> None:
+        """Mending a mistake in these would change nothing, so none is reported."""
+        first_finding = len(self.loaded.findings)
+        if unread := self._load_front_matter(file, name, Scope.PLUGIN, plugin):
+            del self.loaded.findings[first_finding:]
+            for hook in unread:
+                hook.dropped_by = None
+            message = f"Claude Code silently ignores hooks in the front matter of a plugin's {name}."
+            fix = Fix(f"Move them to a skill, or to {plugins.DEFAULT_HOOKS}.")
+            self.switch_off(unread, unread[0].source.finding(Id.FILE_NOT_READ, Status.WARN, ("hooks",), message, fix))
 
     def _load_front_matter(
         self, file: Path, name: str, scope: Scope, plugin: Plugin | None = None

@@ -1,5 +1,6 @@
 """Codex."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from tt_hooks.hosts.codex.launch import Launcher
 from tt_hooks.hosts.codex.loading import CodexLoader, policy_folder
 from tt_hooks.hosts.codex.rules import DISTRIBUTION
 from tt_hooks.hosts.codex.sessions import running_sessions
+from tt_hooks.hosts.codex.tools import renamed_tools
 from tt_hooks.hosts.codex.trust import CodexTrust
 from tt_hooks.hosts.model import (
     InstallTarget,
@@ -20,6 +22,7 @@ from tt_hooks.hosts.model import (
     LoadedHooks,
     Plugin,
     RegisteredHook,
+    Renamed,
     RunningSession,
 )
 from tt_hooks.runtime.hosts import adapter_of
@@ -91,6 +94,10 @@ class Codex(Host):
             reason = f"Codex {self.version} is older than {rules.OLDEST_TESTED}, the first whose hook rules tt knows."
             raise TtError(reason, hint="Update Codex.")
         return self.install_targets(name)[0]
+
+    def renamed_subjects(self, event: str, loaded: LoadedHooks) -> Mapping[str, Renamed]:
+        is_measured = self.rules_version >= rules.NEWEST_TESTED
+        return renamed_tools(loaded.settings) if is_measured and self.events[event].on_tools else {}
 
     def load_project(self) -> LoadedHooks:
         from tt_hooks.hosts.codex.project import CodexProjectLoader

@@ -19,8 +19,7 @@ HOOKS = GroupedFormat(
     tool_kinds={
         "shell": ("Bash",),
         "edit": ("apply_patch",),
-        # Newer models call it in a namespace, which Codex joins to the name without a separator.
-        "agent": ("spawn_agent", "collaborationspawn_agent"),
+        "agent": ("spawn_agent", rules.NEW_SPAWN_TOOL),
     },
     mcp_prefix="mcp__",
     mcp_separator="__",
@@ -38,6 +37,7 @@ PLUGIN = PluginFormat(
     variable="PLUGIN_ROOT",
     manifest=plugins.MANIFESTS[0],
     hooks_file="hooks/codex-hooks.json",
+    manifest_in=plugins.manifest_in,
     default_hooks_file=plugins.DEFAULT_HOOKS,
     catalogues=_catalogues,
     catalogue_folder=".agents",

@@ -11,13 +11,15 @@ from packaging.version import Version
 from tt_hooks.documents import Document, DocumentError, KeyPath, dig, table_at
 from tt_hooks.environment import Environment
 from tt_hooks.findings import Finding, Fix, Id, RenameKey, SimpleRepair, Status
-from tt_hooks.hosts.codex import plugins
+from tt_hooks.hosts.codex import marketplace_policy, plugins
+from tt_hooks.hosts.codex.config_schema import merged_mistakes
 from tt_hooks.hosts.codex.formats import HOOKS
-from tt_hooks.hosts.codex.rules import MATCHERS, NAME, PINS_PLUGIN_CONTENTS_SINCE, REFUSES_TO_START, TITLE
+from tt_hooks.hosts.codex.rules import MATCHERS, NAME, PINS_PLUGIN_CONTENTS_SINCE, REFUSES_TO_START, REQUIREMENTS, TITLE
 from tt_hooks.hosts.codex.schema import CodexSchemaCheck
 from tt_hooks.hosts.codex.trust import STATE_KEYS, CodexTrust, command_here, effective_timeout, review
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import EventRules, LoadedHooks, Plugin, Scope, Source
+from tt_hooks.hosts.servers import unknown_server
 from tt_hooks.runtime import paths
 from tt_hooks.runtime.hosts import codex_state
 from tt_hooks.runtime.project import full_path
@@ -45,13 +47,16 @@ class CodexLoader(Loader):
 
     def load(self, trust: CodexTrust) -> LoadedHooks:
         policy = policy_folder(self._environment)
-        requirements = self._load_config(policy / "requirements.toml", Scope.MANAGED)
+        requirements = self._load_config(policy / REQUIREMENTS, Scope.MANAGED)
         self._load_folder(policy, Scope.MANAGED)
         user = self._load_folder(self._folder, Scope.USER)
         self._load_project()
         self._load_config(policy / "managed_config.toml", Scope.MANAGED)
         self._load_plugins()
         self._apply_switches(requirements)
+        self._apply_marketplace_policy(requirements)
+        self._check_settings()
+        self._check_servers()
         self._check_unread_files()
         for found in self.loaded.findings:
             if found.file in self._needed_to_start and found.id in (Id.CONFIG_UNPARSEABLE, Id.CONFIG_REJECTED):
@@ -63,7 +68,7 @@ class CodexLoader(Loader):
     def load_plugin(self, plugin: Plugin) -> None:
         self.loaded.plugins.append(plugin)
         first_hook, first_finding = len(self.loaded.hooks), len(self.loaded.findings)
-        tables = list(plugins.hook_tables(self, plugin))
+        tables = list(plugins.hook_tables(self, plugin, self._version))
         for table in tables:
             if isinstance(table, Path):
                 self._load_hooks_file(table, Scope.PLUGIN, plugin)
@@ -170,17 +175,61 @@ class CodexLoader(Loader):
         return codex_state.trust_levels(files)
 
     def _load_plugins(self) -> None:
-        if self._setting("features", "plugins")[1] is False:
+        layer, keys, is_on = self._feature("plugins")
+        is_forbidden = not is_on and self._is_policy(layer)
+        if not (is_on or is_forbidden):
             return
+        first_hook = len(self.loaded.hooks)
         for id in dict.fromkeys(id for config in self._configs for id in table_at(config.data, "plugins")):
             config = next(config for config in reversed(self._configs) if id in table_at(config.data, "plugins"))
             enabled = self._setting("plugins", id, "enabled")[1] is not False
             if enabled and (plugin := plugins.installed_plugin(self, self._folder, config, id)):
                 self.load_plugin(plugin)
+        if layer and is_forbidden:
+            self.switch_off(self.loaded.hooks[first_hook:], self._switch(layer, keys, "false", "every plugin"))
+
+    def _feature(self, *names: str) -> tuple[Document | None, KeyPath, bool]:
+        """The layer that decides a feature, where it does so, and whether the feature is on."""
+        for keys in ((table, name) for table in ("feature_requirements", "features") for name in names):
+            layer, value = self._setting(*keys)
+            if layer and (keys[0] == "features" or layer.path.name == REQUIREMENTS):
+                return layer, keys, value is not False
+        return None, (), True
+
+    def _is_policy(self, layer: Document | None) -> bool:
+        return layer is not None and layer.path.parent == policy_folder(self._environment)
+
+    def _apply_marketplace_policy(self, requirements: Document | None) -> None:
+        if requirements is None:
+            return
+        for plugin in self.loaded.plugins:
+            name = plugin.id.partition("@")[2]
+            if not marketplace_policy.permits(requirements.data, name, self._setting("marketplaces", name)[1]):
+                finding = self._switch(requirements, marketplace_policy.RESTRICTION, "true", f"plugin {plugin.id}")
+                self.switch_off((hook for hook in self.loaded.hooks if hook.source.plugin == plugin), finding)
+
+    def _check_settings(self) -> None:
+        configs = [config for config in self._configs if config.path.name != REQUIREMENTS]
+        own = [config for config in configs if config.path.parent == self._folder or self._is_policy(config)]
+        # A project alone is not the whole: it may adjust a server that its user sets up.
+        for config, mistake in merged_mistakes(configs, own) if own else ():
+            message = f"{REFUSES_TO_START}: {mistake.problem}."
+            self.report_at(Id.CONFIG_REJECTED, Status.FAIL, config, mistake.keys, message, Fix(mistake.advice))
+
+    def _check_servers(self) -> None:
+        calling = [hook for hook in self.loaded.hooks if hook.kind == "mcp_tool" and not hook.dropped_by]
+        if not calling:
+            return
+        named = {name for config in self._configs for name in table_at(config.data, "mcp_servers")}
+        servers = {name for name in named if self._setting("mcp_servers", name, "enabled")[1] is not False}
+        servers.update(["codex_apps"], *map(plugins.servers_of, self.loaded.plugins))
+        for hook in calling:
+            if hook.handler["server"] not in servers:
+                self.loaded.findings.append(unknown_server(hook, hook.handler["server"], servers, self.events))
 
     def _setting(self, *keys: str) -> tuple[Document | None, object]:
         """The layer that decides a setting, and its value. Requirements outrank every other layer."""
-        layers = sorted(self._configs, key=lambda config: config.path.name == "requirements.toml")
+        layers = sorted(self._configs, key=lambda config: config.path.name == REQUIREMENTS)
         values = ((config, dig(config.data, *keys)) for config in reversed(layers))
         return next(((config, value) for config, value in values if value is not None), (None, None))
 
@@ -194,9 +243,8 @@ class CodexLoader(Loader):
                 )
                 message = "Codex warns at each start that `codex_hooks` is deprecated."
                 self.report_at(Id.FLAG_DEPRECATED, Status.WARN, config, old_keys, message, fix)
-        keys = new_keys if self._setting(*new_keys)[0] else old_keys
-        layer, enabled = self._setting(*keys)
-        if layer and enabled is False:
+        layer, keys, is_on = self._feature("hooks", "codex_hooks")
+        if layer and not is_on:
             self.switch_off(self.loaded.hooks, self._switch(layer, keys, "false", "every hook"))
         if requirements and dig(requirements.data, "allow_managed_hooks_only") is True:
             unmanaged = (hook for hook in self.loaded.hooks if hook.source.scope is not Scope.MANAGED)
@@ -205,7 +253,7 @@ class CodexLoader(Loader):
 
     def _switch(self, layer: Document, keys: KeyPath, value: str, lost: str) -> Finding:
         message = f"Codex silently skips {lost}: `{keys[-1]} = {value}` in this file decides."
-        if layer.path.parent == policy_folder(self._environment):
+        if self._is_policy(layer):
             id, status, fix = Id.POLICY_BLOCKS_HOOKS, Status.FAIL, Fix("Ask whoever manages this machine.")
         else:
             id, status, fix = Id.HOOKS_DISABLED, Status.WARN, Fix("Remove that line if hooks should run.")

@@ -18,6 +18,10 @@ PINS_PLUGIN_CONTENTS_SINCE = Version("0.164.0")
 MCP_CONTEXT_LIMIT_SINCE = Version("0.173.0")
 ON_FAILURE_SINCE = Version("0.173.0")
 
+# The last measured release without this rule.
+NO_PORTABLE_HOOKS_UP_TO = Version("0.166.0")
+
+REQUIREMENTS = "requirements.toml"
 DEFAULT_CONTEXT_TOKENS = 2500
 REFUSES_TO_START = "Codex refuses to start"
 CANNOT_BLOCK = ("SessionEnd", "PreModelRequest", "PostModelRequest")
@@ -87,12 +91,15 @@ def _compile_rust_regex(pattern: str) -> Search:
         raise InvalidMatcherError(str(error).splitlines()[-1].strip().removeprefix("error: ")) from None
 
 
+NEW_SPAWN_TOOL = "collaborationspawn_agent"
+"""Newer models call it in a namespace, which Codex joins to the name without a separator."""
+
 MATCHERS = MatcherRules(
     engine=_compile_rust_regex,
     backtracks=False,
     name_list=re.compile(r"[A-Za-z0-9_|]+"),
     separator=re.compile(r"\|"),
-    tools=("Bash", "apply_patch", "view_image", "update_plan", "spawn_agent", "request_user_input"),
+    tools=("Bash", "apply_patch", "view_image", "update_plan", "spawn_agent", NEW_SPAWN_TOOL, "request_user_input"),
     replaced={
         **dict.fromkeys(("exec_command", "shell", "shell_command", "local_shell", "unified_exec", "Shell"), "Bash"),
         **dict.fromkeys(("Read", "Grep", "Glob", "LS", "PowerShell"), "Bash"),

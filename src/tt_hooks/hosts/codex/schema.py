@@ -9,6 +9,7 @@ from tt_hooks.documents import KeyPath, dig, table_at
 from tt_hooks.findings import Finding
 from tt_hooks.hosts.claude_style.schema import SchemaCheck, outside_group
 from tt_hooks.hosts.codex import rules
+from tt_hooks.hosts.codex.config_schema import file_mistakes
 from tt_hooks.hosts.model import EventRules, Source
 from tt_hooks.hosts.shapes import (
     LIST,
@@ -19,7 +20,6 @@ from tt_hooks.hosts.shapes import (
     TEXTS,
     Mistake,
     Shape,
-    object_of,
     object_with,
     one_of,
 )
@@ -30,14 +30,6 @@ _OPTIONAL_TEXT = Shape("text", (TEXT | NULL).fits)
 _INPUT = Shape("an object without nulls", lambda value: OBJECT.fits(value) and None not in value.values())
 _GROUP = object_with(matcher=_OPTIONAL_TEXT, hooks=LIST)
 _HOOKS_FILE = object_with(description=_OPTIONAL_TEXT, hooks=OBJECT)
-_CONFIG = object_with(
-    hooks=object_with(state=object_of(object_with(enabled=SWITCH, trusted_hash=TEXT))),
-    features=object_with(hooks=SWITCH, codex_hooks=SWITCH, plugins=SWITCH),
-    projects=object_of(object_with(trust_level=one_of("trusted", "untrusted"))),
-    plugins=object_of(object_with(enabled=SWITCH)),
-    notify=TEXTS,
-    model=TEXT,
-)
 MANIFEST = object_with(
     name=TEXT, version=_OPTIONAL_TEXT, description=_OPTIONAL_TEXT, keywords=TEXTS, interface=OBJECT | NULL
 )
@@ -89,13 +81,23 @@ class CodexSchemaCheck(SchemaCheck):
     def _root_mistakes(self) -> Iterator[Mistake]:
         above = self.source.keys[:-1]
         root = dig(self.source.document.data, *above)
-        yield from (_CONFIG if self._is_config else _HOOKS_FILE).mistakes(root, above)
-        for key in () if self._is_config else table_at(root):
+        if self._is_config:
+            yield from self._config_mistakes(root)
+            return
+        yield from _HOOKS_FILE.mistakes(root, above)
+        for key in table_at(root):
             if key not in _HOOKS_FILE.fields:
                 advice = 'Put the events inside "hooks": {...}.' if key in self.events else "Remove that key."
                 yield Mistake(
                     (*above, key), f"only `description` and `hooks` may stand at the top, not `{key}`", advice
                 )
+
+    def _config_mistakes(self, config: Any) -> Iterator[Mistake]:
+        if isinstance(dig(config, "hooks"), list):
+            advice = "Delete each [[hooks]] block. A hook goes under [[hooks.EVENT]] and [[hooks.EVENT.hooks]]."
+            yield Mistake(("hooks",), "`[[hooks]]` makes a list, where it wants a table of events", advice)
+        elif self.source.path.name != rules.REQUIREMENTS:
+            yield from file_mistakes(config, self._version, self.source.from_project)
 
     def _group(self, event: str, keys: KeyPath, group: Any) -> Iterator[Finding]:
         if group == []:
