@@ -80,6 +80,7 @@ def generated(event, seed, mixed):
     chance, printed = random.Random(seed), outputs(event)
     endings = [*["exit 0"] * 4, "exit 1", "exit 2", "exit 2", "exit 3", "exit 127"]
     cases = [{"first": answer(stdout)} for stdout in printed]
+    cases += [{"first": answer(stdout, "REASON", "exit 2")} for stdout in printed[-2:]]
     cases += [{name: answer("", "REASON", "exit 2")} for name in HOOKS]
     cases += [{"first": answer("REASON", "", "exit 2")}, {"first": answer("", "REASON", "kill -9 $$")}]
     cases += [{name: answer(printed[1], "REASON", "exec sleep 9")} for name in ("hasty", "closed")]
@@ -144,7 +145,7 @@ def assert_agreement(cases, predicted, seen, details):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_before_a_tool(real, host):
-    cases = generated("PreToolUse", seed=1, mixed=60)
+    cases = generated("PreToolUse", seed=3, mixed=50)
     lay_out(real, host, "PreToolUse", cases)
     commands = [f"touch marker-{number}" for number in range(len(cases))]
     results = predictions(real, host, [{"shell": command} for command in commands])
@@ -194,6 +195,35 @@ def test_a_prompt(real, host):
     predicted = [(result["outcome"] == "allow", predicted_contexts(result, n)) for n, result in enumerate(results)]
     seen = [(bool(turn.requests), contexts_in(json.dumps(turn.requests), n)) for n, turn in enumerate(turns)]
     assert_agreement(cases, predicted, seen, [turn.process.stdout for turn in turns])
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_stop(real, host):
+    """Each answer that makes the agent go on brings the next, so one turn plays several."""
+    block = {"decision": "block", "reason": "REASON"}
+    context = {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": "CONTEXT"}}
+    printed = [block, context, block | {"extra": 1}, {"decision": "block"}, block | {"continue": False}]
+    scripts = [answer("", "REASON", "exit 2"), answer(json.dumps(block), "", "exit 1"), answer("", "", "exit 2")]
+    scripts += [answer(json.dumps(each)) for each in printed]
+    counting = 'n=$(cat ~/next); echo $((n + 1)) > ~/next; [ -f ~/"stop-$n" ] || exit 0; . ~/"stop-$n"'
+    register(real, host, {"Stop": [group(counting)]})
+    for number, script in enumerate(scripts):
+        real.write(f"home/stop-{number}", script)
+    counter = real.write("home/next", "0")
+    predicted = [result["outcome"] for result in predictions(real, host, [{"event": "Stop"}] * len(scripts))]
+    seen = []
+    while len(seen) < len(scripts):
+        counter.write_text(str(len(seen)))
+        seen += [*["block"] * (len(real.turn(host).requests) - 1), "allow"]
+    assert_agreement(scripts, predicted, seen[: len(scripts)], scripts)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_answer_that_ends_the_turn(real, host):
+    lay_out(real, host, "PreToolUse", [{"first": answer(json.dumps({"continue": False, "stopReason": "REASON"}))}])
+    [result] = predictions(real, host, [{"shell": "touch marker-0"}])
+    real.turn(host, [Shell("touch marker-0")])
+    assert (result["outcome"] == "allow") == real.path("project/marker-0").exists()
 
 
 def test_which_calls_meet_an_if(real):

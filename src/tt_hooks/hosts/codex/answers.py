@@ -62,6 +62,9 @@ def _awaited(event: str, answer: Answer) -> Outcome:
     printed = style.as_object(text)
     if printed is None:
         return _text(event, text)
+    if "permissionDecision" in table_at(printed, "hookSpecificOutput") and printed.get("decision") == "approve":
+        # The newer form of a decision takes the place of the older.
+        printed = {key: value for key, value in printed.items() if key not in _DECIDING}
     if invalid_because := _defect(printed, event):
         return Outcome(invalid_because=invalid_because)
     return style.outcome_of(printed, event)
@@ -114,6 +117,8 @@ def _unsupported(printed: dict[str, Any], event: str) -> str | None:
         return f"{event} cannot stop the turn"
     if reserved := table_at(specific, "decision").keys() - {"behavior", "message"}:
         return f"{event} does not take `{min(reserved)}`"
+    if verdict == "deny" and "updatedInput" in specific:
+        return "a denial takes no `updatedInput`"
     if verdict == "ask":
         return "Codex cannot ask; `permissionDecision` must be deny"
     if verdict != "deny" and not rewrites and specific.keys() & (_SPECIFIC_KEYS["PreToolUse"] - _CONTEXT):
