@@ -97,6 +97,16 @@ def test_a_denied_edit_fails_that_step_alone(any_real, host):
     assert "NOT-TODAY" in rows["edit"]["message"]
 
 
+@each_host
+def test_only_hooks_whose_matcher_took_the_call_are_suspects(real, host):
+    hooks = hook_for(real, "PreToolUse", DENY, matcher="Edit")
+    bystander = {"type": "command", "command": "echo bystander"}
+    hooks["hooks"]["PreToolUse"].append({"matcher": "Read|Bash", "hooks": [bystander]})
+    install_beside(real, host, hooks)
+    [suspect] = smoke(real, host)["edit"]["hooks"]
+    assert suspect.endswith("PreToolUse.py")
+
+
 def test_output_that_a_hook_keeps_from_the_model_counts_as_blocked(real):
     install_beside(real, "codex", hook_for(real, "PostToolUse", BLOCK))
     assert row_statuses(smoke(real, "codex")) == ALL_OK | {"read": "fail", "edit": "fail"}

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shlex
 
 import pytest
@@ -151,7 +152,8 @@ def test_before_a_tool(real, host):
     results = predictions(real, host, [{"shell": command} for command in commands])
     assert not list(real.project.glob("marker-*"))
     turn = play(real, host, [Shell(command) for command in commands])
-    told = json.dumps(turn.requests[-1])
+    # Claude Code quotes the output that it rejects, which is not context.
+    told = re.sub(r"The hook's output was: (\\.|[^\"\\])*", "", json.dumps(turn.requests[-1]))
     # With nobody to ask, a question stops the command too.
     predicted = [(result["outcome"] == "allow", predicted_contexts(result, n)) for n, result in enumerate(results)]
     seen = [(real.path(f"project/marker-{n}").exists(), contexts_in(told, n)) for n in range(len(cases))]

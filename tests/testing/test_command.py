@@ -110,11 +110,12 @@ def test_a_file_that_does_not_load_is_the_reason(machine):
     assert "settings.json:1" in " ".join(results(machine, "--shell", "ls")["claude-code"]["notes"])
 
 
-def test_a_guard_that_is_gone_does_not_pass_for_one_that_works(machine):
-    on_both(machine, f"{shlex.quote(sys.executable)} /gone/guard.py")
+@pytest.mark.parametrize("arguments", ["/gone/guard.py", "-Sc 'import absent' || exit 2"])
+def test_a_broken_guard_does_not_pass_for_one_that_works(machine, arguments):
+    on_both(machine, f"{shlex.quote(sys.executable)} {arguments}")
     found = results(machine, "--shell", "rm -rf /", "--expect", "block", status=1)
     assert outcomes(found) == ("block", "block")
-    assert "cannot start" in found["codex"]["failure"]
+    assert "broken" in found["codex"]["failure"]
 
 
 def test_a_hook_that_tt_cannot_run_is_shown_as_unchecked(machine):

@@ -38,6 +38,8 @@ class Outcome:
     """By how much its context is over the cap."""
     blocks_by_failing: bool = False
     """Whether it is the failure that blocks, and not anything that the hook chose."""
+    ends_turn: bool = False
+    """Whether it ends the turn, although only once the action is done."""
     approves: bool = False
     """Whether it grants permission, so that the user is not asked."""
 

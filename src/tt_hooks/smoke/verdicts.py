@@ -7,6 +7,7 @@ from pathlib import Path
 from tt_hooks.errors import place
 from tt_hooks.findings import REINSTALL, Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
+from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.installer.ownership import is_own
 from tt_hooks.redaction import Verbatim, mask_secrets, shorten_home
@@ -25,7 +26,7 @@ class StepResult:
     file: Path | None = None
     line: int | None = None
     suspects: tuple[str, ...] = ()
-    """Other people's hooks that ran at this point. Not every host says which of them blocked."""
+    """Other people's hooks that ran at this point: the one that blocked, where the host names it."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,14 @@ def judge(name: str, host: Host, turn: TurnResult, capture_off: Collection[str])
     if name not in reached:
         return StepResult(name, Status.SKIP, "The turn did not get this far.")
     if blockage := _blockage(name, turn, ended_here=name == reached[-1]):
-        return StepResult(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, suspects=_suspects(step, turn))
+        return StepResult(name, Status.FAIL, blockage, _ASK_THE_DOCTOR, suspects=_suspects(name, host, turn))
     if name in capture_off:
         return StepResult(name, Status.SKIP, "It went through, but your config turns its capture off.")
     if name not in turn.recorded:
         return _why_unrecorded(name, host, turn)
     if name == "stop" and turn.continuations:
         message = "A hook made the agent go on once before it could stop."
-        return StepResult(name, Status.WARN, message, suspects=_suspects(step, turn))
+        return StepResult(name, Status.WARN, message, suspects=_suspects(name, host, turn))
     return StepResult(name, Status.OK, step.success)
 
 
@@ -94,14 +95,37 @@ def _quoting(statement: str, words: str | None) -> str:
     return f"{statement}: {quote}" if quote else f"{statement}."
 
 
-def _suspects(step: _Step, turn: TurnResult) -> tuple[str, ...]:
-    hooks = (hook for hook in turn.loaded.hooks if hook.active and hook.role in step.can_be_blocked_on)
+def _suspects(name: str, host: Host, turn: TurnResult) -> tuple[str, ...]:
+    hooks = [
+        hook
+        for hook in turn.loaded.hooks
+        if hook.active and not (is_own(hook) or hook.source.within) and _ran_at(name, host, turn, hook)
+    ]
+    said = {"read": turn.read_output, "edit": turn.edit_output}.get(name) or turn.complaint
+    named = [hook for hook in hooks if f"[{hook.text}]" in said]
     home = Path.home()
     return tuple(
         Verbatim(f"{shorten_home(place(hook.source.path, hook.line), home)}: {shorten_home(hook.text, home)}")
-        for hook in hooks
-        if not (is_own(hook) or hook.source.within)
+        for hook in named or hooks
     )
+
+
+def _ran_at(name: str, host: Host, turn: TurnResult, hook: RegisteredHook) -> bool:
+    if hook.role not in STEPS[name].can_be_blocked_on:
+        return False
+    rules, kinds = host.events[hook.event], host.hook_format.tool_kinds
+    if name == "edit" and hook.role is Role.AFTER_TOOL and not turn.edited:
+        return False
+    # A host with no tool for reading uses its shell.
+    subjects = (kinds.get(name) or kinds.get("shell")) if rules.on_tools else rules.subjects
+    if not subjects:
+        return True
+    if hook.condition and hook.condition.partition("(")[0] != subjects[0]:
+        return False
+    try:
+        return host.matchers.matches(hook.matcher, subjects[0])
+    except MatcherError:
+        return False
 
 
 def _why_unrecorded(name: str, host: Host, turn: TurnResult) -> StepResult:

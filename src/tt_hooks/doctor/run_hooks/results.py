@@ -34,6 +34,8 @@ class Part:
     """Why it stopped nothing, or was not run."""
     is_unknown: bool = False
     """Whether the host would get an answer from it that tt did not."""
+    is_broken: bool = False
+    """Whether it blocks because it cannot start, or crashes."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class Result:
             return "expected context, but none reaches the model"
         if expect not in (None, CONTEXT, self.decision.value):
             return f"expected {expect}"
-        if expect == Decision.BLOCK.value and all(can_start(self.context, part.hook) is False for part in deciding):
-            return "it is blocked only because a hook cannot start"
+        if expect == Decision.BLOCK.value and not says and all(part.is_broken for part in deciding):
+            return "only because a hook is broken"
         reasons = [] if expect == CONTEXT else [part.outcome.reason for part in deciding]
         if says and not any(says.casefold() in text.casefold() for text in (*reasons, *contexts)):
             return f'expected it to say "{says}"'
@@ -130,15 +132,15 @@ def _not_run(context: HostContext, hook: RegisteredHook) -> Part:
     why = _unrun(context, hook) or "it was not among the hooks shown"
     causes = [found for found in context.loaded.findings if found.id is (hook.dropped_by or hook.distrusted_by)]
     if cause := min(causes, key=lambda found: (found.name != hook.name, found.file != hook.source.path), default=None):
-        why = f"{why}. {cause.message} {cause.fix.text if cause.fix else ''}".rstrip()
+        why = f"{cause.message} {f'{cause.fix.text} ' if cause.fix else ''}[{cause.id.value}]"
     return Part(hook, why=why, is_unknown=not why_host_skips(context, hook))
 
 
 def _part(context: HostContext, io: HookIO, run: Run) -> Part:
     hook, outcome = run.hook, run.outcome
     if run.answer.status is None and hook.timeout > LONGEST_SECONDS:
-        why = f"tt ended it after {LONGEST_SECONDS} s, where the host would wait longer"
-        return Part(hook, seconds=run.seconds, why=why, is_unknown=not hook.is_async)
+        ended = f"tt ended it after {LONGEST_SECONDS} s, where the host would wait longer"
+        return Part(hook, seconds=run.seconds, why=ended, is_unknown=not hook.is_async)
     error = outcome.error
     if run.answer.status is None:
         error = f"it ran past its {hook.timeout:g} s, and was ended"
@@ -152,7 +154,16 @@ def _part(context: HostContext, io: HookIO, run: Run) -> Part:
         why = why or io.payload_caveat(run.payload, source_of(context, run))
     if outcome.over_limit and not why:
         why = f"the model gets only part of its context: {outcome.over_limit}"
-    return Part(hook, outcome, run.seconds, error, why)
+    return Part(hook, outcome, run.seconds, error, why, is_broken=_blocks_by_accident(context, run))
+
+
+def _blocks_by_accident(context: HostContext, run: Run) -> bool:
+    if run.outcome.decision is not Decision.BLOCK:
+        return False
+    # A guard may complain of a missing program, fall back on another, and then give its real reason.
+    said = run.answer.stderr if run.outcome.blocks_by_failing else run.outcome.reason.rpartition("\n")[2]
+    crash = cause_of(context, run._replace(answer=run.answer._replace(stderr=said)))
+    return bool(run.answer.status and crash) or can_start(context, run.hook) is False
 
 
 def _notes(context: HostContext, event: Event, parts: list[Part]) -> Iterator[str]:

@@ -74,7 +74,7 @@ def _try_once(result: HookResult, matcher_value: str, text: str) -> Finding | No
             return None
         run = _run(runnable, payload, sample)
         result.seconds[matcher_value] = min(run.seconds, result.seconds.get(matcher_value, run.seconds))
-        if run.outcome.block_reason is None:
+        if run.outcome.block_reason is None and not run.outcome.ends_turn:
             return _fault(runnable, run, f"{hook.event} for {matcher_value}" if matcher_value else hook.event)
         if hook.role not in (Role.STOP, Role.SUBAGENT_STOP):
             return _blocks(runnable, run, matcher_value)

@@ -36,8 +36,13 @@ def judge(hook: RegisteredHook, answer: Answer, version: Version, fails_closed: 
     if detaches:
         answer = answer._replace(stdout=rest)
     outcome = _awaited(event, answer, version)
+    if hook.wakes_agent and answer.status == 2:
+        return Outcome(context=(answer.stderr or answer.stdout).strip())
     if hook.is_async or detaches:
         outcome = style.in_background(outcome)
+        if answer.status == 2:
+            # The model is told later that it blocked nothing.
+            outcome = replace(outcome, context=answer.stderr.strip())
     elif fails_closed and event not in _UNBLOCKABLE:
         outcome = style.blocked_by_failure(answer, outcome) if _counts_as_failure(answer, outcome) else outcome
     if event in _AFTER_THE_TOOL and outcome.decision is Decision.BLOCK:
@@ -89,6 +94,13 @@ def _object(event: str, printed: dict[str, Any], version: Version) -> Outcome:
         defect = style.envelope_defect(printed, event, [event])
     if defect:
         return Outcome(invalid_because=defect)
+    if event == "PreToolUse" and printed.get("continue") is False:
+        outcome = style.outcome_of(printed | {"continue": True}, event)
+        if outcome.decision is not Decision.ALLOW:
+            return outcome
+        return replace(
+            outcome, ends_turn=True, not_obeyed="`continue: false` ends the turn only after the tool has run"
+        )
     outcome = style.outcome_of(printed, event)
     if event in STOPS and outcome.context and outcome.decision is Decision.ALLOW:
         # On a stop, context is one more way to ask for another turn.
