@@ -91,3 +91,9 @@ def test_a_command_for_windows_is_judged_from_here(desk, command, expected):
 )
 def test_a_negated_group_is_no_program(desk, command, expected):
     assert alarms(desk.findings(command, host="codex")) == expected
+
+
+def test_a_download_without_git_names_that_cause(desk):
+    desk.machine.path("project/.git").rename(desk.machine.path("home/moved"))
+    [finding] = desk.findings('sh "$(git rev-parse --show-toplevel)/tools/ok.sh"', scope="project")
+    assert "is in no git repository" in finding.message

@@ -94,3 +94,8 @@ def test_backslashes_in_a_committed_status_line(desk):
 def test_notify_is_checked_like_a_hook(desk, file, notify, expected):
     desk.machine.write(f"{file}/.codex/config.toml", f"notify = {notify}\n".replace("@HOME@", str(desk.machine.home)))
     assert summary(findings(desk, "codex")) == expected
+
+
+def test_the_doctor_checks_a_status_line_where_there_is_no_hook(desk):
+    desk.machine.write(USER, status_line("sh ~/gone/line.sh"))
+    assert "script-missing" in [found["id"] for found in desk.machine.doctor()]

@@ -106,7 +106,8 @@ def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: 
         return _behind_a_guard(hook, trace, problem)
     if not problem.stops:
         if problem.id == Id.PATH_RELATIVE:
-            return Status.WARN, f"{this} fails once the agent starts in, or moves to, another folder."
+            fails = "silently skips it" if problem.tolerated else "fails"
+            return Status.WARN, f"{this} {fails} once the agent starts in, or moves to, another folder."
         if problem.harmless:
             return Status.INFO, f"{this} starts, but that part has another effect than meant."
         return Status.WARN, f"{this} starts, but silently goes wrong."

@@ -69,7 +69,7 @@ def servers(environment: Environment, folder: Path, loaded: LoadedHooks) -> list
             command.unused = DISABLED
     if state:
         # These are the user's own, though only for this project.
-        for project in dict.fromkeys(map(Path, (environment.project.main, environment.cwd))):
+        for project in dict.fromkeys([Path(environment.project.main), environment.cwd]):
             keys = ("projects", project.as_posix(), _MCP)
             commands += servers_in(Source(NAME, Scope.USER, state), keys, _MCP, _HEADERS)
     commands += _in_file(policy_files(environment)[0].with_name("managed-mcp.json"), Scope.MANAGED)

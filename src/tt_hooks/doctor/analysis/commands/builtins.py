@@ -174,7 +174,7 @@ class Builtins:
             return None
         checkout = files.system.checkout_of(folder.text)
         if checkout is None:
-            files.trace.probe_failed = True
+            files.trace.probe_failed = files.trace.lacks_repository = True
             return Result(128, Word("", cwd_dependent=True))
         if question[1:] == ["--show-toplevel"]:
             return Result(0, Word(checkout))

@@ -150,6 +150,10 @@ class Files:
             record(
                 self.trace, state, Problem(Id.PROGRAM_MISSING if kind == "program" else Id.SCRIPT_MISSING, cause, fix)
             )
+        elif self.trace.lacks_repository and word.cwd_dependent and word.text.startswith("/"):
+            cause = f"{self.system.cwd} is in no git repository, so `git rev-parse` leaves only the path {word.text}"
+            fix = Fix("Work in a clone of the repository, or make this folder one.", "git init")
+            record(self.trace, state, Problem(Id.SCRIPT_MISSING, cause, fix))
         elif place.cwd_dependent and (base := self._base_holding(place.text)):
             self._relative(word, state, f"is in {base}, but the hook runs in {self.system.cwd}", True)
         elif original := self.system.in_main_checkout(place.text):

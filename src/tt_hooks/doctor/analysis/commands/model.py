@@ -117,6 +117,8 @@ class Trace:
     """Unset variables in paths that it tests before use."""
     asks_for_system: bool = False
     probe_failed: bool = False
+    lacks_repository: bool = False
+    """Whether it asked git for the project's root outside any repository."""
     branches: bool = False
     """Whether what it does depends on a test that only a real event would settle."""
     chosen_exits: list[Exit] = field(default_factory=list)
