@@ -12,7 +12,7 @@ from tt_hooks.doctor.analysis.commands.system import System
 from tt_hooks.platform.shells import Dialect, Shell
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Language, Node, Parser
 
 # Cheap reasons to ask the shell. It decides, so a match inside quotes costs only time.
 _EMPTY_PART = re.compile(r"\b(then|do|else)\s*(;|(fi|done|else|elif)\b)|(^|[\s;])\{(\s+\}|[^\s}])|;\s*[&|]|[&|]\s*;")
@@ -23,11 +23,18 @@ _BEYOND_DASH = re.compile(r"<<<|[<>=]\(|\|&|\b(function|select)\s|(?<!\$)\(\(|\[
 
 
 @cache
-def _parser() -> Parser:
+def _language() -> Language:
     import tree_sitter
     import tree_sitter_bash
 
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+    return tree_sitter.Language(tree_sitter_bash.language())
+
+
+def _parser() -> Parser:
+    """A new one each time, since hosts are checked in threads and a parser takes one text at a time."""
+    import tree_sitter
+
+    return tree_sitter.Parser(_language())
 
 
 def parse(command: str) -> Node:
