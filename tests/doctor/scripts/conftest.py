@@ -34,7 +34,8 @@ GUARD = Contract(
     is_tool=lambda name: name in ("Run", "Save", "Look"),
     aliases={"Store": "Save"},
     is_expected=lambda name: name.startswith("HOST_"),
-    missing_devices=("/dev/stdin", "/dev/tty"),
+    is_set_elsewhere=lambda name: name == "HOST_LOG",
+    missing_devices=("/dev/stdin", "/dev/stderr", "/dev/tty"),
 )
 GATE = Contract([{"again": Field.TEXT, "session": Field.TEXT}], read_answer, blocking_status=2, repeat_key="again")
 

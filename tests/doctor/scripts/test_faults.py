@@ -77,6 +77,7 @@ SCRIPTS = {
         ("js", "require('node:child_process').execSync('«absent¦true» --now');"),
     ],
     "device-unavailable": [
+        ("sh", "grep -q rm || exit 0\necho no «>/dev/stderr¦>&2»\nexit 2"),
         ("sh", "x=$(cat /dev/stdin«¦ || cat»)"),
         ("sh", "printf '\\a' «> /dev/tty¦>&2»"),
         ("mjs", "import { readFileSync } from 'node:fs';\nreadFileSync(«'/dev/stdin'¦0», 'utf8');"),
@@ -113,6 +114,7 @@ def test_only_the_broken_twin_is_warned_of(faults, fault, ending, text):
         ("py", "import json, sys\ntry:\n    json.load(sys.stdin)\nexcept ValueError:\n    sys.exit('Rejected input')"),
         ("js", JS + "function n(i) {\nif (Array.isArray(i.all)) return f(i.all);\nreturn f(i.line); }\nn(d.input)"),
         ("sh", 'if command -v gojq; then c=$(gojq -r .folder); else eval "$(other)"; fi\n[[ $c = /* ]] && exit 2'),
+        ("sh", 'if [ -n "$HOST_LOG" ]; then echo x >> "$HOST_LOG"; fi'),
         ("py", PY + "if d.get('is_test'):\n    sys.exit(0)\nwork(d['folder'])"),
         ("js", "const main = async () => {};\nmain().catch(e => { console.error('blocked', e); process.exit(1); });"),
     ],

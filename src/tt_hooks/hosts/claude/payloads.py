@@ -73,8 +73,8 @@ SCRIPT_RULES = ScriptRules(
     tool_key="tool_name",
     repeat_key="stop_hook_active",
     needs_path=("WorktreeCreate",),
-    # Its hooks get a socket as stdin, and no terminal.
-    missing_devices=("/dev/stdin", "/dev/tty"),
+    # Its hooks get sockets as their streams, and no terminal.
+    missing_devices=("/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"),
     answer_examples={
         "continue": True,
         "suppressOutput": False,

@@ -122,6 +122,8 @@ def _redirected(m: Interpreter, node: ir.Redirect, target: Value) -> Streams:
     elif name not in standard:
         m.open(target, "append" if ">>" in node.operator else "write")
     sink = standard.get(name)
+    if node.operator != ">&" and isinstance(sink, str):
+        m.open(Known(f"/dev/{sink}"), "append")
     if node.operator.startswith("&"):
         return streams._replace(stdout=sink, stderr=sink)
     if node.descriptor == "2":

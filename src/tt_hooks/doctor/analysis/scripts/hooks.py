@@ -23,6 +23,7 @@ from .judging import Answer, Contract
 
 _STOPS = (Role.STOP, Role.SUBAGENT_STOP)
 _WRAPPED = (".py", ".js", ".mjs", ".cjs")
+_SET_SOMEWHERE = ("ENV_FILE", "PROJECT_DIR", "PLUGIN_ROOT", "PLUGIN_DATA")
 _MOST_NAMES = 50
 _MOST_SIBLINGS = 50
 
@@ -96,6 +97,7 @@ class Contracts:
             aliases={alias: tool for tool, aliases in matchers.aliases.items() for alias in aliases},
             repeat_key=rules.repeat_key if hook.role in _STOPS else None,
             is_expected=is_expected_from_host,
+            is_set_elsewhere=lambda name: name.endswith(_SET_SOMEWHERE),
             missing_devices=[name for name in rules.missing_devices if _fails_here(name)],
             examples={**rules.answer_examples, rules.event_key: hook.event},
         )
@@ -123,5 +125,5 @@ def _unwrapped(arguments: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _fails_here(device: str) -> bool:
-    """Only Linux opens /dev/stdin anew, which a socket does not allow."""
-    return device != "/dev/stdin" or sys.platform == "linux"
+    """Only Linux opens /dev/stdin and its kin anew, which a socket does not allow."""
+    return device == "/dev/tty" or sys.platform == "linux"

@@ -48,6 +48,8 @@ class Contract:
     """Those of the other hooks that run the same script, whose keys it may read with good reason."""
     is_expected: Callable[[str], bool] = lambda name: False
     """Whether scripts take this variable for one that a host sets."""
+    is_set_elsewhere: Callable[[str], bool] = lambda name: False
+    """Whether another host or event does set it, so that a script which tests it may mean to go without."""
     missing_devices: Collection[str] = ()
     examples: Mapping[str, object] = field(default_factory=dict)
     """A valid value for each key of an answer that does not take just any text."""

@@ -95,7 +95,9 @@ def variables(script: Script) -> Iterator[Fault]:
             or not script.reaching(variable.when)
         ):
             continue
-        if (level := _level(script, variable)) == "warn" or variable.default is Default.NONE:
+        is_optional = script.contract.is_set_elsewhere(name) and variable.decisions and not variable.is_needed
+        level = "info" if is_optional else _level(script, variable)
+        if level == "warn" or variable.default is Default.NONE:
             yield Fault(
                 "variable-unset", level, variable.at, f"It reads ${name}, which the host does not set", subject=name
             )
@@ -106,7 +108,7 @@ def devices(script: Script) -> Iterator[Fault]:
         if opening.path not in script.contract.missing_devices or not script.reaching(opening.when):
             continue
         others = [o.at for o in script.facts.openings if o.path in ("0", "-") and opening.mode == "read"]
-        others += [o.at for o in script.facts.outputs if opening.mode != "read" and not script.is_certain(o.when)]
+        others += [o.at for o in script.facts.outputs if opening.path == "/dev/tty" and not script.is_certain(o.when)]
         if not any(at.file == opening.at.file and 0 <= at.line - opening.at.line <= v.NEARBY for at in others):
             cause = f"It opens {opening.path}, which fails under this host"
             yield Fault(
@@ -116,7 +118,7 @@ def devices(script: Script) -> Iterator[Fault]:
                 cause,
                 "Read descriptor 0 instead."
                 if opening.path == "/dev/stdin"
-                else "Use stdin, stdout and stderr instead.",
+                else "Write to descriptor 1 or 2 instead, as in `>&2`.",
             )
 
 

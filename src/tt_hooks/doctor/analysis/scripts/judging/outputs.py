@@ -164,7 +164,9 @@ def loops(script: Script) -> Iterator[Fault]:
     key = script.contract.repeat_key
     if key is None or script.contract.is_async or any(gap.hides_code for gap in script.gaps):
         return
-    keeps_state = any(opening.mode != "read" for opening in script.facts.openings)
+    keeps_state = any(
+        opening.mode != "read" and not (opening.path or "").startswith("/dev/") for opening in script.facts.openings
+    )
     for payload in script.contract.payloads:
         case = Situation({**payload, key: True})
         for at, when, choices in script.refusals(case):
