@@ -16,8 +16,8 @@ from tt_hooks.wording import count
 
 _COLUMNS = (
     Column("NAME"),
-    Column("OWNER", drop_order=1),
-    Column("EVENT", drop_order=2),
+    Column("OWNER", drop_order=1, longest=32),
+    Column("EVENT", drop_order=2, longest=24),
     Column("MATCHER", drop_order=4, longest=24),
     Column("STATE"),
     Column("FILE", style="dim", drop_order=5),
