@@ -19,12 +19,14 @@ def show_parked(environment: Environment, console: Console) -> list[dict[str, An
     except TtError as error:
         console.aside(console.mark(Status.WARN), f" {error}. It stays. {error.hint}")
         return []
+    kept = environment.data_folder / SWITCHED_OFF
     if hooks:
-        kept = environment.data_folder / SWITCHED_OFF
         console.say(console.mark(Status.WARN), f" Still off, and kept only in {kept}: {count(len(hooks), 'hook')}.")
         for hook in hooks:
             console.say(f"  {hook.source.path}  {hook.event}  ", hook.text)
         console.say("  Before you delete tt, find each in `tt hooks`, and run `tt hooks on` or `tt hooks remove`.")
+    elif kept.exists():
+        console.say(f"What `tt hooks off` switched off in a host stays off. {kept} stays too, and is safe to delete.")
     return [
         {"host": hook.source.host, "event": hook.event, "command": hook.text, "file": hook.source.path}
         for hook in hooks

@@ -34,7 +34,7 @@ _INDENT = " " * 9
 @click.option("--exit-code", is_flag=True, help="Exit 1 if anything differs, or could not be read.")
 @json_option
 def diff(environment: Environment, console: Console, host_names: set[str], base: str | None, exit_code: bool) -> bool:
-    """Show which hooks and scripts are new, changed or gone since `tt hooks accept`.
+    """Show what is new, changed or gone since `tt hooks accept`.
 
     \b
     Example:
