@@ -15,6 +15,7 @@ import pytest
 
 import tt_hooks.cli.commands.install
 from tests.setups import (
+    CLAUDE_SETTINGS,
     CODEX_CONFIG,
     CODEX_HOOKS,
     edit_json,
@@ -79,7 +80,7 @@ def forked(machine, arguments, stops_at=lambda event, paths: False, by=None):
 def late_imports():
     """Made once here, rather than in each of some hundred copies."""
     modules = [module.name for module in pkgutil.walk_packages(doctor.__path__, "tt_hooks.doctor.")]
-    commands = [f"tt_hooks.cli.commands.{name}" for name in ("doctor", "uninstall")]
+    commands = [f"tt_hooks.cli.commands.{name}" for name in ("doctor", "uninstall", "hooks_switching", "hooks_diff")]
     for name in ("filelock", "psutil", "tt_hooks.cli.repairs", *commands, *modules):
         importlib.import_module(name)
 
@@ -125,6 +126,16 @@ def before_fix(machine):
     trust_everything(machine)
 
 
+def before_off(machine):
+    for file in (CODEX_HOOKS, CLAUDE_SETTINGS):
+        machine.write(file, {"hooks": {"Stop": [group("alpha", "beta")]}})
+
+
+def before_on(machine):
+    before_off(machine)
+    assert forked(machine, ("hooks", "off", "alpha", "--yes")) == 0
+
+
 @pytest.mark.parametrize(
     ("prepare", "arguments", "least"),
     [
@@ -132,8 +143,11 @@ def before_fix(machine):
         (before_uninstall, ("uninstall", "--yes"), 40),
         (before_uninstall, ("uninstall", "--yes", "--purge"), 50),
         (before_fix, FIX, 20),
+        (before_off, ("hooks", "off", "alpha", "--yes"), 10),
+        (before_on, ("hooks", "on", "alpha", "--yes"), 10),
+        (before_off, ("hooks", "accept", "--yes"), 5),
     ],
-    ids=["install", "uninstall", "purge", "fix"],
+    ids=["install", "uninstall", "purge", "fix", "off", "on", "accept"],
 )
 def test_a_kill_at_any_write_changes_nothing_about_the_end(machine, small_runtime, prepare, arguments, least):
     def start_afresh():
