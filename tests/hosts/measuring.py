@@ -59,12 +59,15 @@ def _children(node):
 
 
 def _claude_level(machine, level):
-    def refused(values, inner=""):
-        settings = {}
-        for path, value in values.items():
-            settings = nest(path, value, settings)
-        machine.write(CLAUDE_SETTINGS, settings)
-        errors = {error["path"] for error in machine.claude_call("get_settings").get("errors", ())} if values else ()
+    def refused(values):
+        """A malformed deny list makes it discard the allow lists unread, so the two are tried apart."""
+        errors, denying = set(), {path for path in values if re.match(r"sandbox\.\w+\.(den|ask)", path)}
+        for batch in filter(None, (denying, values.keys() - denying)):
+            settings = {}
+            for path in sorted(batch):
+                settings = nest(path, values[path], settings)
+            machine.write(CLAUDE_SETTINGS, settings)
+            errors |= {error["path"] for error in machine.claude_call("get_settings").get("errors", ())}
         return {path for path in values if path.replace("*", "k").replace("[]", "0") in errors}, errors
 
     def past(bound, step):

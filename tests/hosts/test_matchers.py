@@ -39,7 +39,7 @@ def verdicts(machine, host, event, *groups):
 
 @pytest.mark.parametrize("host", FILES)
 def test_only_dead_matchers_are_named(machine, host):
-    groups = [group("true", matcher=matcher) for matcher in DEAD[host] + LIVE[host] + UNKNOWN]
+    groups = [group(f"echo {n}", matcher=matcher) for n, matcher in enumerate(DEAD[host] + LIVE[host] + UNKNOWN)]
     assert verdicts(machine, host, "PreToolUse", *groups) == dict.fromkeys(range(len(DEAD[host])), Status.FAIL)
 
 

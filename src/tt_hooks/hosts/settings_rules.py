@@ -58,7 +58,7 @@ def _shape(rule: Mapping[str, Any], given: Any) -> Shape:
     of_its_type = [name for name in rule["types"] if _TYPES[name].fits(given)]
     shapes = [special.get(name, _TYPES[name]) for name in _TYPES if name in (of_its_type or rule["types"])]
     return Shape(
-        " or ".join(shape.expected for shape in shapes),
+        " or ".join(shape.expected for shape in shapes if shape is not NULL),
         lambda value: any(shape.fits(value) for shape in shapes),
         required=tuple(rule.get("required", ())),
     )
