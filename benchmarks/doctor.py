@@ -89,6 +89,7 @@ def main() -> int:
     parser.add_argument("claude", type=Path)
     parser.add_argument("codex", type=Path)
     parser.add_argument("--rounds", type=int, default=50)
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, which a busy machine distorts less")
     options = parser.parse_args()
     programs = (options.claude, options.codex, Path(shutil.which("node") or sys.exit("This needs node on PATH.")))
     path = ":".join([*(str(program.absolute().parent) for program in programs), "/usr/bin", "/bin"])
@@ -103,7 +104,7 @@ def main() -> int:
         add_hooks(users[MANY], 2000)
         calls = {name: Call(user, user.tt("doctor").argv, variables=variables) for name, user in users.items()}
         calls[CLAUDE] = Call(users[PLAIN], ["claude", "doctor"], variables=variables)
-        took = medians(calls, options.rounds)
+        took = medians(calls, options.rounds, in_cpu_time=options.cpu)
     for name, seconds in took.items():
         print(f"{name:<20}{seconds * 1000:7.0f} ms")
     targets = {

@@ -30,6 +30,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--calls-per-run", type=int, default=10, help="tool calls for each recorded run of a hook")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, which a busy machine distorts less")
     options = parser.parse_args()
     with scratch_user() as user:
         folder = add_transcripts(user, 10**9, options.calls_per_run)
@@ -38,7 +39,9 @@ def main() -> int:
         calls = {" ".join(["tt log", *flags]): user.tt("log", *flags) for flags in _FLAGS}
         # A child starts with its parent's peak, so this comes before any output is kept here.
         memory = {name: peak_mib(call) for name, call in calls.items()}
-        took = medians(calls | {GREP: Call(user, [*GREP.split(), str(folder)])}, options.rounds)
+        took = medians(
+            calls | {GREP: Call(user, [*GREP.split(), str(folder)])}, options.rounds, in_cpu_time=options.cpu
+        )
     print(f"{GREP:<18}{took[GREP]:6.2f} s")
     for name, mib in memory.items():
         print(f"{name:<18}{took[name]:6.2f} s {took[name] / took[GREP]:5.2f}x grep {mib:5.0f} MiB")

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 import venv
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,12 +71,12 @@ class Call:
     stdin: bytes = b""
     variables: Mapping[str, str] = field(default_factory=dict)
 
-    def run(self) -> float:
+    def run(self, clock: Callable[[], float] = time.perf_counter) -> float:
         """Runs it once, and returns the seconds that it took."""
         environment = {**self.user.variables, **self.variables}
-        start = time.perf_counter()
+        start = clock()
         done = subprocess.run(self.argv, input=self.stdin, cwd=self.user.project, env=environment, capture_output=True)
-        seconds = time.perf_counter() - start
+        seconds = clock() - start
         if done.returncode:
             sys.exit(f"{self.argv} exited with {done.returncode}:\n{(done.stdout + done.stderr).decode()}")
         return seconds
@@ -93,14 +93,21 @@ def scratch_user() -> Iterator[User]:
         yield user
 
 
-def medians(calls: Mapping[str, Call], rounds: int) -> dict[str, float]:
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def medians(calls: Mapping[str, Call], rounds: int, *, in_cpu_time: bool = False) -> dict[str, float]:
     """Each call's median seconds. Every round runs them all in a new order, so that noise falls on all alike."""
     samples: dict[str, list[float]] = {name: [] for name in calls}
     shuffler = random.Random(0)
-    for _ in range(_WARM_UP_ROUNDS + rounds):
+    clock = _cpu_of_children if in_cpu_time else time.perf_counter
+    warm_up = min(_WARM_UP_ROUNDS, 1 + rounds // 10)
+    for _ in range(warm_up + rounds):
         for name in shuffler.sample(list(calls), len(calls)):
-            samples[name].append(calls[name].run())
-    return {name: statistics.median(times[_WARM_UP_ROUNDS:]) for name, times in samples.items()}
+            samples[name].append(calls[name].run(clock))
+    return {name: statistics.median(times[warm_up:]) for name, times in samples.items()}
 
 
 def peer_package() -> Path:

@@ -40,10 +40,10 @@ class Run:
 
     def __init__(self, event: str, outcome: str, message: str = "") -> None:
         self.event, self.outcome = event, outcome
-        # Whole lines go, since half a secret could no longer be masked.
-        if len(message) > _MAX_MESSAGE:
-            message = message[:_MAX_MESSAGE].rpartition("\n")[0] + "\n..."
         self.message = message.strip()
+        # Whole words go, since half a secret could no longer be masked.
+        if len(self.message) > _MAX_MESSAGE:
+            self.message = self.message[:_MAX_MESSAGE].rsplit(maxsplit=1)[0] + " ..."
 
 
 class RunReader:
