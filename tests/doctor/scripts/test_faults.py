@@ -1,5 +1,6 @@
 """Each script is tried twice: «broken¦healthy» marks where the two differ."""
 
+import os
 import re
 
 import pytest
@@ -136,6 +137,15 @@ def test_advice_is_unheard_only_where_the_host_drops_plain_text(faults):
 
     assert [(found.id, found.level) for found in faults("sh", script)] == [("output-unheard", "info")]
     assert faults("sh", script, hears_plain_text=True) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs the run bit")
+def test_a_helper_behind_a_test_for_its_run_bit(faults, scratch_home):
+    script = '[ -x "$HOME/log.sh" ] && sh "$HOME/log.sh"\necho \'{"note": "x"}\''
+    assert faults("sh", script, files={"log.sh": "echo logged"}) == []
+
+    (scratch_home / "log.sh").chmod(0o755)
+    assert [found.id for found in faults("sh", script)] == ["output-invalid"]
 
 
 def test_a_hook_that_must_print_a_path(faults):

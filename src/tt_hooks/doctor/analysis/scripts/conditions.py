@@ -59,9 +59,11 @@ def _unary(m: Interpreter, operator: str | None, operand: Value) -> Value:
         return v.negate(_is_filled(operand))
     if operator == "-t":
         return v.FALSE
-    folder = v.text_of(operand) or ""
-    if operator == "-d" and m.code.file and folder.startswith(os.path.dirname(m.code.file)) and os.path.isdir(folder):
+    path = v.text_of(operand) or ""
+    if operator == "-d" and m.code.file and path.startswith(os.path.dirname(m.code.file)) and os.path.isdir(path):
         return v.TRUE
+    if operator == "-x" and os.path.isfile(path) and not os.access(path, os.X_OK):
+        return v.FALSE
     if operator in ("-f", "-e", "-r", "-x"):
         return loader.exists(m, operand)
     return v.all_of((v.truth(operand), v.Test(operand.origins | {Source.FILE})))
