@@ -87,6 +87,28 @@ def test_a_plugin_is_read_before_it_is_installed(machine):
     assert statuses(machine.doctor("--plugin", "kit"), "guard-cannot-block") == ["warn"]
 
 
+@pytest.mark.parametrize(
+    ("file", "event", "answer", "expected"),
+    [
+        (CLAUDE_SETTINGS, "SessionStart", '{"message": "hello"}', ["warn"]),
+        (CLAUDE_SETTINGS, "SessionStart", '{"debug": "skipped"}', ["info"]),
+        (CODEX_HOOKS, "SessionStart", '{"debug": "skipped"}', ["warn"]),
+        (
+            CLAUDE_SETTINGS,
+            "PermissionRequest",
+            '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": $(cat verdict)}}',
+            [],
+        ),
+    ],
+)
+def test_an_answer_is_judged_by_what_is_known_of_it(machine, file, event, answer, expected):
+    register(machine, file, event, f"cat <<END\n{answer}\nEND\n")
+
+    found = machine.doctor()
+
+    assert statuses(found, "output-invalid") + statuses(found, "guard-cannot-block") == expected
+
+
 def test_a_script_that_cannot_be_read_is_not_called_fine(machine):
     register(machine, CLAUDE_SETTINGS, "PreToolUse", 'eval "$(cat rules)"\n')
 

@@ -20,6 +20,10 @@ _REFUSING = re.compile(
 )
 _MERELY_WARNING = re.compile(r"\b(warn(ing)?|non-?blocking|not block\w*|usage)\b", re.IGNORECASE)
 _MEND = "Correct the JSON, and print nothing else on stdout."
+_UNKNOWN_VALUE = re.compile(rf'"(\w{{1,60}})": ?"?{HOLE}"?\s*[,}}]')
+_LIKE_AN_ANSWER = re.compile(
+    r"decision|reason|context|message|output|block|allow|deny|retry|continue|prompt|text|content", re.IGNORECASE
+)
 _ERRING = re.compile(r"error|invalid|fail|could not|unable|missing|not found|unknown|unexpected", re.IGNORECASE)
 _ADVISING = re.compile(
     r"\b(warn(ing)?|remind\w*|remember|consider|please|should|must|suggest\w*|recommend\w*|tip|hint|make sure|ensure"
@@ -134,7 +138,12 @@ def _defect(script: Script, output: Output, text: str, earlier: list[str]) -> It
     noise = next((line for line in earlier if line.replace(HOLE, "").strip()), None)
     if parsed and noise and not defect:
         defect = script.contract.read_answer(f"{noise}\n{json.dumps(parsed)}").defect
-    if defect and script.contract.is_guard and re.search(r'": "(deny|block|ask)"', json.dumps(parsed)):
+    if defect and any(f"`{key}`" in defect for key in _UNKNOWN_VALUE.findall(text) if key in script.contract.examples):
+        return
+    if defect and parsed and _is_only_ignored(script, parsed):
+        cause = "It prints JSON with keys of its own, which the host ignores"
+        yield Fault("output-invalid", "info", output.at, cause, "If it is meant to be read, use the host's keys.")
+    elif defect and script.contract.is_guard and re.search(r'": "(deny|block|ask)"', json.dumps(parsed)):
         yield Fault(
             "guard-cannot-block", "warn", output.at, f"It prints a refusal that the host discards: {defect}", _MEND
         )
@@ -142,6 +151,14 @@ def _defect(script: Script, output: Output, text: str, earlier: list[str]) -> It
         yield Fault(
             "output-invalid", "warn", output.at, f"It prints an answer that the host does not take: {defect}", _MEND
         )
+
+
+def _is_only_ignored(script: Script, answer: dict[str, object]) -> bool:
+    """Whether its keys do no harm beside a valid one, and do not look like an attempt to be heard."""
+    if any(map(_LIKE_AN_ANSWER.search, answer)):
+        return False
+    valid = ({key: example, **answer} for key, example in script.contract.examples.items())
+    return any(not script.contract.read_answer(json.dumps(each)).defect for each in valid)
 
 
 def advice(script: Script) -> Iterator[Fault]:
