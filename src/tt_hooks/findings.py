@@ -216,6 +216,8 @@ class Finding:
     """Those of that hook."""
     is_routine: bool = False
     """Whether every run says it, so that text leaves it to --verbose."""
+    blocks: bool = False
+    """Whether the fault makes the hook refuse what it should let through."""
     impact: Impact = Impact.OTHER
     way_out: Fix | None = None
     """Ends a lock-out without mending its cause."""

@@ -96,7 +96,7 @@ def _absences(context: HostContext, wanted: Mapping[Declaration, Hook]) -> Itera
             message = (
                 f"{cause}, so hook {declaration.name} {f'refuses: {effect}' if effect else 'is silently skipped'}."
             )
-            yield _about(context, declaration, id, Status.FAIL, message, Fix(advice))
+            yield replace(_about(context, declaration, id, Status.FAIL, message, Fix(advice)), blocks=bool(effect))
 
 
 def _absence(context: HostContext, declaration: Declaration, hook: Hook) -> tuple[Id, str, str] | None:

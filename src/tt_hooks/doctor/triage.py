@@ -41,8 +41,7 @@ def _assessed(context: HostContext, found: Finding) -> Finding:
 
 
 def _locks_out(context: HostContext, hook: RegisteredHook, found: Finding) -> bool:
-    """A check that foresees a refusal says so in the words of the event's rules."""
     rules = context.host.events.get(hook.event)
     if found.status is not Status.FAIL or not (hook.active and rules and rules.exit_2):
         return False
-    return found.id in _REFUSALS or rules.exit_2 in found.message
+    return found.id in _REFUSALS or found.blocks

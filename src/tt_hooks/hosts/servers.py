@@ -1,6 +1,7 @@
 """Hooks that call a tool on an MCP server which nothing sets up."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.model import EventRules, RegisteredHook
@@ -15,5 +16,6 @@ def unknown_server(
     meant = intended_name(server, known)
     fix = Fix(f"Write `{meant}`." if meant else "Add that server, or remove the hook.")
     if hook.fails_closed and (blocked := events[hook.event].exit_2):
-        return hook.finding(Id.PROGRAM_MISSING, Status.FAIL, f"{message}. Any failure refuses, so {blocked}.", fix)
+        found = hook.finding(Id.PROGRAM_MISSING, Status.FAIL, f"{message}. Any failure refuses, so {blocked}.", fix)
+        return replace(found, blocks=True)
     return hook.finding(Id.PROGRAM_MISSING, Status.WARN, f"{message}, so it fails each time.", fix)

@@ -1,6 +1,7 @@
 """The findings about one command: whether it starts, and whether it will for others and after an upgrade."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.doctor.analysis.commands.model import Trace
@@ -26,7 +27,7 @@ def findings_about(context: HostContext, hook: RegisteredHook) -> Iterator[Findi
         faults.sort(key=lambda fault: fault.status.rank)
     for fault in faults[:_MOST_FINDINGS]:
         fix = best_fix(context, hook, fault.problem) if is_hook else fault.problem.fix
-        yield hook.finding(fault.problem.id, fault.status, fault.message, fix)
+        yield replace(hook.finding(fault.problem.id, fault.status, fault.message, fix), blocks=fault.blocks)
     yield from _pinned(context, hook, trace)
     yield from _personal(context, hook, trace)
     yield from _unquoted_for_others(context, hook, trace)

@@ -29,6 +29,7 @@ class Consequence(NamedTuple):
     problem: Problem
     status: Status
     effect: str
+    blocks: bool = False
 
     @property
     def message(self) -> str:
@@ -81,13 +82,16 @@ def consequences(context: HostContext, hook: RegisteredHook, trace: Trace) -> It
     for problem in sorted(problems, key=lambda problem: (problem.reach, not problem.stops)):
         # One mistake, such as a folder with a space, often shows in several places.
         fault = (problem.id, problem.path if problem.id in _ABOUT_A_SCRIPT else None)
-        verdict = _verdict(context, hook, trace, problem)
+        refusal = _refusal(context, hook, trace, problem)
+        verdict = (
+            (Status.FAIL, f"This {noun_for(hook)} {refusal}.") if refusal else _verdict(context, hook, trace, problem)
+        )
         if verdict and fault not in named and (fault, verdict[0]) not in named:
             named.add((fault, Status.INFO) if verdict[0] is Status.INFO else fault)
             status, effect = verdict
             if status is Status.INFO and _is_not_shipped(context, hook, problem):
                 status = Status.WARN
-            yield Consequence(problem, status, effect)
+            yield Consequence(problem, status, effect, blocks=bool(refusal))
 
 
 def _is_not_shipped(context: HostContext, hook: RegisteredHook, problem: Problem) -> bool:
@@ -98,10 +102,15 @@ def _is_not_shipped(context: HostContext, hook: RegisteredHook, problem: Problem
     return Path(problem.path).is_relative_to(plugin.root)
 
 
+def _refusal(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> str | None:
+    """How the fault comes to block the user, if it does."""
+    if written := _written_refusal(context, hook, trace, problem):
+        return written
+    return _blocking(context, hook, trace, problem) if problem.stops and problem.reach is not Reach.GUARDED else None
+
+
 def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: Problem) -> tuple[Status, str] | None:
     this = f"This {noun_for(hook)}"
-    if refusal := _written_refusal(context, hook, trace, problem):
-        return Status.FAIL, f"{this} {refusal}."
     if problem.reach is Reach.GUARDED:
         return _behind_a_guard(hook, trace, problem)
     if not problem.stops:
@@ -111,8 +120,6 @@ def _verdict(context: HostContext, hook: RegisteredHook, trace: Trace, problem: 
         if problem.harmless:
             return Status.INFO, f"{this} starts, but that part has another effect than meant."
         return Status.WARN, f"{this} starts, but silently goes wrong."
-    if blocked := _blocking(context, hook, trace, problem):
-        return Status.FAIL, f"{this} {blocked}."
     is_for_some_systems = trace.asks_for_system and problem.reach is Reach.CONDITIONAL
     is_optional = problem.tolerated or problem.reach is Reach.FALLBACK or is_for_some_systems
     if is_optional and (problem.id in _ABSENCES or (trace.does_work and problem.id in _WRONG_PLACES)):
@@ -216,11 +223,12 @@ def findings_on_windows(context: HostContext, hook: RegisteredHook, status: Stat
         else:
             effect = "silently lets things through"
         message = f"On Windows this {noun_for(hook)} {effect}. {problem.cause}."
-        if problem.stops and (blocked := _blocked_here(context, hook)):
+        blocked = _blocked_here(context, hook) if problem.stops else None
+        if blocked:
             message += f" It fails {blocked}."
         severity = status or (Status.FAIL if problem.stops else Status.WARN)
         found = hook.finding(problem.id, severity, message, problem.fix)
-        findings.append(replace(found, hook=windows_command(context.host, hook) or found.hook))
+        findings.append(replace(found, hook=windows_command(context.host, hook) or found.hook, blocks=bool(blocked)))
     return findings
 
 
