@@ -9,7 +9,9 @@ from tt_hooks.documents.toml_editor import TomlEditor
 
 
 def editor_for(path: Path, content: bytes) -> JsonEditor | TomlEditor:
-    return TomlEditor(parse_toml(path, content)) if path.suffix == ".toml" else JsonEditor(parse_json(path, content))
+    if path.suffix == ".toml":
+        return TomlEditor(parse_toml(path, content))
+    return JsonEditor(parse_json(path, content, comments=True))
 
 
 def reverted(path: Path, old: bytes, new: bytes, current: bytes) -> tuple[bytes, bool]:

@@ -14,6 +14,7 @@ import tomli
 from tt_hooks.documents.positions import KeyPath as KeyPath
 from tt_hooks.documents.positions import json_lines, toml_lines
 from tt_hooks.errors import TtError
+from tt_hooks.runtime.comments import blanked
 from tt_hooks.runtime.text import BOM, decode, encoding_of
 
 SIZE_LIMIT = 4 << 20
@@ -49,7 +50,7 @@ class Document:
 
     @cached_property
     def _lines(self) -> dict[KeyPath, int]:
-        return json_lines(self.text) if self.syntax == "json" else toml_lines(self.text)
+        return json_lines(blanked(self.text)) if self.syntax == "json" else toml_lines(self.text)
 
 
 def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes | None:
@@ -74,9 +75,9 @@ def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes | None:
         ) from None
 
 
-def read_json(path: Path, limit: int = SIZE_LIMIT) -> Document | None:
+def read_json(path: Path, limit: int = SIZE_LIMIT, *, comments: bool = False) -> Document | None:
     raw = read_bytes(path, limit)
-    return None if raw is None else parse_json(path, raw)
+    return None if raw is None else parse_json(path, raw, comments=comments)
 
 
 def read_toml(path: Path, *, any_encoding: bool = False) -> Document | None:
@@ -84,9 +85,10 @@ def read_toml(path: Path, *, any_encoding: bool = False) -> Document | None:
     return None if raw is None else parse_toml(path, raw, any_encoding=any_encoding)
 
 
-def parse_json(path: Path, raw: bytes) -> Document:
+def parse_json(path: Path, raw: bytes, *, comments: bool = False) -> Document:
     """A blank file parses as an empty object; a caller whose host disagrees looks at `text`."""
     text, encoding, has_bom = _decode(path, raw, "surrogateescape")
+    code = blanked(text) if comments else text
     duplicates: list[str] = []
 
     def to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -101,7 +103,7 @@ def parse_json(path: Path, raw: bytes) -> Document:
         return merged
 
     try:
-        data = json.loads(text, object_pairs_hook=to_object, parse_constant=_refuse) if text.strip() else {}
+        data = json.loads(code, object_pairs_hook=to_object, parse_constant=_refuse) if text.strip() else {}
     except json.JSONDecodeError as error:
         reason, offset = _explain(error)
         raise DocumentError(

@@ -73,7 +73,7 @@ def switch_of(host: Host, hook: RegisteredHook) -> Switch | None:
 def parked_hooks(host: Host, file: EditedFile) -> Iterator[ParkedHook]:
     if not file.parked:
         return
-    source = Source(host.name, file.scope, parse_json(file.path, file.original or b""))
+    source = Source(host.name, file.scope, parse_json(file.path, file.original or b"", comments=True))
     for hook in host.hook_format.hooks_in(source):
         if hook.keys in file.parked:
             args = hook.asked_args if host.hook_format.has_exec_form and hook.asked_args else None

@@ -25,7 +25,7 @@ def to_bytes(data_folder: Path, files: Iterable[EditedFile]) -> bytes | None:
 
 
 def _as_json(file: EditedFile) -> dict[str, Any]:
-    data = parse_json(file.path, file.original or b"").data if file.parked else None
+    data = parse_json(file.path, file.original or b"", comments=True).data if file.parked else None
     return {
         "host": file.host,
         "path": str(file.path),
