@@ -77,7 +77,7 @@ KINDS = [
         "true",
     ),
     ("output-invalid", BOTH, "UserPromptSubmit", prints({"continue": "true"}), prints({"systemMessage": "hi"})),
-    ("output-invalid", ["claude"], "SessionStart", CONTINUE, prints({"unknown": 1})),
+    ("output-invalid", ["claude"], "SessionStart", CONTINUE, prints({"unknown": 1, "continue": True})),
     ("output-invalid", ["codex"], "PostToolUse", prints({"reason": "x"}), prints(context("SessionStart", None))),
     ("run-blocks", ["claude"], "UserPromptSubmit", f"{CONTINUE}; exit 1", "true"),
     ("run-blocks", BOTH, "UserPromptSubmit", handler("exit 1", onFailure="block"), handler("true", onFailure="block")),
@@ -93,7 +93,8 @@ KINDS = [
 )
 def test_a_fault_is_named_and_its_twin_is_not(machine, id, host, event, broken, healthy):
     register(machine, host, event, broken)
-    assert run_hooks(machine)[0] == {id}
+    # A refusal that the host discards is also found by reading the command.
+    assert run_hooks(machine)[0] - {"guard-cannot-block"} == {id}
     register(machine, host, event, healthy)
     assert run_hooks(machine) == (set(), ["ok"])
 

@@ -45,7 +45,8 @@ def _started_on_sockets(
         pairs = [socket.socketpair() for _ in range(3)]
         ours = [stack.enter_context(open(near.detach(), "r+b", buffering=0)) for near, _ in pairs]
         with pairs[0][1] as stdin, pairs[1][1] as stdout, pairs[2][1] as stderr:
-            options = platform.process_options() | {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+            options = platform.process_options()
+            options.update(stdin=stdin, stdout=stdout, stderr=stderr)
             child = subprocess.Popen(invocation, env=variables, cwd=cwd, **options)
         child.stdin, child.stdout, child.stderr = ours
         with child, platform.process_family(child.pid):
