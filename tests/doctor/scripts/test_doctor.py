@@ -8,6 +8,7 @@ pytestmark = posix_only
 
 FORMATTER = '\nfile=$(jq -r \'.tool_input.file_path // empty\')\n[ -n "$file" ] || exit 0\necho "$file" >> log\n'
 SILENT_GUARD = "grep -q secret && exit 2\nexit 0\n"
+SHELL_GUARD = "#!/bin/sh\njq -r .tool_input.command | grep -q rm || exit 0\necho Blocked >&2\nexit 1\n"
 PYTHON_GUARD = """import json, sys
 if "rm" in json.load(sys.stdin)["tool_input"]["command"]:
     print("Blocked", file=sys.stderr)
@@ -62,7 +63,9 @@ def test_a_script_for_several_events_may_read_the_keys_of_each(machine):
     assert statuses(machine.doctor(), "payload-key-unknown") == []
 
 
-@pytest.mark.parametrize(("name", "script"), [("guard.py", PYTHON_GUARD), ("guard.js", NODE_GUARD)])
+@pytest.mark.parametrize(
+    ("name", "script"), [("guard.sh", SHELL_GUARD), ("guard.py", PYTHON_GUARD), ("guard.js", NODE_GUARD)]
+)
 def test_a_declared_hook_is_read_through_its_wrapper(machine, name, script):
     machine.write(f"project/{name}", script)
     machine.write(

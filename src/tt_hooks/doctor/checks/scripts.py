@@ -7,12 +7,13 @@ from pathlib import Path
 from tt_hooks.doctor.analysis.commands.variables import unset_variable
 from tt_hooks.doctor.analysis.scripts.hooks import Contracts, ScriptReader
 from tt_hooks.doctor.analysis.scripts.judging import Fault, judge
+from tt_hooks.doctor.analysis.scripts.judging.situations import look_up
 from tt_hooks.doctor.analysis.verdicts import can_start, consequences
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.limits import SIMPLIFY, Deadline
 from tt_hooks.hosts.model import RegisteredHook
-from tt_hooks.hosts.payloads import ScriptRules
+from tt_hooks.hosts.payloads import Field, ScriptRules
 
 _MOST_FINDINGS = 5
 _TRY_IT = Fix("Try it with a harmless event.", "tt doctor --run")
@@ -38,7 +39,9 @@ def check(context: HostContext) -> Iterator[Finding]:
         lacks_program = any(start.is_missing for start in facts.starts) and not facts.is_cut_short
         contract = contracts.of(hook, sharing[_script_of(context, hook)])
         faults = judge(facts, contract, reader.facts(hook, with_every_program=True) if lacks_program else None)
-        faults = [fault for fault in faults if not _is_known(context, hook, fault)]
+        faults = [
+            fault for fault in faults if not (_is_known(context, hook, fault) or _is_portable(context, hook, fault))
+        ]
         for fault in sorted(faults, key=lambda fault: Status(fault.level).rank)[:_MOST_FINDINGS]:
             yield _finding(context, rules, hook, fault)
 
@@ -56,6 +59,20 @@ def _is_known(context: HostContext, hook: RegisteredHook, fault: Fault) -> bool:
         return False
     problems = [*trace.problems, *(each.problem for each in consequences(context, hook, trace))]
     return fault.subject in trace.unset or any(problem.id == fault.id for problem in problems)
+
+
+def _is_portable(context: HostContext, hook: RegisteredHook, fault: Fault) -> bool:
+    """Whether it is only a side glance at a key that another tool or host does send."""
+    if fault.id != Id.PAYLOAD_KEY_UNKNOWN or fault.level != "info":
+        return False
+    path = tuple(fault.subject.split("."))
+    for host in context.known_hosts:
+        rules, event = host.script_rules(), host.hook_format.event_for(hook.role)
+        if rules and event and len(path) > 1:
+            payloads = (rules.payload(event, tool) for tool in host.hook_format.matchers.tools)
+            if any(look_up(payload, path) is Field.TEXT for payload in payloads):
+                return True
+    return False
 
 
 def _finding(context: HostContext, rules: ScriptRules, hook: RegisteredHook, fault: Fault) -> Finding:

@@ -118,7 +118,7 @@ def _redirected(m: Interpreter, node: ir.Redirect, target: Value) -> Streams:
     if node.operator == ">&":
         standard |= {"1": streams.stdout, "2": streams.stderr, "-": None}
     if name not in standard and node.operator == ">&":
-        m.gap("it writes to a descriptor of its own")
+        m.gap("it writes to a descriptor of its own", hides_code=True)
     elif name not in standard:
         m.open(target, "append" if ">>" in node.operator else "write")
     sink = standard.get(name)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 from tt_hooks.doctor.analysis.commands.variables import is_expected_from_host
-from tt_hooks.doctor.analysis.verdicts import is_declared, is_guard
+from tt_hooks.doctor.analysis.verdicts import is_guard
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.hosts import answers
 from tt_hooks.hosts.answers import Decision, Outcome
@@ -17,6 +17,7 @@ from tt_hooks.hosts.io import HookIO
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.hosts.payloads import ScriptRules, Shape
+from tt_hooks.manifests.labels import Origin
 
 from . import Facts, Setting, read
 from .judging import Answer, Contract
@@ -24,6 +25,8 @@ from .judging import Answer, Contract
 _STOPS = (Role.STOP, Role.SUBAGENT_STOP)
 _WRAPPED = (".py", ".js", ".mjs", ".cjs")
 _SET_SOMEWHERE = ("ENV_FILE", "PROJECT_DIR", "PLUGIN_ROOT", "PLUGIN_DATA")
+_RELAYED = re.compile(r"tt_reason=\$\(\{ (.*); \} 2>&1 >&3", re.DOTALL)
+"""The command inside the shell relay of a declared hook."""
 _MOST_NAMES = 50
 _MOST_SIBLINGS = 50
 
@@ -39,9 +42,11 @@ class ScriptReader:
         launch = analyser.analyse(hook).launch
         command: str | tuple[str, ...] = launch.command
         if launch.args is not None:
-            command = (launch.command, *(_unwrapped(launch.args) if is_declared(hook) else launch.args))
+            command = (launch.command, *(_unwrapped(launch.args) if _is_labelled(hook) else launch.args))
         elif not launch.shell.dialect.is_posix:
             command = hook.posix_command
+        if isinstance(command, str) and (relayed := _RELAYED.search(command)):
+            command = relayed[1]
         # A plugin's author does not have its users' programs, and Git Bash brings its own.
         knows_programs = analyser.system.is_posix and not (with_every_program or self._context.is_uninstalled_plugin)
 
@@ -115,6 +120,10 @@ class Contracts:
             tools = [name for name in dict.fromkeys((*matchers.tools, *named, mcp)) if matchers.matches(matcher, name)]
             return [self._rules.payload(event, tool) for tool in tools]
         return []
+
+
+def _is_labelled(hook: RegisteredHook) -> bool:
+    return any(origin.label_of(hook) for origin in Origin)
 
 
 def _unwrapped(arguments: tuple[str, ...]) -> tuple[str, ...]:
