@@ -126,6 +126,10 @@ class Host(ABC):
         """Those of the installed version."""
         return self.hook_format.matchers
 
+    def matchers_on(self, event: str) -> MatcherRules:
+        """A host may match by other rules, or other names, on some events."""
+        return self.matchers
+
     @property
     @abstractmethod
     def folder(self) -> Path: ...
@@ -169,6 +173,10 @@ class Host(ABC):
     def load_project(self) -> LoadedHooks:
         """What it would load from the project's shared files alone, were they trusted."""
         return LoadedHooks()
+
+    def is_used_by_project(self) -> bool:
+        """False where it would load only files that the project has for another host."""
+        return True
 
     def lister(self) -> "HookLister | None":
         """How to ask the installed program which hooks it loads."""

@@ -67,6 +67,7 @@ class Answers:
 class Guest:
     """Another agent that loads a host's project files and plugins, and takes its commands from fields of its own."""
 
+    name: str
     posix_field: str
     windows_field: str
     project_variable: str
@@ -223,6 +224,8 @@ class ProjectFormat:
     file: str
     owns_file: bool = False
     """Whether tt writes that file whole, rather than edit one that it shares with others."""
+    is_only_at_root: bool = False
+    """Whether the host looks for that file only at the repository's root."""
     local_file: str | None = None
     """Beside the project's file, for one machine only."""
     variable: str | None = None

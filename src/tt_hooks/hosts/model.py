@@ -179,10 +179,11 @@ NO_SESSION = "00000000-0000-4000-8000-000000000000"
 
 
 class Refusal(NamedTuple):
-    """Why a host does not even start a command: it cannot fill in one of its placeholders."""
+    """Why a host does not even start a command."""
 
     cause: str
     advice: str
+    id: Id = Id.VARIABLE_UNSET
 
 
 @dataclass(frozen=True)
@@ -205,6 +206,10 @@ class Launch:
     varying: frozenset[str] = frozenset()
     """Variables and placeholders whose value only a real session has."""
     refusal: Refusal | None = None
+    is_cwd_fixed: bool = False
+    """Whether `cwd` stays the same wherever in the project the agent is."""
+    made_executable: Path | None = None
+    """A script to which the host gives the run bit before it starts the command."""
 
     def in_session(self, id: str) -> "Launch":
         variables = {name: id if value == NO_SESSION else value for name, value in self.variables.items()}
@@ -235,6 +240,8 @@ class EventRules(NamedTuple):
     default_timeout: float = 600
     timeout_cap: float | None = None
     takes_context: bool = False
+    fails_closed: bool = False
+    """Whether any failure of any hook blocks, and not only exit status 2."""
 
 
 class Renamed(NamedTuple):

@@ -59,7 +59,7 @@ def plan_project(
             result.outdated += _keep_first_forms(translation, host, folder)
         committed = list(translation.hooks.values())
         if host.name in project.hosts:
-            result.committed[host] = committed
+            result.committed[host] = [*committed, *translation.shared.values()]
         files = {folder / host.project_format.file: committed}
         if host.project_format.local_file and local is not False:
             path = folder / host.project_format.local_file

@@ -60,7 +60,7 @@ def guest_patterns_for(guest: Guest, tool: str) -> tuple[str, ...]:
 def first_patterns_for(hook_format: HookFormat, tool: str) -> tuple[str, ...]:
     """As tt's first release spelled them."""
     if tool == "mcp":
-        return (f"{hook_format.mcp_prefix}.*",)
+        return (f"{hook_format.mcp_prefix or f'.*{hook_format.mcp_separator}'}.*",)
     if server := _MCP.fullmatch(tool):
         return (f"{hook_format.mcp_prefix}{server[1]}{hook_format.mcp_separator}{server[2] or '.*'}",)
     return hook_format.tool_kinds.get(tool, (tool,) if tool in _names(hook_format) or not is_known(tool) else ())

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.formats import Guest, Hook, HookCommand
 from tt_hooks.hosts.model import RegisteredHook
@@ -32,6 +33,8 @@ class Caveat:
 class Translation:
     hooks: dict[Declaration, Hook] = field(default_factory=dict)
     caveats: list[Caveat] = field(default_factory=list)
+    shared: dict[Declaration, Hook] = field(default_factory=dict)
+    """Those that the host runs from another host's file. An entry of their own would run them twice."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,12 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
         result.caveats += (Caveat(declared, host, text) for text in _tool_gaps(declared, host, bool(patterns)))
         if declared.tools and not patterns:
             continue
-        hook = result.hooks[declared] = _hook(declared, event, destination, patterns)
+        hook = _hook(declared, event, destination, patterns)
+        if destination.is_shared and (owner := _entry_owner(declared, host)):
+            result.shared[declared] = hook
+            result.caveats.append(Caveat(declared, host, f"It runs {owner.title}'s entry, and gets none of its own."))
+            continue
+        result.hooks[declared] = hook
         timeout = hook.timeout
         if declared.timeout not in (None, timeout):
             rule = "counts whole seconds" if timeout > declared.timeout else "allows no more here"
@@ -75,11 +83,22 @@ def translate(declarations: Iterable[Declaration], destination: Destination) -> 
     return result
 
 
+def _entry_owner(declared: Declaration, guest: Host) -> type[Host] | None:
+    """The host that gets an entry for this hook in a file that the guest loads too."""
+    for kind in HOST_TYPES:
+        format = kind.hook_format
+        if format.guest and format.guest.name == guest.name and kind.name in declared.hosts:
+            has_tools = not declared.tools or any(tools.patterns_for(format, tool) for tool in declared.tools)
+            if has_tools and declared.event_in(format):
+                return kind
+    return None
+
+
 def _hook(declared: Declaration, event: str, destination: Destination, patterns: list[str]) -> Hook:
     host, guest, base_folder = destination.host, destination.guest, destination.base_folder
     answers = host.hook_format.answers.get(event)
     command, first_command = guarded(declared, base_folder, answers), first_guarded(declared, base_folder, answers)
-    if host.hook_format.windows_command_field:
+    if host.hook_format.windows_command_field and answers is None:
         # The POSIX forms differ only for Git Bash, which such a host never uses.
         command = replace(command, posix=first_command.posix)
     if destination.is_shared and event in host.hook_format.blocks_without_bash:

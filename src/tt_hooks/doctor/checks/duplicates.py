@@ -84,7 +84,7 @@ def _overlaps(
 
 def _matcher_values(host: Host, hooks: Sequence[RegisteredHook], deadline: Deadline) -> dict[str | None, list[str]]:
     """The names that each matcher fires on. Where any name may come, a regex's own text stands for the unknown ones."""
-    rules, matchers = host.events[hooks[0].event], host.matchers
+    rules, matchers = host.events[hooks[0].event], host.matchers_on(hooks[0].event)
     written = dict.fromkeys(hook.matcher for hook in hooks)
     if rules.subjects is None:
         return {matcher: [_ANY] for matcher in written}

@@ -57,7 +57,7 @@ def _gap(context: HostContext, wanted: RecordedEvent, own: list[RegisteredHook])
 
 def _hears(context: HostContext, hook: RegisteredHook, name: str) -> bool:
     try:
-        return hook.condition is None and context.host.matchers.matches(hook.matcher, name)
+        return hook.condition is None and context.host.matchers_on(hook.event).matches(hook.matcher, name)
     except MatcherError:
         return False
 

@@ -9,6 +9,7 @@ _CONTEXT = f'{{"{_CONTEXT_KEY}": "%s"}}'
 _CLAUDES_DENIALS = '"(decision|behavior)": *"(block|deny)"'
 
 GUEST = Guest(
+    name="copilot",
     posix_field="bash",
     windows_field="powershell",
     project_variable="COPILOT_PROJECT_DIR",
