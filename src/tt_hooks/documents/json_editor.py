@@ -73,11 +73,10 @@ class JsonEditor:
         comma = code.find(",", span.end, after)
         if comma >= 0:
             self._splice(comma, comma + 1, "")
-        start = span.start
-        ends_its_line = not self._text[span.end :].partition("\n")[0].strip()
-        if ends_its_line:
-            start = len(self._text[:start].rstrip())
-        self._splice(start, span.end, "")
+        head = self._text[: span.start].rstrip()
+        rest_of_line = self._text[span.end :].partition("\n")[0].strip()
+        would_join_a_comment = rest_of_line and not blanked(f"{head} x").endswith("x")
+        self._splice(span.start if would_join_a_comment else len(head), span.end, "")
         if comma < 0 and (comma := code.find(",", before, span.start)) >= 0:
             self._splice(comma, comma + 1, "")
 
