@@ -33,5 +33,5 @@ class ToolCall(NamedTuple):
     """In one host's words."""
 
     tool: str
-    input: Mapping[str, Any]
+    input: Mapping[str, Any] | str
     response: Any

@@ -51,6 +51,14 @@ class HookIO(Protocol):
         """What it does with those of all the hooks of one event."""
         return strongest(outcomes)
 
+    def heard(self, event: str, outcomes: list[Outcome]) -> list[Outcome]:
+        """What is left of each outcome, given in running order, once it has joined them."""
+        return outcomes
+
+    def respelt(self, event: str, payload: Payload) -> dict[str, Payload]:
+        """Other names under which hooks get the same event, each with its payload."""
+        return {}
+
     def payload(
         self, event: str, subject: str, sample: SampleSession, call: ToolCall | None = None
     ) -> dict[str, Any] | None:

@@ -43,6 +43,12 @@ class MatcherRules:
     """Names that people expect and hooks never see, each with the tool that does the work."""
     condition_field: str | None = None
     """The handler's field that narrows it to one permission rule."""
+    is_anchored: bool = False
+    """Whether a regex must match the whole name."""
+    aliases_in_regex: bool = True
+    """False where only a list of names takes a tool's other names."""
+    takes_star: bool = True
+    """Whether `*` matches everything, although it is no regex."""
 
     def names(self, matcher: str) -> list[str] | None:
         """The exact names that this matcher lists, or None for a regex or a list past the limit."""
@@ -52,19 +58,22 @@ class MatcherRules:
 
     def matches(self, matcher: str | None, subject: str) -> bool:
         """Raises MatcherError."""
-        if not matcher or matcher == "*":
+        if not matcher or (matcher == "*" and self.takes_star):
             return True
         names = self.names(matcher)
         test = self.compile(matcher) if names is None else names.__contains__
-        return any(test(name) for name in (subject, *self.aliases.get(subject, ())))
+        aliases = self.aliases.get(subject, ()) if names is not None or self.aliases_in_regex else ()
+        return any(test(name) for name in (subject, *aliases))
 
     def compile(self, pattern: str) -> Search:
         """The hosts' engines are slow to import, so everyday patterns do without them."""
         if len(pattern) > LENGTH_LIMIT:
             raise CostlyMatcherError(f"it is longer than {LENGTH_LIMIT:,} characters")
-        portable = _compile_portable(pattern)
-        if portable is None:
+        if _compile_portable(pattern) is None:
             self.engine(pattern)
+        if self.is_anchored:
+            pattern = f"^(?:{pattern})$"
+        portable = _compile_portable(pattern)
 
         def search(subject: str) -> bool:
             if most_attempts(pattern, len(subject)) <= _MOST_ATTEMPTS:
@@ -84,6 +93,17 @@ class MatcherRules:
         except CostlyMatcherError:
             return None
         return None
+
+
+@lru_cache(1024)
+def javascript_regex(pattern: str) -> Search:
+    import regress
+
+    try:
+        regex = regress.Regex(pattern)
+    except (regress.RegressError, UnicodeError) as error:
+        raise InvalidMatcherError(str(error).lower()) from None
+    return lambda subject: regex.find(subject) is not None
 
 
 @lru_cache(1024)

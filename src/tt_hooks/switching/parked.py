@@ -89,9 +89,11 @@ def _up_to_date(file: EditedFile) -> EditedFile:
 
 def _applies_here(host: Host, file: EditedFile) -> bool:
     if file.scope is Scope.USER:
-        return file.path.parent == host.folder
+        return file.path.is_relative_to(host.folder)
     environment = host.environment
-    return file.path.parent.parent in (environment.cwd, *environment.folders_from_root, Path(environment.project.main))
+    folders = (environment.cwd, *environment.folders_from_root, Path(environment.project.main))
+    # The file lies somewhere in a dot folder of the project.
+    return next((up.parent for up in file.path.parents if up.name.startswith(".")), None) in folders
 
 
 def _place_among(hooks: list[RegisteredHook], parked: ParkedHook) -> int:

@@ -82,7 +82,9 @@ class Planner:
                 self._outcome.changed.append(hook)
         # Every position is looked up before the first one goes.
         for file, keys in [(file, file.keys_in_original(hook.keys)) for file, hook in to_park]:
-            file.parked.append(keys)
+            # Two hosts can load one entry.
+            if keys not in file.parked:
+                file.parked.append(keys)
         self._save_record()
         self._write_opened()
         return self._outcome
@@ -140,7 +142,7 @@ class Planner:
         current = self._plan.read(source.path)
         if any(isinstance(hook, ParkedHook) for hook in hooks):
             self._opened[source.path] = file.built_on(current)
-        in_file = sorted((hook.keys for hook in hooks if not isinstance(hook, ParkedHook)), reverse=True)
+        in_file = sorted({hook.keys for hook in hooks if not isinstance(hook, ParkedHook)}, reverse=True)
         if not in_file:
             return
         editor, position_changes = editor_for(source.path, current or b""), PositionChanges()

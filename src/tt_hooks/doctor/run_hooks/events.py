@@ -20,6 +20,11 @@ class Event(NamedTuple):
     """The tool, or whatever else matchers are tried on."""
     payload: Payload
 
+    def spellings(self, io: HookIO) -> "dict[str, Event]":
+        """The event as hooks get it, by each name under which they can be registered."""
+        others = io.respelt(self.name, self.payload)
+        return {self.name: self} | {name: Event(name, io.describes(each)[1], each) for name, each in others.items()}
+
 
 def events_for(context: HostContext, io: HookIO, action: Action, sample: SampleSession) -> list[Event]:
     """One for each way in which the action can reach this host's hooks; none where tt cannot make its event."""
@@ -43,12 +48,13 @@ def events_for(context: HostContext, io: HookIO, action: Action, sample: SampleS
 def matching_hooks(context: HostContext, io: HookIO, event: Event, sample: SampleSession) -> list[RegisteredHook]:
     """Loaded or not. Raises MatcherError for a matcher that is too costly to try."""
     found: dict[RegisteredHook, RegisteredHook] = {}
-    ignores_matchers = context.host.events[event.name].subjects is None
+    ignores_matchers, spellings = context.host.events[event.name].subjects is None, event.spellings(io)
     for hook in context.foreign_hooks:
         with suppress(InvalidMatcherError):
-            if hook.event != event.name or not io.meets_condition(hook, event.payload, sample):
+            spelt = spellings.get(hook.event)
+            if not (spelt and io.meets_condition(hook, spelt.payload, sample)):
                 continue
-            if ignores_matchers or context.host.matchers.matches(hook.matcher, event.subject):
+            if ignores_matchers or context.host.matchers_on(hook.event).matches(hook.matcher, spelt.subject):
                 found.setdefault((hook.active and hook.merged_into) or hook, hook)
     return list(found.values())
 

@@ -92,18 +92,30 @@ def try_case(
         for event in events_for(context, io, case.action, sample):
             hooks = _hooks(context, io, event, sample, chosen)
             started = [hook for hook in hooks if hook in shown]
-            runs = {run.hook: run for run in run_hooks(context, io, started, event.payload, sample, LONGEST_SECONDS)}
+            runs = _runs(context, io, event, started, sample)
             parts = [_part(context, io, runs[hook]) if hook in runs else _not_run(context, hook) for hook in hooks]
             decision = _decision(context, io, event, parts)
             notes = list(_notes(context, event, parts)) if decision is Decision.ALLOW else []
             if results:
-                notes.insert(
-                    0, f"{results[0].event.subject} is stopped, but the agent can use {event.subject} instead."
-                )
+                first = results[0].event.subject
+                other = "another form of it" if event.subject == first else event.subject
+                notes.insert(0, f"{first} is stopped, but the agent can use {other} instead.")
             results.append(Result(case, context, event, decision, parts, notes))
             if decision is Decision.ALLOW:
                 break
     return min(results, key=lambda result: _STRENGTH[result.decision])
+
+
+def _runs(
+    context: HostContext, io: HookIO, event: Event, hooks: list[RegisteredHook], sample: SampleSession
+) -> dict[RegisteredHook, Run]:
+    runs: list[Run] = []
+    for name, spelt in event.spellings(io).items():
+        its_own = [hook for hook in hooks if hook.event == name]
+        runs += run_hooks(context, io, its_own, spelt.payload, sample, LONGEST_SECONDS)
+    runs.sort(key=lambda run: hooks.index(run.hook))
+    heard = io.heard(event.name, [run.outcome for run in runs])
+    return {run.hook: run._replace(outcome=outcome) for run, outcome in zip(runs, heard, strict=True)}
 
 
 def _hooks(

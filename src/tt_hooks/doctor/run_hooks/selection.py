@@ -116,14 +116,17 @@ def _matcher_values(context: HostContext, io: HookIO, hook: RegisteredHook) -> t
         return ("",)
     if context.analyser.deadline.has_passed:
         return ()
+    matchers, prefix = host.matchers_on(hook.event), host.hook_format.mcp_prefix
     named = re.findall(r"[\w:-]+", hook.matcher or "")[:_MOST_NAMES]
     if rules.on_tools:
-        mcp = [_mcp_tool(host.hook_format, name) for name in named if host.hook_format.mcp_prefix in name]
-        values = [tool for tool in (*io.tools, *mcp) if hook.condition in (None, tool)]
+        separator = host.hook_format.mcp_separator
+        mcp = [_mcp_tool(host.hook_format, name) for name in named if (prefix or separator) in name]
+        own = [tool for tool in io.tools if tool in matchers.tools]
+        values = [tool for tool in (*own, *mcp) if hook.condition in (None, tool)]
     else:
         values = list(rules.subjects or (*named, io.agent_type))
     with suppress(MatcherError):
-        matching = [name for name in values if host.matchers.matches(hook.matcher, name)]
+        matching = [name for name in values if matchers.matches(hook.matcher, name)]
         return tuple(matching[: _MOST_TOOLS if rules.on_tools else 1])
     return ()
 

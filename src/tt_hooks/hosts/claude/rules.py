@@ -1,12 +1,11 @@
 """Claude Code's rules for hooks, as data. The real-host tests hold them against the binaries."""
 
 import re
-from functools import lru_cache
 
 from packaging.version import Version
 
 from tt_hooks.hosts.discovery import Distribution
-from tt_hooks.hosts.matching import InvalidMatcherError, MatcherRules, Search
+from tt_hooks.hosts.matching import MatcherRules, javascript_regex
 from tt_hooks.hosts.model import EventRules, RecordedEvent, Role
 
 NAME = "claude-code"
@@ -131,23 +130,12 @@ _TOOLS = (
 )
 
 
-@lru_cache(1024)
-def _compile_javascript_regex(pattern: str) -> Search:
-    import regress
-
-    try:
-        regex = regress.Regex(pattern)
-    except (regress.RegressError, UnicodeError) as error:
-        raise InvalidMatcherError(str(error).lower()) from None
-    return lambda subject: regex.find(subject) is not None
-
-
 def matchers(version: Version) -> MatcherRules:
     in_lists = ", " if version >= COMMA_LISTS_SINCE else ""
     if version >= HYPHENATED_NAMES_SINCE:
         in_lists += "-"
     return MatcherRules(
-        engine=_compile_javascript_regex,
+        engine=javascript_regex,
         name_list=re.compile(f"[A-Za-z0-9_|{in_lists}]+"),
         separator=re.compile(r"[|,]"),
         tools=_TOOLS,
