@@ -28,6 +28,7 @@ from tt_hooks.hosts.model import (
 )
 
 if TYPE_CHECKING:
+    from tt_hooks.hosts.instructions.reader import InstructionReader
     from tt_hooks.hosts.io import HookIO
     from tt_hooks.hosts.listing import HookLister
     from tt_hooks.hosts.other_commands import OtherCommand
@@ -210,6 +211,10 @@ class Host(ABC):
 
     def records(self) -> "SessionRecords | None":
         """What it wrote down of this project's sessions."""
+        return None
+
+    def instruction_reader(self) -> "type[InstructionReader] | None":
+        """Its rules for files of instructions."""
         return None
 
     def current_session(self) -> str | None:

@@ -31,6 +31,7 @@ from tt_hooks.hosts.model import (
 from tt_hooks.runtime.hosts import adapter_of
 
 if TYPE_CHECKING:
+    from tt_hooks.hosts.instructions.reader import InstructionReader
     from tt_hooks.hosts.listing import HookLister
     from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
@@ -167,6 +168,11 @@ class ClaudeCode(Host):
         from tt_hooks.hosts.claude.records import ClaudeRecords
 
         return ClaudeRecords(self.environment, self.folder)
+
+    def instruction_reader(self) -> "type[InstructionReader]":
+        from tt_hooks.hosts.claude.instructions import ClaudeInstructions
+
+        return ClaudeInstructions
 
     def current_session(self) -> str | None:
         return next(filter(None, map(self.environment.variables.get, _SESSION_VARIABLES)), None)

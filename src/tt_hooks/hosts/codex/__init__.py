@@ -29,6 +29,7 @@ from tt_hooks.runtime.hosts import adapter_of
 from tt_hooks.runtime.hosts.codex_skills import PROJECT_FOLDERS
 
 if TYPE_CHECKING:
+    from tt_hooks.hosts.instructions.reader import InstructionReader
     from tt_hooks.hosts.listing import HookLister
     from tt_hooks.hosts.other_commands import OtherCommand
     from tt_hooks.hosts.payloads import ScriptRules
@@ -139,6 +140,11 @@ class Codex(Host):
         from tt_hooks.hosts.codex.records import CodexRecords
 
         return CodexRecords(self.environment, self.folder)
+
+    def instruction_reader(self) -> "type[InstructionReader]":
+        from tt_hooks.hosts.codex.instructions import CodexInstructions
+
+        return CodexInstructions
 
     def current_session(self) -> str | None:
         return self.environment.variables.get("CODEX_SESSION_ID") or None
