@@ -28,9 +28,17 @@ _DATA_FOLDER = {"win32": ".tt-hooks", "darwin": "Library/Application Support/tt-
     sys.platform, ".local/share/tt-hooks"
 )
 _CONFIG_FOLDER = _DATA_FOLDER if sys.platform in ("win32", "darwin") else ".config/tt-hooks"
-_HOME_VARIABLES = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME", "TT_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+_HOME_VARIABLES = (
+    "CODEX_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "COPILOT_HOME",
+    "COPILOT_CACHE_HOME",
+    "TT_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+)
 _SCRATCH_FOLDERS = (releases.SCRATCH, Path(tempfile.gettempdir()).resolve())
-_VERSION_LINES = {"codex": "codex-cli {}", "claude": "{} (Claude Code)"}
+_VERSION_LINES = {"codex": "codex-cli {}", "claude": "{} (Claude Code)", "copilot": "GitHub Copilot CLI {}."}
 
 
 @dataclass
@@ -194,14 +202,12 @@ class Machine:
         return Turn(process, model.requests, model.outputs)
 
     def copilot(self, steps=(), *, subagent=(), prompt="hello", flags=(), cwd=None, env=None, **options):
-        from tests.lab.copilot import CopilotModel, provider_variables
+        from tt_hooks.hosts.copilot.fake_model import CopilotModel, provider_variables
 
         model = CopilotModel(steps, cwd or self.project, subagent)
-        # Its first start unpacks 235 MB, so each user's machines share that.
-        cache = {"COPILOT_CACHE_HOME": releases.SCRATCH / f"tt-copilot-{os.getuid()}"}
         command = ["copilot", "--allow-all-tools", *flags, "-p", prompt]
         with model.serving() as url:
-            process = self.run(*command, cwd=cwd, env={**provider_variables(url), **cache, **(env or {})}, **options)
+            process = self.run(*command, cwd=cwd, env={**provider_variables(url), **(env or {})}, **options)
         return Turn(process, model.requests, model.outputs)
 
     def codex_call(self, method, params, **options):

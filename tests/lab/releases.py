@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tt_hooks.hosts.claude import rules as claude
 from tt_hooks.hosts.codex import rules as codex
+from tt_hooks.hosts.copilot import rules as copilot
 
 NEWEST = {
     "codex": os.environ.get("TT_TEST_CODEX", str(codex.NEWEST_TESTED)),
@@ -16,8 +17,7 @@ NEWEST = {
 MIDDLE = {"codex": "0.166.0", "claude": "2.1.240"}
 OLDEST = {"codex": str(codex.OLDEST_TESTED), "claude": str(claude.EXEC_FORM_SINCE)}
 HOSTS = tuple(NEWEST)
-COPILOT = {"copilot": os.environ.get("TT_TEST_COPILOT", "1.0.102")}
-"""tt writes no file for it, but it loads Claude Code's."""
+COPILOT = {"copilot": os.environ.get("TT_TEST_COPILOT", str(copilot.NEWEST_TESTED))}
 
 # Codex's sandbox may write to /tmp, which would hide what it cannot do to a home.
 SCRATCH = Path("/var/tmp" if os.name == "posix" and os.access("/var/tmp", os.W_OK) else tempfile.gettempdir()).resolve()

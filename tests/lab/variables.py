@@ -4,13 +4,14 @@ import os
 import shutil
 from pathlib import Path
 
-from tests.lab.releases import HOSTS
+from tests.lab.releases import COPILOT, HOSTS, SCRATCH
 
 WINDOWS = os.name == "nt"
 WINE = WINDOWS and "WINECONFIGDIR" in os.environ
 
 _SYSTEM_NAMES = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROGRAMFILES", "PROGRAMDATA", "OS")
 _SYSTEM = {name: os.environ[name] for name in _SYSTEM_NAMES if name in os.environ}
+_PROGRAMS = (*HOSTS, *COPILOT)
 _TOOLS = ("git", "pwsh", "powershell", "cmd", "zsh", "jq", "tmux", "node")
 _TOOL_FOLDERS = [Path(found).parent for tool in _TOOLS if (found := shutil.which(tool))]
 
@@ -19,13 +20,13 @@ def system_path(mirrors):
     """Folders with the system's programs and no host. One that holds a host is mirrored without it."""
     folders = []
     for folder in dict.fromkeys([*([] if WINDOWS else [Path("/usr/bin"), Path("/bin")]), *_TOOL_FOLDERS]):
-        if not any(shutil.which(host, path=folder) for host in HOSTS):
+        if not any(shutil.which(host, path=folder) for host in _PROGRAMS):
             folders.append(folder)
         elif not WINDOWS:
             folders.append(mirrors / str(len(folders)))
             folders[-1].mkdir()
             for program in folder.iterdir():
-                if program.name not in HOSTS:
+                if program.name not in _PROGRAMS:
                     (folders[-1] / program.name).symlink_to(program)
     return folders
 
@@ -38,6 +39,8 @@ def scratch_variables(home, temporary, path):
         "GIT_CONFIG_NOSYSTEM": "1",
         "TT_HOSTS_ON_PATH_ONLY": "1",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        # Its first start unpacks 235 MB, so each user's machines share that.
+        "COPILOT_CACHE_HOME": SCRATCH / f"tt-copilot-{0 if WINDOWS else os.getuid()}",
         **dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), temporary),
     }
     if WINDOWS:

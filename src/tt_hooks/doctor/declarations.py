@@ -41,13 +41,18 @@ def project_findings(context: HostContext) -> Iterator[Finding]:
         message, fix = f"tt.toml has a mistake: {error.reason}.", Fix(error.hint or "Correct it.")
         yield Finding(Id.DECLARATION_INVALID, Status.FAIL, message, fix, host.name, error.file, error.line)
         return
-    wanted = declared.project_hooks(environment, project, host).hooks
+    translation = declared.project_hooks(environment, project, host)
+    wanted = translation.hooks
     written = _labelled(declared.project_entries(host, project.path.parent), Origin.PROJECT)
     # A plugin's author may well not want its hooks in the project that holds them.
     if written or not project.is_plugin:
         fix = Fix("Write the hosts' files again.", "tt install --project")
         yield from _differences(context, wanted, written, Origin.PROJECT, fix)
-    yield from _absences(context, wanted)
+        loaded = {hook.label for hook in context.loaded.hooks}
+        for declaration in (each for each, hook in translation.shared.items() if hook.name not in loaded):
+            message = f"{host.title} does not have the declared hook {declaration.name}."
+            yield _about(context, declaration, Id.DECLARATION_OUT_OF_STEP, Status.WARN, message, fix)
+    yield from _absences(context, wanted | translation.shared)
 
 
 def user_findings(context: HostContext, declarations: Sequence[Declaration]) -> Iterator[Finding]:

@@ -63,7 +63,7 @@ def unanalysed_files(context: HostContext) -> list[Path]:
 def _applies(context: HostContext, hook: RegisteredHook, tool: str | None) -> bool:
     if tool is None:
         return True
-    rules, matchers = context.host.events.get(hook.event), context.host.matchers
+    rules, matchers = context.host.events.get(hook.event), context.host.matchers_on(hook.event)
     # Someone who asks about Edit means whichever tool answers to that name on this host.
     name = next((name for name, aliases in matchers.aliases.items() if tool in aliases), tool)
     if not (rules and rules.on_tools):
@@ -82,7 +82,7 @@ def _compiles(context: HostContext, hook: RegisteredHook) -> bool | None:
         return True
     if context.analyser.deadline.has_passed:
         return None
-    matchers = context.host.matchers
+    matchers = context.host.matchers_on(hook.event)
     try:
         matchers.matches(hook.matcher, max(matchers.tools, key=len))
     except CostlyMatcherError:

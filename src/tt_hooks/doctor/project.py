@@ -11,8 +11,10 @@ from tt_hooks.doctor import checks
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.doctor.runner import Report, read_hooks, run_each
 from tt_hooks.environment import Environment
+from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Id, Status
 from tt_hooks.hosts import HOST_TYPES, all_hosts
+from tt_hooks.hosts.base import Host
 from tt_hooks.installer.project_files import find_project_file
 
 _ABOUT_THE_MACHINE = ("desktop",)
@@ -41,8 +43,20 @@ def _contexts(environment: Environment, host_names: Collection[str]) -> list[Hos
     for host in known:
         # Without a program, the rules are those of the newest tested version.
         host.binary = None
-    asked = (host for host in known if not host_names or host.name in host_names)
+    asked = (host for host in known if (host.name in host_names if host_names else _is_wanted(there, host)))
     return [HostContext(there, host, read_hooks(host, host.load_project), known) for host in asked]
+
+
+def _is_wanted(environment: Environment, host: Host) -> bool:
+    """A host that is only a guest in another's files is checked where the project, or the user, names it."""
+    if host.is_used_by_project():
+        return True
+    from tt_hooks.installer.declared import load_project
+
+    try:
+        return host.name in load_project(environment).hosts
+    except TtError:
+        return False
 
 
 def _project_folder(environment: Environment) -> Path:

@@ -51,6 +51,14 @@ class SessionRecords(ABC):
         """What `Run.command` may hold for this hook."""
         return set()
 
+    def event_of(self, event: str) -> str:
+        """What `Run.event` holds for a hook of this event."""
+        return event
+
+    def is_from(self, file: str, path: str) -> bool:
+        """Whether `Run.file` names this path."""
+        return file == path
+
     def read(self, reader: RunReader) -> Iterator[Run]:
         try:
             yield from reader.read()

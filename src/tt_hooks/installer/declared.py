@@ -44,6 +44,9 @@ def project_hooks(environment: Environment, project: ProjectFile, host: Host) ->
     base_folder = BaseFolder.in_variable(variable) if variable else BaseFolder.in_checkout(in_checkout)
     result = translate(project.hooks, Destination(host, Origin.PROJECT, base_folder))
     _keep_trust(result, host, project_entries(host, folder))
+    if host.project_format.is_only_at_root and in_checkout.parts:
+        text = "It will not run: this host reads a project's hooks only at the repository's root."
+        result.caveats += (Caveat(declared, host, text) for declared in (*result.hooks, *result.shared))
     return result
 
 

@@ -53,6 +53,8 @@ def blocked_by_failure(context: HostContext, hook: RegisteredHook) -> str | None
     rules = context.host.events.get(hook.event)
     if hook.is_async or not (rules and rules.exit_2):
         return None
+    if rules.fails_closed:
+        return f"on {context.host.title}, where any failure counts as a refusal, so {rules.exit_2}"
     if hook.fails_closed:
         return f"with `{context.host.hook_format.fields.on_failure}` set to `block`, so {rules.exit_2}"
     if context.analyser.analyse(hook).launch.fails_closed:

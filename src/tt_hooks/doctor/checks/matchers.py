@@ -36,8 +36,8 @@ class _Miss:
 
 def check(context: HostContext) -> Iterator[Finding]:
     host = context.host
-    matcher_check = _MatcherCheck(context)
-    verdict = cache(matcher_check.verdict)
+    check_on = cache(lambda event: _MatcherCheck(context, event))
+    verdict = cache(lambda event, matcher: check_on(event).verdict(event, matcher))
     reported = set()
     for hook in context.foreign_hooks:
         if hook.dropped_by not in (None, Id.MATCHER_INVALID):
@@ -47,19 +47,19 @@ def check(context: HostContext) -> Iterator[Finding]:
             if (hook.source.path, keys) not in reported and not matcher_check.is_spare(hook):
                 reported.add((hook.source.path, keys))
                 yield replace(hook.finding(*found), line=hook.source.document.line(*keys))
-        elif miss := matcher_check.condition_miss(hook):
+        elif miss := check_on(hook.event).condition_miss(hook):
             message = f"{host.title} silently never runs this {hook.event} hook: {miss.reason}."
             yield hook.finding(Id.MATCHER_NEVER_MATCHES, Status.FAIL, message, Fix(miss.advice))
 
 
 class _MatcherCheck:
-    def __init__(self, context: HostContext) -> None:
+    def __init__(self, context: HostContext, event: str) -> None:
         host, self._context = context.host, context
         self._host, self._deadline = host, context.analyser.deadline
         self._renamed = cache(lambda event: host.renamed_subjects(event, context.loaded))
         tools_of_any_host = {name for known in context.known_hosts for name in known.matchers.tools}
         self._format = host.hook_format
-        self._rules = rules = host.matchers
+        self._rules = rules = host.matchers_on(event)
         prefix, separator = re.escape(self._format.mcp_prefix), re.escape(self._format.mcp_separator)
         self._rule = re.compile(rf"([\w-]+|{prefix}[\w*-]+)(?:\((.*)\))?", re.DOTALL)
         self._bare_server = re.compile(rf"{prefix}(?:(?!{separator})[\w-])*(?:{separator})?")
@@ -68,7 +68,7 @@ class _MatcherCheck:
         self._absent = {*tools_of_any_host, *rules.replaced} - self._tools.keys()
 
     def verdict(self, event: str, matcher: str) -> tuple[Id, Status, str, Fix] | None:
-        if self._host.events[event].subjects is None or matcher == "*":
+        if self._host.events[event].subjects is None or (matcher == "*" and self._rules.takes_star):
             return None
         try:
             return self._verdict(event, matcher)
@@ -182,7 +182,8 @@ class _MatcherCheck:
             return _Miss(reason, f"Use {' or '.join(values)}, joined with a bare |.", meant, bool(meant))
         if not literal:
             return self._syntax_miss(pattern)
-        if literal[1] and literal[3] == "$" and self._bare_server.fullmatch(name := literal[2]):
+        name = literal[2]
+        if self._format.mcp_prefix and literal[1] and literal[3] == "$" and self._bare_server.fullmatch(name):
             separator = self._format.mcp_separator
             advice = f"Write `{name.rstrip(separator)}{separator}.*`."
             return _Miss(f"`{name}` is compared with a tool's whole name", advice)

@@ -61,7 +61,9 @@ class Attribution:
         fitting = [
             hook
             for hook in hooks
-            if event in ("", hook.event) and file in ("", str(hook.source.path)) and self._matches(hook, subject)
+            if event in ("", self._records.event_of(hook.event))
+            and (not file or self._records.is_from(file, str(hook.source.path)))
+            and self._matches(hook, subject)
         ]
         kept = (hook for hook in fitting if hook.merged_into not in fitting)
         return tuple(sorted(kept, key=lambda hook: not hook.active))
@@ -72,7 +74,7 @@ class Attribution:
         if not subject or rules is None or rules.subjects is None:
             return True
         try:
-            return host.matchers.matches(hook.matcher, subject)
+            return host.matchers_on(hook.event).matches(hook.matcher, subject)
         except MatcherError:
             return True
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 ADAPTERS = {
     "claude-code": "claude",
     "codex": "codex",
+    "copilot": "copilot",
 }
 """The module of each host, by the name that its hook command passes."""
 

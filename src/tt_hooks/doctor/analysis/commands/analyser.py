@@ -63,10 +63,10 @@ class CommandAnalyser:
         if len(" ".join([launch.command, *(launch.args or ())])) > LENGTH_LIMIT:
             return Trace(unknowns=[f"it is longer than {LENGTH_LIMIT:,} characters"])
         if refusal := launch.refusal:
-            return Trace([Problem(Id.VARIABLE_UNSET, refusal.cause, Fix(refusal.advice))], status=1)
+            return Trace([Problem(refusal.id, refusal.cause, Fix(refusal.advice))], status=1)
         if launch.prefix and (broken := self._broken_prefix(hook, launch)):
             return broken
-        files = Files(self.system, Trace(), self._hook_paths(hook.source, launch), self._budget)
+        files = Files(self.system, Trace(), self._hook_paths(hook.source, launch), self._budget, launch.made_executable)
         state = State(None, launch.variables, Word(str(launch.cwd), cwd_dependent=True))
         state.assigned |= dict.fromkeys(launch.varying, UNKNOWN)
         try:

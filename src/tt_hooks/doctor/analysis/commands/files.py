@@ -35,6 +35,7 @@ class Files:
     trace: Trace
     paths: HookPaths
     budget: Budget
+    made_executable: Path | None = None
 
     def locate(self, word: Word, state: State) -> Word:
         """The absolute path that a word names."""
@@ -120,6 +121,8 @@ class Files:
     def is_runnable(self, path: str, state: State) -> bool:
         if self.system.is_folder(path):
             problem = Problem(Id.PROGRAM_MISSING, f"{path} is a folder, not a program", Fix("Name the program in it."))
+        elif Path(os.path.normpath(path)) == self.made_executable:
+            return True
         elif self.system.is_posix and not self.system.is_executable(path) and not state.may_have_changed(path):
             fix = Fix("Give it the run bit.", f"chmod +x {shlex.quote(path)}", MakeExecutable(Path(path)))
             problem = Problem(Id.SCRIPT_NOT_EXECUTABLE, f"{path} is not executable", fix, path=path)

@@ -67,7 +67,7 @@ class Contracts:
     def of(self, hook: RegisteredHook, siblings: Sequence[RegisteredHook]) -> Contract:
         """`siblings` run the same script."""
         host, rules, io = self._host, self._rules, self._io
-        event, matchers = host.events[hook.event], host.matchers
+        event, matchers = host.events[hook.event], host.matchers_on(hook.event)
 
         awaited = replace(hook, is_async=False, wakes_agent=False)
         fails_closed = self._context.analyser.analyse(hook).launch.fails_closed
@@ -111,7 +111,7 @@ class Contracts:
         host = self._host
         if not host.events[event].on_tools:
             return [self._rules.payload(event, "")]
-        matchers, formats = host.matchers, host.hook_format
+        matchers, formats = host.matchers_on(event), host.hook_format
         known = {*matchers.replaced, *(alias for aliases in matchers.aliases.values() for alias in aliases)}
         # A matcher may name a tool that tt does not know, such as an MCP server's.
         named = [name for name in re.findall(r"[\w-]+", matcher or "")[:_MOST_NAMES] if name not in known]
