@@ -206,6 +206,8 @@ class Launch:
     varying: frozenset[str] = frozenset()
     """Variables and placeholders whose value only a real session has."""
     refusal: Refusal | None = None
+    is_cwd_fixed: bool = False
+    """Whether `cwd` stays the same wherever in the project the agent is."""
     made_executable: Path | None = None
     """A script to which the host gives the run bit before it starts the command."""
 

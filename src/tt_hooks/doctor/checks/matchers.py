@@ -44,7 +44,7 @@ def check(context: HostContext) -> Iterator[Finding]:
             continue
         keys = host.hook_format.matcher_keys(hook)
         if hook.matcher and (found := verdict(hook.event, hook.matcher)):
-            if (hook.source.path, keys) not in reported and not matcher_check.is_spare(hook):
+            if (hook.source.path, keys) not in reported and not check_on(hook.event).is_spare(hook):
                 reported.add((hook.source.path, keys))
                 yield replace(hook.finding(*found), line=hook.source.document.line(*keys))
         elif miss := check_on(hook.event).condition_miss(hook):

@@ -39,7 +39,7 @@ def launch(environment: Environment, hook: RegisteredHook, version: Version) -> 
     shell, refusal = _shell(environment, hook)
     first = _PLAIN_PATH.match(command) if hook.args is None else None
     script = Path(os.path.normpath(cwd / first[0])) if first else None
-    return Launch(command, hook.args, shell, variables, cwd, refusal=refusal, made_executable=script)
+    return Launch(command, hook.args, shell, variables, cwd, refusal=refusal, is_cwd_fixed=True, made_executable=script)
 
 
 def _shell(environment: Environment, hook: RegisteredHook) -> tuple[Shell, Refusal | None]:

@@ -47,7 +47,6 @@ SCRIPT_RULES = ScriptRules(
     event_key="hookEventName",
     tool_key="tool_name",
     repeat_key="stop_hook_active",
-    text_is_context=(),
     answer_examples={"decision": "block", "permissionDecision": "deny", "behavior": "deny"},
     context_key="additionalContext",
     instead={

@@ -67,7 +67,7 @@ class CommandAnalyser:
         if launch.prefix and (broken := self._broken_prefix(hook, launch)):
             return broken
         files = Files(self.system, Trace(), self._hook_paths(hook.source, launch), self._budget, launch.made_executable)
-        state = State(None, launch.variables, Word(str(launch.cwd), cwd_dependent=True))
+        state = State(None, launch.variables, Word(str(launch.cwd), cwd_dependent=not launch.is_cwd_fixed))
         state.assigned |= dict.fromkeys(launch.varying, UNKNOWN)
         try:
             self._budget.start_command()
