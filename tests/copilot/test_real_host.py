@@ -51,7 +51,7 @@ def test_each_event_is_recorded_once_and_notes_displace_no_context(with_copilot)
 
 def test_smoke_passes_and_keeps_no_session(with_copilot):
     succeed(with_copilot, "install", "--yes")
-    assert succeed(with_copilot, "smoke").count("and tt recorded") == 5
+    assert succeed(with_copilot, "smoke", "--yes").count("and tt recorded") == 5
     assert list(with_copilot.home.glob(".copilot/session-state/*/events.jsonl")) == []
 
 
@@ -76,4 +76,4 @@ def test_declared_hooks_run_once_deny_with_their_reason_and_failures_are_logged(
     assert "kaput" in log
     assert "Because of own" in log
     failed = [found for found in machine.doctor() if found["id"] == "failed-recently"]
-    assert [os.path.basename(found["file"]) for found in failed] == ["a.json"]
+    assert [os.path.basename(found["file"] or "") for found in failed] == ["a.json"], (failed, log)
