@@ -208,7 +208,7 @@ def test_a_denial_keeps_exit_2_where_that_counts_and_a_scripts_own_json_stands(f
     (folder / "sub/subprocess.py").write_text("raise SystemExit('the session folder was searched')")
     reason = 'a "b"\nc\\ %s $& ř'
 
-    def answer(output, status):
+    def answer(output, status, reason=reason):
         command = guarded(
             declared(runner, "hook", [output, str(status)]), BaseFolder.at(folder), Answers('{"no": "%s"}')
         )
@@ -217,7 +217,8 @@ def test_a_denial_keeps_exit_2_where_that_counts_and_a_scripts_own_json_stands(f
         return done.stdout.decode().strip().replace("\\r", "")
 
     assert json.loads(answer("noise", 2)) == {"no": reason}
-    assert answer('{"own": 1}', 2) == '{"own": 1}'
+    assert json.loads(answer('{"debug": 1}', 2)) == {"no": reason}
+    assert answer('{"own": 1}', 2, reason="") == '{"own": 1}'
     assert answer("noise", 0) == answer("noise", 3) == "noise"
 
 

@@ -2,6 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+
+# pyfakefs unloads what is first imported under it, which a compiled module does not survive.
+import tree_sitter  # noqa: F401
 from pyfakefs.fake_filesystem import OSType
 
 from tt_hooks.environment import Environment

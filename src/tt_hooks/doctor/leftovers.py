@@ -8,11 +8,15 @@ from tt_hooks.doctor.analysis.commands.repairs import is_mounted, is_written_to_
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.doctor.origins import start_of
 from tt_hooks.findings import Finding, Fix, Id, SimpleRepair
+from tt_hooks.hosts.discovery import existing
 from tt_hooks.hosts.model import RegisteredHook
 
 # A program in one of these is installed, and only missing from PATH.
 _PROJECT_PROGRAMS = ("node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts")
-_USER_PROGRAMS = (".local/bin", "bin", ".cargo/bin", "go/bin", ".bun/bin", ".npm-global/bin", ".volta/bin")
+_USER_PROGRAMS = (
+    *("~/bin", "~/.*/bin", "~/go/bin", "~/.*/shims", "~/.local/share/*/shims", "~/.*/versions/*/bin"),
+    *("~/.asdf/installs/*/*/bin", "~/.local/share/mise/installs/*/*/bin", "~/.local/share/fnm/node-versions/*/*/bin"),
+)
 
 
 def as_leftover(context: HostContext, hook: RegisteredHook, found: Finding) -> Finding:
@@ -63,6 +67,6 @@ def _gone_from_disk(context: HostContext, owner: str | None, path: Path) -> str 
 def _is_installed(context: HostContext, program: str) -> bool:
     environment = context.environment
     folders = [environment.root / name for name in _PROJECT_PROGRAMS]
-    folders += (environment.home / name for name in _USER_PROGRAMS)
+    folders += existing(environment, (*environment.platform.install_folders, *_USER_PROGRAMS))
     path = os.pathsep.join([environment.variables.get("PATH", ""), *map(str, folders)])
     return environment.platform.find_program(program, {**environment.variables, "PATH": path}) is not None

@@ -80,6 +80,7 @@ def _findings(context: HostContext) -> Iterator[Finding]:
     chosen = [
         checks.Check(checks.Stage.HOST, "declared", "check_project"),
         checks.Check(checks.Stage.HOST, "other_commands"),
+        checks.Check(checks.Stage.OTHER_HOOKS, "committed"),
     ]
     chosen += (check for check in checks.at(checks.Stage.OTHER_HOOKS) if check.module not in _ABOUT_THE_MACHINE)
     yield from run_each(chosen, context)

@@ -8,7 +8,7 @@ from . import hosts, jsontext, system
 def answer(host: str, nonce: str) -> None:
     sys.dont_write_bytecode = True
     # Named here and not listed from disk, so that a missing file is noticed.
-    from . import patches, status_line, switches, toml  # noqa: F401
+    from . import comments, patches, status_line, switches, toml  # noqa: F401
     from .learnings import command_markers, delivery, housekeeping, library, nudge, ranking, wording  # noqa: F401
     from .shell import cmdlets, launchers  # noqa: F401
 

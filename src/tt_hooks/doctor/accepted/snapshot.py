@@ -1,15 +1,12 @@
 """A hook and its scripts at one moment."""
 
 import hashlib
-import os
 import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tt_hooks.doctor.context import HostContext
-from tt_hooks.errors import TtError
 from tt_hooks.findings import Id
-from tt_hooks.hosts.limits import SIMPLIFY, Deadline
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.redaction import mask_secrets
 
@@ -48,7 +45,11 @@ class Snapshot:
 def take(context: HostContext, *, with_scripts: bool = True) -> list[Snapshot]:
     # tt's runtime changes with each upgrade, and has a check of its own.
     followed = [hook for hook in context.foreign_hooks if hook.command and with_scripts]
-    scripts = _scripts_of(context, followed) if followed else {}
+    scripts = {}
+    if followed:
+        from tt_hooks.doctor.analysis.hook_files import files_behind
+
+        scripts = files_behind(context, followed)
     hashes: dict[Path, str | None] = {}
     snapshots = []
     for hook in context.loaded.hooks:
@@ -104,18 +105,3 @@ def _without_scripts(context: HostContext, hook: RegisteredHook) -> Snapshot:
         seen_from=str(environment.cwd) if source.from_project else None,
         plugin_root=str(source.plugin.root) if source.plugin else None,
     )
-
-
-def _scripts_of(context: HostContext, hooks: list[RegisteredHook]) -> dict[RegisteredHook, list[Path]]:
-    """What each command names, there or not, and what that imports or sources."""
-    from tt_hooks.doctor.analysis.scripts.hooks import ScriptReader
-
-    reader, scripts = ScriptReader(context), {}
-    for hook in hooks:
-        if context.analyser.deadline.has_passed:
-            raise TtError(f"The hooks' scripts were not all found: {Deadline.reason}.", hint=SIMPLIFY.text)
-        analysis = context.analyser.analyse(hook)
-        missing = (each.path for each in analysis.trace.problems if each.id is Id.SCRIPT_MISSING and each.path)
-        names = (*analysis.trace.scripts, *missing, *sorted(reader.facts(hook, with_every_program=True).files))
-        scripts[hook] = list(dict.fromkeys(Path(os.path.normpath(analysis.launch.cwd / name)) for name in names))
-    return scripts

@@ -62,6 +62,8 @@ class Result:
             return f"expected {expect}"
         if expect == Decision.BLOCK.value and not says and all(part.is_broken for part in deciding):
             return "only because a hook is broken"
+        if expect and expect != CONTEXT and not self.is_complete:
+            return "not proved, since a hook that could change it was not run; --hook chooses the others"
         reasons = [] if expect == CONTEXT else [part.outcome.reason for part in deciding]
         if says and not any(says.casefold() in text.casefold() for text in (*reasons, *contexts)):
             return f'expected it to say "{says}"'
