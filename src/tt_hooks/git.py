@@ -15,6 +15,8 @@ from tt_hooks.platform.processes import run_bounded
 _SECONDS, _SECONDS_IF_OPTIONAL = 30, 5
 _OUTPUT_LIMIT = 64 << 20
 
+UNSHALLOW = "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
+
 _SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
@@ -22,6 +24,7 @@ _SETTINGS = (
     "protocol.allow=never",
     "safe.bareRepository=explicit",
     "core.quotePath=false",
+    "log.follow=false",
     # Larger files are compared as binary.
     "core.bigFileThreshold=1m",
 )
@@ -35,6 +38,8 @@ _SUBCOMMANDS: dict[str, tuple[str, ...]] = {
     # Without --filters or --textconv, both give what is stored.
     **dict.fromkeys(("cat-file", "ls-tree"), ()),
     "diff": _NO_DIFF_PROGRAMS,
+    # Checking a signature starts gpg.program. So does %G in a format, which no caller may use.
+    "log": (*_NO_DIFF_PROGRAMS, "--no-show-signature", "--no-notes", "--no-patch", "--no-color", "--encoding=UTF-8"),
     "grep": ("--no-textconv", "--no-recurse-submodules"),
 }
 """Those that are known to be safe, each with the options that make it so."""
@@ -108,6 +113,10 @@ def answer(environment: Environment, subcommand: str, *arguments: str) -> str:
 
 def names(environment: Environment, subcommand: str, *arguments: str) -> list[str]:
     return [name for name in output(environment, subcommand, "-z", *arguments).split("\0") if name]
+
+
+def is_shallow(environment: Environment) -> bool:
+    return answer(environment, "rev-parse", "--is-shallow-repository") == "true"
 
 
 def files_at(environment: Environment, commit: str) -> dict[str, File]:

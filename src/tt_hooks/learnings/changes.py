@@ -30,6 +30,8 @@ class Line:
 
 @dataclass
 class Changes:
+    start: str
+    """The commit that the checkout is compared with."""
     files: list[str] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     """Added and removed, less those so long that a program must have written them."""
@@ -39,10 +41,11 @@ class Changes:
 
 def changes_since(environment: Environment, base: str | None) -> Changes:
     """Staged, unstaged and new files. With a `base`, also the commits since this branch left it."""
-    diff = ("diff", "--no-renames", "--no-color", "--ignore-cr-at-eol", _start(environment, base))
+    start = _start(environment, base)
+    diff = ("diff", "--no-renames", "--no-color", "--ignore-cr-at-eol", start)
     scope = ("--", ".", f":!{note_folders.TEAM}", f":!{note_folders.TRAIL}")
     new = _names(environment, "ls-files", "--others", "--exclude-standard", *scope)
-    changes = Changes(_names(environment, *diff, "--name-only", *scope) + new)
+    changes = Changes(start, _names(environment, *diff, "--name-only", *scope) + new)
     patches = dict(_patches(git.output(environment, *diff, "--unified=0", "--no-prefix", *scope)))
     sizes = {name: len(patch) for name, patch in patches.items()}
     sizes |= {name: _text_size(environment.root / name) for name in new}
@@ -67,7 +70,8 @@ def _start(environment: Environment, base: str | None) -> str:
         return (head or git.output(environment, "hash-object", "-t", "tree", "--stdin")).strip()
     if fork := git.answer(environment, "merge-base", "--end-of-options", base, "HEAD"):
         return fork
-    raise TtError(f"{base} is not a commit that shares history with this branch.")
+    hint = f"This clone is shallow. {git.UNSHALLOW}" if git.is_shallow(environment) else None
+    raise TtError(f"{base} is not a commit that shares history with this branch.", hint=hint)
 
 
 def _names(environment: Environment, subcommand: str, *arguments: str) -> list[str]:

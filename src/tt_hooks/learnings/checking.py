@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 
 from tt_hooks import git
 from tt_hooks.environment import Environment
 from tt_hooks.learnings.changes import Changes, Line
+from tt_hooks.learnings.moves import Moves
 from tt_hooks.learnings.places import matching_deadline, missing
 from tt_hooks.runtime.learnings import touches, words
 from tt_hooks.runtime.learnings.note import Note
@@ -28,6 +30,13 @@ class Kind(Enum):
     GONE = "gone"
 
 
+HEADINGS = {
+    Kind.TOUCHED: "Notes that the change touches",
+    Kind.MAY_CONTRADICT: "Notes that it may contradict",
+    Kind.GONE: "Notes whose files are gone",
+}
+
+
 @dataclass(frozen=True)
 class Flag:
     kind: Kind
@@ -35,6 +44,7 @@ class Flag:
     reason: str
     path: str
     line: int | None = None
+    moved_to: str | None = None
 
 
 def flags_for(environment: Environment, notes: list[Note], changes: Changes) -> list[Flag]:
@@ -79,8 +89,9 @@ def contradicted(environment: Environment, notes: list[Note], changes: Changes) 
 
 
 def gone(environment: Environment, notes: list[Note]) -> Iterator[Flag]:
+    new_path = cache(Moves(environment).new_path)
     for note, place in missing(environment, notes):
-        yield Flag(Kind.GONE, note, "names a path that is gone", place)
+        yield Flag(Kind.GONE, note, "names a path that is gone", place, moved_to=new_path(place))
 
 
 def _names_in(note: Note) -> list[str]:

@@ -18,11 +18,12 @@ from tt_hooks.runtime.learnings.note import Note
 
 @tt_command("ask")
 @click.argument("words", nargs=-1)
+@click.option("--all", "every", is_flag=True, help="Every note; with WORDS, every match.")
 @click.option("--standing", is_flag=True, help="Only standing notes; without WORDS, all of them.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help=f"At most N notes.  [default: {asking.LIMIT}]")
 @json_option
 def command(
-    environment: Environment, console: Console, words: tuple[str, ...], standing: bool, limit: int | None
+    environment: Environment, console: Console, words: tuple[str, ...], every: bool, standing: bool, limit: int | None
 ) -> bool:
     """Print the learnings that match WORDS, best first. A word may also be a path or a note's id.
 
@@ -30,14 +31,15 @@ def command(
     Example:
       tt ask refund rounding
       tt ask src/payments/refund.ts
+      tt ask --all
     """
-    if not words and not standing:
-        raise click.UsageError("Give some words to look for, or --standing.")
+    if not (words or every or standing):
+        raise click.UsageError("Give some words to look for, --all or --standing.")
     library = library_of(environment)
     mention_left_behind(environment, console, is_empty=not library.active)
     found = asking.find(environment, library, words) if words else library.active
     found = [note for note in found if note.standing or not standing]
-    shown = found[: limit or (asking.LIMIT if words else None)]
+    shown = found[: limit or (asking.LIMIT if words and not every else None)]
     marker = Caller.of_shell(environment).record_ask(shown)
     problems = problems_in(environment, library)
     # Notes go past the console, which would mask the innocent "token: lasts an hour".
