@@ -14,6 +14,9 @@ inputs:
   tests:
     description: Run the [[test]] tables of tt.toml. This starts the repository's hooks.
     default: "true"
+  base:
+    description: Review the branch against this commit, in the summary. Empty for no review.
+    default: ${{ github.event.pull_request.base.sha }}
   upload-sarif:
     description: "Send the findings to code scanning. The job needs `security-events: write`."
     default: "false"
@@ -37,6 +40,7 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_TESTS: ${{ inputs.tests }}
       run: |

@@ -1,4 +1,4 @@
-"""The steps of action.yml, for a Python that has tt installed. All of them run, and any that fails fails the job."""
+"""The steps of action.yml, for a Python that has tt installed. All run, and a check that fails fails the job."""
 
 import os
 import re
@@ -34,15 +34,27 @@ def append(variable: str, text: str) -> None:
         print(text, file=file)
 
 
+def fenced(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text}\n{fence}"
+
+
 def passes(*arguments: str, markdown: bool = False) -> bool:
     """Runs a step, and adds it to the log and the summary."""
     title, done = f"tt {' '.join(arguments)}", tt(*arguments)
     said = (done.stdout + done.stderr)[:LONGEST_SECTION]
     print(f"$ {title}\n{said}", flush=True)
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", said)), default=0))
-    plain = f"### {title}: {'failed' if done.returncode else 'passed'}\n\n{fence}text\n{said}\n{fence}"
+    plain = f"### {title}: {'failed' if done.returncode else 'passed'}\n\n{fenced(said)}"
     append("GITHUB_STEP_SUMMARY", f"{(markdown and tt(*arguments, '--markdown').stdout) or plain}\n")
     return done.returncode == 0
+
+
+def review(base: str) -> None:
+    """Advice only, so it fails no job."""
+    done = tt("check", f"--base={base}", "--markdown")
+    print(f"$ tt check --base {base} --markdown\n{done.stdout}{done.stderr}", flush=True)
+    refusal = f"### tt check: the branch was not reviewed\n\n{fenced(done.stderr[:LONGEST_SECTION])}"
+    append("GITHUB_STEP_SUMMARY", f"{refusal if done.returncode else done.stdout}\n")
 
 
 def declared_tables() -> set[str]:
@@ -66,6 +78,9 @@ def main() -> bool:
         file = Path(os.environ["RUNNER_TEMP"], f"tt-{secrets.token_hex(4)}.sarif")
         file.write_text(sarif, encoding="utf-8")
         append("GITHUB_OUTPUT", f"sarif={file}")
+    # Before the tests, whose hooks may write files.
+    if base := os.environ.get("INPUT_BASE"):
+        review(base)
     if wants_tests and "test" in tables:
         results.append(passes("test", "--project", "--yes"))
     return all(results)

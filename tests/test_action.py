@@ -49,6 +49,21 @@ def test_a_guard_that_stops_guarding_fails_the_job(checkout):
     assert "tt test --project --yes: failed" in summary(checkout)
 
 
+def test_a_branch_is_reviewed_and_a_shallow_clone_is_told_why_not(machine):
+    machine.write("project/a.py", "")
+    machine.write("project/b.py", "import a")
+    machine.commit("Base")
+    base = machine.git("rev-parse", "HEAD").stdout.strip()
+    machine.write("project/a.py", "x = 1")
+    machine.commit("Change")
+    assert action(machine, path=".", base=base).returncode == 0
+    assert "` b.py `" in summary(machine)
+    machine.git("clone", "-q", "--depth=1", machine.project.as_uri(), machine.root / "shallow")
+    assert action(machine, path=str(machine.root / "shallow"), base=base).returncode == 0
+    assert "was not reviewed" in summary(machine)
+    assert "fetch-depth" in summary(machine)
+
+
 def test_an_input_stays_text(checkout):
     done = action(checkout, path="$(touch ran)")
     assert (done.returncode, "names no folder" in done.stderr) == (1, True)

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 from tt_hooks.documents import dig, table_at
 from tt_hooks.documents.imports import node_candidates, node_imports
 from tt_hooks.review.checkout import Checkout
+from tt_hooks.runtime.comments import blanked
 from tt_hooks.runtime.text import decode
 
 _CONFIG = re.compile(r"[tj]sconfig(?:\..+)?\.json")
-_STRING = r'"(?:[^"\\]+|\\.)*"?'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]+|\\.)*"?)|,(?=\s*[\]}])')
 _BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/")
 _MOST_EXTENDS = 20
 
@@ -104,7 +103,7 @@ class NodeModules:
 
     def _json(self, path: str) -> Any:
         """With the comments and trailing commas that TypeScript allows."""
-        text = _COMMENT.sub(r"\1", decode(self._checkout.read(path))[0])
+        text = blanked(decode(self._checkout.read(path))[0])
         try:
             return json.loads(_TRAILING_COMMA.sub(r"\1", text).strip() or "{}")
         except (ValueError, RecursionError):
