@@ -11,9 +11,7 @@ from timing import Call, User, medians, scratch_user
 
 _MAX_SECONDS = 5
 _PER_FOLDER = 50
-_PYTHON = (
-    'def total(items):\n    """Adds them up."""\n    return sum(item["price"] for item in items)  # net\n\n' * 60
-)
+_PYTHON = 'def total(items):\n    """Adds them up."""\n    return sum(item["price"] for item in items)  # net\n\n' * 60
 _TYPESCRIPT = '// Adds them up.\nexport function total(items: Item[]) {\n  return sum(items, "price") + 1;\n}\n\n' * 60
 
 

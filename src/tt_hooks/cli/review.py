@@ -3,7 +3,7 @@
 from datetime import datetime, timezone
 from typing import Any
 
-from tt_hooks.cli.commands.hooks_diff import _as_json as difference_as_json
+from tt_hooks.cli.commands.hooks_diff import difference_as_json
 from tt_hooks.learnings.changes import Changes
 from tt_hooks.review import Review
 from tt_hooks.review.authors import Author

@@ -58,7 +58,7 @@ def diff(environment: Environment, console: Console, host_names: set[str], base:
     console.say(f"{_tally(differences)} since {since}.")
     unread = _show_unread(console, contexts)
     ok = not (exit_code and (differences or unread))
-    console.json(ok=ok, base=commit, hooks=list(map(_as_json, differences)), not_read=unread)
+    console.json(ok=ok, base=commit, hooks=list(map(difference_as_json, differences)), not_read=unread)
     return ok
 
 
@@ -95,7 +95,7 @@ def accept(
         if agreed(console, plan, dry_run=dry_run, yes=yes):
             apply(plan, data)
             console.say("Accepted. From now on `tt hooks diff` and `tt doctor` show what changes.")
-    console.json(ok=True, dry_run=dry_run, hooks=list(map(_as_json, chosen)), not_read=unread)
+    console.json(ok=True, dry_run=dry_run, hooks=list(map(difference_as_json, chosen)), not_read=unread)
     return True
 
 
@@ -152,7 +152,7 @@ def _scripts(hook: Snapshot) -> list[Path]:
     return [hook.path_of(script) for script, digest in hook.scripts.items() if digest]
 
 
-def _as_json(difference: Difference) -> dict[str, Any]:
+def difference_as_json(difference: Difference) -> dict[str, Any]:
     hook, before = difference.hook, difference.before
     scripts = difference.scripts if before else dict.fromkeys(_scripts(hook), "new")
     return {

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from tt_hooks.documents.trees import line_of, named, parse, text_of
+
 from .. import ir
-from .trees import line_of, named, parse, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
