@@ -70,7 +70,7 @@ def _start(environment: Environment, base: str | None) -> str:
         return (head or git.output(environment, "hash-object", "-t", "tree", "--stdin")).strip()
     if fork := git.answer(environment, "merge-base", "--end-of-options", base, "HEAD"):
         return fork
-    hint = f"This clone is shallow. {git.UNSHALLOW}" if git.is_shallow(environment) else None
+    hint = f"This clone is shallow. {git.UNSHALLOW}" if git.is_shallow(environment) else ""
     raise TtError(f"{base} is not a commit that shares history with this branch.", hint=hint)
 
 

@@ -58,7 +58,8 @@ def reach_of(environment: Environment, changed: Collection[str]) -> Reach:
     # What still imports a deleted file matters most.
     checkout = Checkout(environment.root, present, changed)
     importers = _importers(checkout, changed)
-    seen, dependents, frontier = set(changed), [], sorted(changed)
+    seen, frontier = set(changed), sorted(changed)
+    dependents: list[Dependent] = []
     for steps in range(1, STEPS + 1):
         found = {path: target for target in reversed(frontier) for path in importers[target] if path not in seen}
         frontier = sorted(found)

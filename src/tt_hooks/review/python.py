@@ -40,10 +40,8 @@ class PythonModules:
 
     def imported_by(self, path: str) -> set[str]:
         """The module that each import names. The packages on the way are left out, or all would depend on all."""
-        folder, found = tuple(path.split("/")[:-1]), set()
-        for each in set(python_imports(self._checkout.read(path))):
-            found.update(next(self._meanings(folder, each), ()))
-        return found
+        folder, imports = tuple(path.split("/")[:-1]), set(python_imports(self._checkout.read(path)))
+        return {file for each in imports for file in next(self._meanings(folder, each), ())}
 
     def _meanings(self, folder: _Parts, imported: PythonImport) -> Iterator[list[str]]:
         for start in self._starts(folder, imported):
