@@ -23,6 +23,8 @@ _PYTHON = re.compile(
 _COMMENT = re.compile("#.*")
 
 _NODE = re.compile(rb"""(?:from|import|(?:import|require)\s*\((?:\s*/\*[^*]*\*/)?)\s*(["'`])([^"'`\n]+)\1""")
+# Each costs a walk of the tree. Past this a file is generated, and one import too many does no harm.
+_MOST_CONFIRMED = 500
 _NODE_KEYWORDS = (b"from", b"import", b"require")
 _NOT_CODE = ("comment", "string_fragment", "regex_pattern", "jsx_text", "property_identifier")
 _GRAMMARS = {
@@ -56,7 +58,8 @@ def node_imports(content: bytes, suffix: str) -> Iterator[str]:
     """The specifiers of `import`, `export from` and `require`."""
     text = decode(content)[0].encode(errors="replace")
     matches = list(_NODE.finditer(text))
-    if not matches:
+    if not 0 < len(matches) <= _MOST_CONFIRMED:
+        yield from (match[2].decode() for match in matches)
         return
     grammar = _GRAMMARS.get(suffix, ("tree_sitter_javascript", "language"))
     # Imports mostly stand at the top, and then the rest need not be parsed.

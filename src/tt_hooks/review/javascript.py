@@ -27,6 +27,11 @@ class _Aliases(NamedTuple):
     paths_folder: str = ""
 
 
+class _Scope(NamedTuple):
+    config_folder: str
+    package_folder: str
+
+
 class NodeModules:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
@@ -34,6 +39,7 @@ class NodeModules:
         self._aliases: dict[str, _Aliases] = {}
         self._manifests: dict[str, Any] = {}
         self._packages: dict[str, str] = {}
+        self._resolved: dict[tuple[_Scope, str], str] = {}
         for path in sorted(checkout.present, reverse=True):
             folder, name = posixpath.split(path)
             if name == "package.json":
@@ -45,26 +51,31 @@ class NodeModules:
 
     def imported_by(self, path: str) -> set[str]:
         folder, found = posixpath.dirname(path), set()
+        scope = _Scope(_nearest(folder, self._configs), _nearest(folder, self._manifests))
         for specifier in set(node_imports(self._checkout.read(path), posixpath.splitext(path)[1])):
-            places = map(posixpath.normpath, self._places(folder, specifier.partition("?")[0]))
-            files = (file.removeprefix("./") for place in places for file in node_candidates(place))
-            if file := next(filter(self._checkout.files.__contains__, files), None):
-                found.add(file)
-        return found
+            name = specifier.partition("?")[0]
+            if name.partition("/")[0] in (".", ".."):
+                found.add(self._first_file([posixpath.join(folder, name)]))
+            else:
+                if (scope, name) not in self._resolved:
+                    self._resolved[scope, name] = self._first_file(self._places(scope, name))
+                found.add(self._resolved[scope, name])
+        return found - {""}
 
-    def _places(self, folder: str, specifier: str) -> Iterator[str]:
-        if specifier.partition("/")[0] in (".", ".."):
-            yield posixpath.join(folder, specifier)
-            return
-        for config in self._configs.get(_nearest(folder, self._configs), ()):
+    def _first_file(self, places: Iterable[str]) -> str:
+        files = (file.removeprefix("./") for place in places for file in node_candidates(posixpath.normpath(place)))
+        return next(filter(self._checkout.files.__contains__, files), "")
+
+    def _places(self, scope: _Scope, specifier: str) -> Iterator[str]:
+        for config in self._configs.get(scope.config_folder, ()):
             base_url, paths, paths_folder = self._aliases_of(config)
             for target in _mapped(paths or {}, specifier):
                 yield posixpath.join(base_url or paths_folder, target)
             if base_url:
                 yield posixpath.join(base_url, specifier)
         if specifier.startswith("#"):
-            own = _nearest(folder, self._manifests)
-            yield from _with_sources(own, _mapped(table_at(self._manifests.get(own), "imports"), specifier))
+            imports = table_at(self._manifests.get(scope.package_folder), "imports")
+            yield from _with_sources(scope.package_folder, _mapped(imports, specifier))
         elif workspace := self._in_package(specifier):
             yield from _with_sources(workspace[0], self._entries(*workspace))
 

@@ -87,16 +87,16 @@ def _reach(reach: Reach) -> Iterator[str]:
 
 def _folder(files: Sequence[Dependent]) -> str:
     names = []
-    for each in files:
+    for each in files[:_MOST_NAMES]:
         name = code_span(each.path.rpartition("/")[2])
         names.append(f"**{name}**" if each.steps == 1 else name)
-    return f"- {code_span(files[0].folder + '/')}: {_names(names)}"
+    return f"- {code_span(files[0].folder + '/')}: {_names(names, len(files))}"
 
 
 def _gaps(review: Review, changes: Changes, skipped: Sequence[str]) -> Iterator[str]:
     yield from (f"- The {part}: {code_span(reason)}" for part, reason in review.not_checked.items())
     if review.reach.not_read:
-        yield f"- Too large or unreadable, so imports may be missed: {_paths(review.reach.not_read)}"
+        yield f"- Unreadable or past a limit, so imports may be missed: {_paths(review.reach.not_read)}"
     if changes.too_large:
         yield f"- Too large, and compared with the notes by path only: {_paths(changes.too_large)}"
     yield from (f"- A note: {code_span(problem)}" for problem in skipped)
@@ -110,9 +110,8 @@ def _listing(entries: Sequence[str]) -> str:
 
 
 def _paths(paths: Sequence[str]) -> str:
-    return _names(list(map(code_span, paths)))
+    return _names(list(map(code_span, paths[:_MOST_NAMES])), len(paths))
 
 
-def _names(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {rest:,} more" if rest > 0 else "")
+def _names(shown: Sequence[str], total: int) -> str:
+    return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
