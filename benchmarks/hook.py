@@ -19,8 +19,8 @@ from timing import PEER_VERSION, Call, User, medians, peer_package, scratch_user
 from tt_hooks.activity.journals import read_events
 from tt_hooks.runtime.project import find_project
 
-CLAUDE, CODEX = "Claude Code Read", "Codex shell call"
-MOST_TIMES_THE_FLOOR = {CLAUDE: 1.5, CODEX: 1.8}
+CLAUDE, CODEX, COPILOT = "Claude Code Read", "Codex shell call", "Copilot CLI shell call"
+MOST_TIMES_THE_FLOOR = {CLAUDE: 1.5, CODEX: 1.8, COPILOT: 1.8}
 LEAST_LEAD_OVER_PEER = 4.0
 
 _PAYLOADS = Path(__file__).resolve().parents[1] / "tests" / "data" / "payloads"
@@ -37,12 +37,14 @@ def main() -> int:
         users = {size: cleanup.enter_context(scratch_user()) for size in (0, options.events)}
         calls: dict[str, Call] = {}
         for size, user in users.items():
+            (user.home / ".copilot").mkdir()
             user.tt("install", "--yes").run()
             user.add_history(size)
             user.add_peer_history(size)
             ours = hook_calls(
                 user, user.home / ".claude/skills/tt/hooks/hooks.json", user.home / ".codex/hooks.json", {}
             )
+            ours[COPILOT] = _copilot_call(user)
             python = ours[CLAUDE].argv[0]
             calls |= {f"tt {case} {size}": call for case, call in ours.items()}
             calls |= {f"peer {case} {size}": call for case, call in _peer_hooks(user, python).items()}
@@ -65,6 +67,12 @@ def hook_calls(user: User, claude_file: Path, codex_file: Path, variables: dict[
         CLAUDE: Call(user, exec_form, read, variables | {"CLAUDE_PROJECT_DIR": str(user.project)}),
         CODEX: Call(user, ["/bin/bash", "-c", codex["command"]], shell, variables),
     }
+
+
+def _copilot_call(user: User) -> Call:
+    command = json.loads((user.home / ".copilot/hooks/tt.json").read_bytes())["hooks"]["PostToolUse"][0]["bash"]
+    payload = _payload(user, "copilot/PostToolUse.Bash.json", {"command": "cat docs/a.md"})
+    return Call(user, ["/bin/bash", "--norc", "--noprofile", "-c", command], payload)
 
 
 def _peer_hooks(user: User, python: str) -> dict[str, Call]:
@@ -101,7 +109,7 @@ def _require_records(user: User, rounds: int) -> None:
     """A guarded hook that does nothing exits with 0 too, and would look fast."""
     events = read_events(user.data, find_project(str(user.project)))
     hosts = [event["host"] for event in events if event.get("path") == "docs/a.md"]
-    if min(hosts.count("claude-code"), hosts.count("codex")) < rounds:
+    if min(hosts.count("claude-code"), hosts.count("codex"), hosts.count("copilot")) < rounds:
         sys.exit("tt's hooks did not record every read.")
     if not any(b"docs/a.md" in file.read_bytes() for file in user.project.glob(".trigger-tree/history*.jsonl")):
         sys.exit("trigger-tree's hooks recorded nothing.")
@@ -118,12 +126,13 @@ def _report(seconds: dict[str, float], sizes: list[int], rounds: int) -> int:
     missed = False
     for case, limit in MOST_TIMES_THE_FLOOR.items():
         for size in sizes:
-            ours, peer = seconds[f"tt {case} {size}"], seconds[f"peer {case} {size}"]
-            met = ours / floor <= limit and peer / ours >= LEAST_LEAD_OVER_PEER
+            ours, peer = seconds[f"tt {case} {size}"], seconds.get(f"peer {case} {size}")
+            met = ours / floor <= limit and (peer is None or peer / ours >= LEAST_LEAD_OVER_PEER)
+            beside_peer = f"{peer * 1000:.1f} ms | {peer / ours:.1f}x" if peer else "no hook | "
             missed |= not met
             print(
-                f"| {case} | {size:,} | {ours * 1000:.1f} ms | {ours / floor:.2f} | {peer * 1000:.1f} ms "
-                f"| {peer / ours:.1f}x | {'met' if met else 'missed'} |"
+                f"| {case} | {size:,} | {ours * 1000:.1f} ms | {ours / floor:.2f} | {beside_peer} "
+                f"| {'met' if met else 'missed'} |"
             )
     return int(missed)
 

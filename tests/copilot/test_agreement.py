@@ -65,6 +65,28 @@ def test_the_hooks_that_fire_are_those_that_tt_lists(with_copilot, seed):
     settings = ("home/.copilot/", "home/.claude/", "project/.claude/", "project/.github/copilot/")
     for number, folder in enumerate(settings):
         written[f"{folder}settings.json"] = generated_file(chance, f"s{number}", 3)
+    if seed == 2:
+        for number, name in enumerate(list(written)[-len(settings) :]):
+            sound = json.dumps({"hooks": {"Stop": [{"bash": f"echo c{number} >>~/fired"}]}})
+            written[name], written[name.replace(".json", ".local.json")] = (
+                f"// Ours\n{sound}",
+                f"\ufeff{sound}".replace("echo c", "echo b"),
+            )
+    inner = [{"matcher": tool, "bash": f"echo inner-{tool} >>~/fired"} for tool in ("bash", "view")]
+    written["home/.copilot/hooks/inner.json"] = json.dumps({"hooks": {"preToolUse": [{"hooks": inner}]}})
+    for name in ("on", "off"):
+        written[f"home/market/{name}/plugin.json"] = json.dumps({"name": name})
+        written[f"home/market/{name}/hooks.json"] = json.dumps(
+            {"hooks": {"Stop": [{"bash": f"echo {name} >>~/fired"}]}}
+        )
+    plugins = [{"name": name, "source": f"./{name}"} for name in ("on", "off")]
+    machine.write(
+        "home/market/.claude-plugin/marketplace.json", {"name": "m", "owner": {"name": "x"}, "plugins": plugins}
+    )
+    if seed == 1:
+        market = {"m": {"source": {"source": "directory", "path": str(machine.path("home/market"))}}}
+        chosen = {"extraKnownMarketplaces": market, "enabledPlugins": {"on@m": True, "off@m": False}}
+        machine.write("project/.claude/settings.local.json", chosen)
     for name, text in written.items():
         machine.write(name, text)
     expected = predicted(machine)
@@ -113,3 +135,23 @@ def test_tt_test_blocks_what_copilot_blocks(with_copilot):
     assert done.returncode == 0, done.stdout + done.stderr
     # Some models write files with apply_patch, which that matcher misses.
     assert machine.tt("test", "--yes", "--edit", "b.md", "--expect", "block").returncode == 1
+
+
+def test_tt_test_follows_copilot_on_prompts_and_stops(with_copilot):
+    machine = with_copilot
+    context = [{"bash": f"echo '{json.dumps({'additionalContext': text})}'"} for text in ("DISPLACED", "KEPT")]
+    refusing = {"bash": "echo REFUSED >&2; exit 2"}
+    events = {"userPromptSubmitted": [refusing, *context], "Stop": [refusing]}
+    machine.write("home/.copilot/hooks/a.json", {"hooks": events})
+    turn = machine.copilot()
+    assert (len(turn.requests), turn.model_saw("KEPT"), turn.model_saw("DISPLACED")) == (1, True, False)
+
+    def passes(table):
+        machine.write("project/tt.toml", f'[[test]]\nname = "a"\n{table}\n')
+        done = machine.tt("test", "--yes")
+        assert not done.stderr
+        return done.returncode == 0
+
+    assert passes('prompt = "hello"\nexpect = "context"\nsays = "KEPT"')
+    assert not passes('prompt = "hello"\nexpect = "context"\nsays = "DISPLACED"')
+    assert passes('event = "Stop"\nexpect = "allow"')

@@ -75,5 +75,5 @@ def test_declared_hooks_run_once_deny_with_their_reason_and_failures_are_logged(
     log = machine.tt("log", "--json").stdout
     assert "kaput" in log
     assert "Because of own" in log
-    failed = [found for found in machine.doctor() if found["id"] == "failed-recently"]
-    assert [os.path.basename(found["file"] or "") for found in failed] == ["a.json"], (failed, log)
+    failed = [found for found in machine.doctor() if (found["id"], found["status"]) == ("failed-recently", "warn")]
+    assert [os.path.basename(found["file"]) for found in failed] == ["a.json"]

@@ -60,7 +60,7 @@ class CopilotFormat(GroupedFormat):
             if isinstance(handlers, list):
                 for index, handler in enumerate(handlers):
                     if isinstance(handler, dict):
-                        yield Entry((*keys, "hooks", index), event, matcher, handler)
+                        yield Entry((*keys, "hooks", index), event, _text(handler, "matcher") or matcher, handler)
             elif isinstance(item, dict):
                 yield Entry(keys, event, matcher, item)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tt_hooks.documents import Document, DocumentError, dig, parse_json, read_bytes
+from tt_hooks.documents import Document, DocumentError, dig, read_json
 from tt_hooks.findings import Finding, Fix, Id, SimpleRepair, Status
 from tt_hooks.hosts.copilot import plugins
 from tt_hooks.hosts.copilot.formats import HOOKS, command_field
@@ -88,11 +88,6 @@ class CopilotLoader(Loader):
             return []
         source = Source(NAME, scope, document)
         hooks = self._load_table(source, is_settings=False)
-        if document.has_bom or document.encoding != "utf-8":
-            saved_as = "starts with a byte order mark" if document.encoding == "utf-8" else "is saved as UTF-16"
-            fix = Fix("Save it as UTF-8 without a BOM.", None, SimpleRepair.SAVE_AS_UTF8)
-            self.unparseable(DocumentError(f"it {saved_as}", file=path), fix=fix)
-            self.drop(hooks, Id.CONFIG_UNPARSEABLE)
         if dig(document.data, _SWITCH) is True:
             self.switch_off(hooks, _switched_off(source, "the hooks in this file"))
         return hooks
@@ -105,22 +100,26 @@ class CopilotLoader(Loader):
                 self.switch_off(hooks, _switched_off(source, "the hooks in this file"))
 
     def _read_settings(self, path: Path) -> Document | None:
-        """Unlike a file of hooks, settings may have comments."""
+        """Only the user's settings may have comments."""
         self._opened.add(path)
         try:
-            return self.read_within_limits(path)
+            document = read_json(path, comments=path.parent == self._folder) if self.has_time_for(path) else None
         except DocumentError as error:
-            try:
-                lines = (read_bytes(path) or b"").split(b"\n")
-                document = parse_json(path, b"\n".join(b"" if _is_comment(line) else line for line in lines))
-            except DocumentError:
-                self.unparseable(error)
-                return None
-        return document if self.admits(path, document.data, document.text) else None
+            self.unparseable(error)
+            return None
+        return document if document and self.admits(path, document.data, document.text) else None
+
+    def _check_encoding(self, document: Document, hooks: list[RegisteredHook]) -> None:
+        if hooks and (document.has_bom or document.encoding != "utf-8"):
+            saved_as = "starts with a byte order mark" if document.encoding == "utf-8" else "is saved as UTF-16"
+            fix = Fix("Save it as UTF-8 without a BOM.", None, SimpleRepair.SAVE_AS_UTF8)
+            self.unparseable(DocumentError(f"it {saved_as}", file=document.path), fix=fix)
+            self.drop(hooks, Id.CONFIG_UNPARSEABLE)
 
     def _load_table(self, source: Source, *, is_settings: bool) -> list[RegisteredHook]:
         hooks, is_guest = HOOKS.hooks_in(source), is_settings and source.path.parent.name == ".claude"
         self.add(hooks, CopilotSchemaCheck(source, self.events, is_settings=is_settings, is_guest=is_guest).findings())
+        self._check_encoding(source.document, hooks)
         for hook in hooks:
             if command_field(hook.handler) == "exec":
                 hook.args = hook.asked_args
@@ -178,10 +177,6 @@ _TRUST_IT = Fix("Start `copilot` here, and trust the folder for later sessions t
 def _switched_off(source: Source, lost: str) -> Finding:
     message = f"{TITLE} silently skips {lost}: `{_SWITCH}` is set here."
     return source.finding(Id.HOOKS_DISABLED, Status.WARN, (_SWITCH,), message, Fix("Remove it if hooks should run."))
-
-
-def _is_comment(line: bytes) -> bool:
-    return line.lstrip().startswith(b"//")
 
 
 def _files_below(folder: Path) -> Iterator[Path]:

@@ -79,7 +79,9 @@ MATCHERS = MatcherRules(
     aliases_in_regex=False,
 )
 """With only the names that tt.toml may use."""
-PASCAL_CASE_MATCHERS = replace(MATCHERS, tools=(*OWN_NAMES, *_UNTRANSLATED), aliases=OWN_NAMES)
+PASCAL_CASE_MATCHERS = replace(
+    MATCHERS, tools=(*OWN_NAMES, *_UNTRANSLATED), aliases=OWN_NAMES | {"Agent": ("task", "Task")}
+)
 CAMEL_CASE_MATCHERS = replace(
     MATCHERS,
     tools=(*CLAUDES_NAMES, *_UNTRANSLATED),
