@@ -73,3 +73,15 @@ def test_team_notes_wait_for_copilots_trust(machine):
     assert machine.sh(command, stdin=stdin).stdout == ""
     machine.write("home/.copilot/config.json", f"// Managed\n{json.dumps({'trustedFolders': [str(machine.home)]})}")
     assert "OKAPI" in json.loads(machine.sh(command, stdin=stdin).stdout)["additionalContext"]
+
+
+@pytest.mark.parametrize(("matcher", "expected"), [("bash", True), ("view", False)])
+def test_the_two_spellings_are_one_event(machine, matcher, expected):
+    events = {
+        "postToolUse": [{"matcher": matcher, "bash": "sync"}],
+        "PostToolUse": [{"matcher": "Bash", "bash": "sync"}],
+    }
+    machine.write("home/.copilot/hooks/a.json", {"hooks": events})
+    assert ("hook-duplicated" in problems(machine)) is expected
+    listed = json.loads(machine.tt("hooks", "--json", "--event", "PostToolUse", "--tool", "Bash").stdout)["hooks"]
+    assert len(listed) == 1 + expected

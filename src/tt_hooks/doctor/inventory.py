@@ -30,7 +30,7 @@ class Entry:
 
 def inventory(context: HostContext, event: str | None, tool: str | None) -> Iterator[Entry]:
     own = set(context.own_hooks)
-    chosen = [hook for hook in context.loaded.hooks if event in (None, hook.event) and _applies(context, hook, tool)]
+    chosen = [hook for hook in context.loaded.hooks if _is_on(context, hook, event) and _applies(context, hook, tool)]
     listed = set(chosen) if tool else set()
     for hook in chosen:
         if hook.merged_into in listed:
@@ -60,6 +60,10 @@ def unanalysed_files(context: HostContext) -> list[Path]:
     return list(dict.fromkeys(filter(None, files)))
 
 
+def _is_on(context: HostContext, hook: RegisteredHook, event: str | None) -> bool:
+    return event is None or context.host.usual_name(event) == context.host.usual_name(hook.event)
+
+
 def _applies(context: HostContext, hook: RegisteredHook, tool: str | None) -> bool:
     if tool is None:
         return True
@@ -68,6 +72,8 @@ def _applies(context: HostContext, hook: RegisteredHook, tool: str | None) -> bo
     name = next((name for name, aliases in matchers.aliases.items() if tool in aliases), tool)
     if not (rules and rules.on_tools):
         return False
+    if rules.same_as and tool not in matchers.tools:
+        name = context.host.matchers_on(rules.same_as).aliases.get(tool, (tool,))[0]
     # A hook that could not be ruled out is listed.
     try:
         return context.analyser.deadline.has_passed or matchers.matches(hook.matcher, name)

@@ -118,6 +118,9 @@ class Host(ABC):
         events = self.hook_format.events
         return {name: rules for name, rules in events.items() if Version(rules.since) <= self.rules_version}
 
+    def usual_name(self, event: str) -> str:
+        return (self.events[event].same_as if event in self.events else None) or event
+
     def event_for(self, role: Role) -> str | None:
         event = self.hook_format.event_for(role)
         return event if event in self.events else None

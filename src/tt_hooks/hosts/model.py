@@ -242,6 +242,8 @@ class EventRules(NamedTuple):
     takes_context: bool = False
     fails_closed: bool = False
     """Whether any failure of any hook blocks, and not only exit status 2."""
+    same_as: str | None = None
+    """The usual name of an event that has two."""
 
 
 class Renamed(NamedTuple):

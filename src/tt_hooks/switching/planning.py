@@ -13,6 +13,7 @@ from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Id
+from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope
 from tt_hooks.hosts.switches import Switch
@@ -79,6 +80,7 @@ class Planner:
                 file = self._open(host, hook.source.path, hook.source.scope)
                 self._require_as_loaded(hook)
                 to_park.append((file, hook))
+                self._warn_of_owner(hook)
                 self._outcome.changed.append(hook)
         # Every position is looked up before the first one goes.
         for file, keys in [(file, file.keys_in_original(hook.keys)) for file, hook in to_park]:
@@ -139,6 +141,7 @@ class Planner:
                 self._warn(f"{hook.name} is off, so this deletes the copy that tt kept of it.")
             else:
                 self._require_as_loaded(hook)
+                self._warn_of_owner(hook)
         current = self._plan.read(source.path)
         if any(isinstance(hook, ParkedHook) for hook in hooks):
             self._opened[source.path] = file.built_on(current)
@@ -240,6 +243,14 @@ class Planner:
         if self._outcome.changed:
             content = record.to_bytes(self._environment.data_folder, (self._recorded | self._opened).values())
             self._plan.put(self._record_file, content, Owner.PRIVATE)
+
+    def _warn_of_owner(self, hook: RegisteredHook) -> None:
+        """A guest's hook stands in another host's file."""
+        source = hook.source
+        for kind in HOST_TYPES:
+            guest, files = kind.hook_format.guest, (kind.project_format.file, kind.project_format.local_file)
+            if guest and guest.name == source.host and any(name and source.path.match(name) for name in files):
+                self._warn(f"{kind.title} loads {source.path} too, so the change holds for both.")
 
     def _warn(self, warning: str) -> None:
         if warning not in self._outcome.warnings:

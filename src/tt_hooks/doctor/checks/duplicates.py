@@ -29,7 +29,8 @@ def check(context: HostContext) -> Iterator[Finding]:
     alike: dict[Hashable, list[RegisteredHook]] = defaultdict(list)
     for hook in context.foreign_hooks:
         if not hook.dropped_by and hook.event in context.host.events:
-            alike[hook.event, hook.source.within, hook.condition, _work(context, hook)].append(hook)
+            event = context.host.usual_name(hook.event)
+            alike[event, hook.source.within, hook.condition, _work(context, hook)].append(hook)
     deadline = context.analyser.deadline
     for hooks in alike.values():
         if len(hooks) > 1:
@@ -71,11 +72,14 @@ def _overlaps(
     host: Host, hooks: Sequence[RegisteredHook], deadline: Deadline
 ) -> Iterator[tuple[RegisteredHook, RegisteredHook]]:
     """Each hook that fires together with an earlier one. Filing them by name avoids comparing every pair."""
-    fires_on = _matcher_values(host, hooks, deadline)
+    spelt = {event: [hook for hook in hooks if hook.event == event] for event in {hook.event for hook in hooks}}
+    fires_on = {event: _matcher_values(host, its_hooks, deadline) for event, its_hooks in spelt.items()}
+    aliases = host.matchers_on(host.usual_name(hooks[0].event)).aliases if len(spelt) > 1 else {}
+    usual = {alias: tool for tool, names in aliases.items() for alias in names}
     first_on: dict[str, RegisteredHook] = {}
     reported = set()
     for hook in hooks:
-        firsts = [first_on.setdefault(name, hook) for name in fires_on[hook.matcher]]
+        firsts = [first_on.setdefault(usual.get(name, name), hook) for name in fires_on[hook.event][hook.matcher]]
         other = next((first for first in firsts if _runs_as(first) is not _runs_as(hook)), None)
         if other and _runs_as(hook) not in reported:
             reported.add(_runs_as(hook))

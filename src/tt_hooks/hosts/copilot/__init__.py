@@ -41,8 +41,7 @@ class Copilot(Host):
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "web and SQL tools, and files that are attached to a prompt"
     instructions = InstructionFiles(
-        standing=(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
-        rule_folders=(".github/instructions", ".claude/rules"),
+        standing=(".github/copilot-instructions.md", "AGENTS.md"),
         skill_folders=(".github/skills", ".agents/skills", ".claude/skills"),
     )
     io = CopilotIO()

@@ -20,7 +20,7 @@ _HOW_TO_REFUSE = {
 
 
 def judge(hook: RegisteredHook, answer: Answer) -> Outcome:
-    role = EVENTS[hook.event].role
+    role = _role(hook.event)
     outcome = style.explained(hook, answer, _outcome(hook.event, answer), can_block=role in _HOW_TO_REFUSE)
     if outcome.not_obeyed and role in _HOW_TO_REFUSE and answer.status is not None:
         cause = f"exit {answer.status} blocks nothing here" if answer.status else "it does not act on this refusal"
@@ -39,6 +39,11 @@ def heard(event: str, outcomes: list[Outcome]) -> list[Outcome]:
         replace(outcome, context="", invalid_because=lost) if index in displaced else outcome
         for index, outcome in enumerate(outcomes)
     ]
+
+
+def _role(event: str) -> Role:
+    """A hook on the finished prompt can rewrite it, but not refuse it."""
+    return Role.OTHER if event == "userPromptTransformed" else EVENTS[event].role
 
 
 def _outcome(event: str, answer: Answer) -> Outcome:
@@ -60,7 +65,7 @@ def _printed(event: str, stdout: str) -> Outcome:
     enveloped = table_at(printed, _ENVELOPE)
     if event == "PreToolUse":
         printed = enveloped | printed
-    outcome = _decided(EVENTS[event].role, printed)
+    outcome = _decided(_role(event), printed)
     if isinstance(context := printed.get(_CONTEXT), str) and EVENTS[event].takes_context:
         outcome = replace(outcome, context=context)
     ignored = [key for key in (_CONTEXT, "permissionDecision", "decision") if enveloped.get(key) and key not in printed]

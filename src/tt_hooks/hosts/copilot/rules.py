@@ -51,8 +51,8 @@ CAMEL_CASE = {name: name[0].lower() + name[1:] for name in _PASCAL_CASE} | {
 PASCAL_CASE = {camel: pascal for pascal, camel in CAMEL_CASE.items()}
 EVENTS = {
     **_PASCAL_CASE,
-    **{CAMEL_CASE[name]: rules for name, rules in _PASCAL_CASE.items()},
-    "userPromptTransformed": _event(),
+    **{CAMEL_CASE[name]: rules._replace(same_as=name) for name, rules in _PASCAL_CASE.items()},
+    "userPromptTransformed": _event(Role.PROMPT),
     "preMcpToolCall": _event()._replace(subjects=()),
 }
 
