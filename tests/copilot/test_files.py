@@ -85,3 +85,15 @@ def test_the_two_spellings_are_one_event(machine, matcher, expected):
     assert ("hook-duplicated" in problems(machine)) is expected
     listed = json.loads(machine.tt("hooks", "--json", "--event", "PostToolUse", "--tool", "Bash").stdout)["hooks"]
     assert len(listed) == 1 + expected
+
+
+@pytest.mark.parametrize(("matcher", "expected"), [("bash|view", False), ("^(bash|view)$", True), ("Bas.*", False)])
+def test_a_regex_sees_only_claudes_names_under_a_pascal_case_event(machine, matcher, expected):
+    machine.write("home/.copilot/hooks/a.json", {"hooks": {"PreToolUse": [{"matcher": matcher, "bash": "sync"}]}})
+    assert ("matcher-never-matches" in problems(machine)) is expected
+
+
+def test_a_script_without_the_run_bit_is_neither_a_fault_nor_tried(machine):
+    machine.write("project/x.sh", "#!/bin/sh\n")
+    machine.write("home/.copilot/hooks/a.json", {"hooks": {"preToolUse": [{"bash": "./x.sh"}]}})
+    assert problems(machine, "--run", "--yes") == {"tt-not-installed"}

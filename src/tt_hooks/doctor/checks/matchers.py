@@ -94,7 +94,7 @@ class _MatcherCheck:
         if self._has_stray_bar(matcher, parts):
             message = f"This {event} hook runs for everything: `{matcher}` has an empty alternative."
             return Id.MATCHER_MATCHES_EVERYTHING, Status.WARN, message, Fix("Remove the stray `|`.")
-        misses = [self._miss(part, event) for part in parts]
+        misses = [self._alias_miss(matcher, part, event) or self._miss(part, event) for part in parts]
         if misses[0] and all(misses):
             status = Status.FAIL if all(miss and miss.is_certain for miss in misses) else Status.WARN
             return Id.MATCHER_NEVER_MATCHES, status, f"{never}: {misses[0].reason}.", Fix(misses[0].advice)
@@ -188,6 +188,16 @@ class _MatcherCheck:
             advice = f"Write `{name.rstrip(separator)}{separator}.*`."
             return _Miss(f"`{name}` is compared with a tool's whole name", advice)
         return self._name_miss(literal[2])
+
+    def _alias_miss(self, matcher: str, pattern: str, event: str) -> _Miss | None:
+        rules = self._rules
+        if rules.aliases_in_regex or not self._host.events[event].on_tools or rules.names(matcher) is not None:
+            return None
+        found = [] if rules.refusal(pattern) else list(filter(rules.compile(pattern), self._tools))
+        if not found or any(name in rules.tools for name in found):
+            return None
+        meant = self._tools[found[0]]
+        return _Miss(f"a regex sees `{found[0]}` only as `{meant}`", f"Match `{meant}`.", meant)
 
     def _renamed_miss(self, search: Search, found: set[str], event: str) -> _Miss | None:
         renamed = self._renamed(event)

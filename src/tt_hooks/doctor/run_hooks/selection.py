@@ -1,5 +1,6 @@
 """Which hooks may be started, and on which events."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -87,6 +88,9 @@ def why_tt_skips(context: HostContext, hook: RegisteredHook) -> str | None:
         return "it starts no command"
     if is_tt(hook):
         return "it poses as tt's own"
+    script = context.analyser.analyse(hook).launch.made_executable
+    if script and os.path.isfile(script) and not os.access(script, os.X_OK):
+        return f"its script lacks the run bit, which {context.host.title} would set and tt does not"
     if not may_run_here(context) and _uses_the_project(context, hook):
         return f"it uses this folder, which {context.host.title} has not been told to trust"
     return None

@@ -5,19 +5,22 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from tt_hooks.hosts.model import RunningSession
-from tt_hooks.platform import current_platform
 from tt_hooks.runtime import system
 
 _HEAD_BYTES = 256 * 1024
+_CLOCK_SLACK_SECONDS = 2
 
 
 def running_sessions(folder: Path) -> list[RunningSession]:
-    """Each holds a file open in its own folder. A killed one leaves that file behind."""
-    held = sorted(folder.glob("session-state/*/inuse.*.hold"))
+    """Each has a lock in its own folder that names its process. A killed one leaves that lock behind."""
     sessions = []
-    for file, pid in (current_platform().processes_with_open(held, "") if held else {}).items():
-        with suppress(OSError):
-            started = datetime.fromtimestamp(file.stat().st_mtime, timezone.utc)
-            has_worked = b'"user.message"' in system.read(str(file.with_name("events.jsonl")), _HEAD_BYTES)
-            sessions.append(RunningSession(file.parent.name, pid, started, has_worked))
+    for lock in sorted(folder.glob("session-state/*/inuse.*.lock")):
+        import psutil
+
+        with suppress(OSError, ValueError, OverflowError, psutil.Error):
+            pid, locked = int(lock.name.split(".")[1]), lock.stat().st_mtime
+            if psutil.Process(pid).create_time() <= locked + _CLOCK_SLACK_SECONDS:
+                started = datetime.fromtimestamp(locked, timezone.utc)
+                has_worked = b'"user.message"' in system.read(str(lock.with_name("events.jsonl")), _HEAD_BYTES)
+                sessions.append(RunningSession(lock.parent.name, pid, started, has_worked))
     return sessions
