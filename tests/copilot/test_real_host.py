@@ -53,9 +53,11 @@ def test_each_event_is_recorded_once_and_notes_displace_no_context(with_copilot)
 def test_the_doctor_sees_the_session_that_runs_it(with_copilot):
     machine = with_copilot
     succeed(machine, "install", "--yes")
-    command = f"{shlex.join(machine.tt_argv)} doctor --json >~/found.json"
-    machine.copilot([Call("bash", {"command": command, "description": "d", "initial_wait": 100})])
-    inside = json.loads(machine.path("home/found.json").read_text())["findings"]
+    command = f"{shlex.join(machine.tt_argv)} doctor --json >found.json"
+    machine.copilot(
+        [Call("bash", {"command": command, "description": "d", "initial_wait": 100})], flags=["--allow-all-paths"]
+    )
+    inside = json.loads(machine.path("project/found.json").read_text())["findings"]
     for findings, expected in ((inside, "ok"), (machine.doctor(), "skip")):
         assert [found["status"] for found in findings if found["id"] == "session-live"] == [expected]
 
