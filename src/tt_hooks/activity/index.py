@@ -14,6 +14,7 @@ from typing import NamedTuple
 from tt_hooks.activity.folders import index_file, private_file, refuse_link
 from tt_hooks.activity.journals import events_in, journal_files, journal_folder, records_in, time_of, whole_lines
 from tt_hooks.activity.tally import CAPTURE_BITS, SessionSource, Tally, Use, storable
+from tt_hooks.activity.turns import Judge, Verdicts, decoded, encoded
 from tt_hooks.runtime.project import Project
 from tt_hooks.runtime.switches import CAPTURE_KINDS
 from tt_hooks.wording import DAY
@@ -21,14 +22,14 @@ from tt_hooks.wording import DAY
 Progress = Callable[[int, int], None]
 """Is told the bytes done, and the bytes in all."""
 
-FORMAT = 1
+FORMAT = 2
 
 _MOST_ROWS_IN_MEMORY = 40_000
 _CHECKED_AT_ONCE = 1 << 20
 _STABLE_MARSHAL = 2  # Later versions also encode which objects are shared.
 _USE = "host, kind, subject, count, last, weight"
 _TABLES = {
-    "journals": "name PRIMARY KEY, size, modified, folded, checksum, first, last",
+    "journals": "name PRIMARY KEY, size, modified, folded, checksum, first, last, judge, verdicts",
     "sessions": f"host, id, origin, last, off, {', '.join(CAPTURE_KINDS)}, PRIMARY KEY (host, id)",
     "days": "day, host, count, PRIMARY KEY (day, host)",
     "daily": f"day, {_USE}, PRIMARY KEY (day, host, kind, subject)",
@@ -64,6 +65,7 @@ class Summary:
     groups: list[SessionGroup] = field(default_factory=list)
     offsets: dict[str, int] = field(default_factory=dict)
     """How many bytes of each journal this covers."""
+    verdicts: Verdicts = field(default_factory=Counter)
 
     def of_hosts(self, labels: Collection[str]) -> "Summary":
         return replace(
@@ -71,6 +73,7 @@ class Summary:
             uses={key: use for key, use in self.uses.items() if key[0] in labels},
             days={key: count for key, count in self.days.items() if key[1] in labels},
             groups=[group for group in self.groups if group.host in labels],
+            verdicts=Counter({key: turns for key, turns in self.verdicts.items() if key[0] in labels}),
         )
 
 
@@ -83,6 +86,8 @@ class _JournalState(NamedTuple):
     checksum: int = 0
     first: float = float("inf")
     last: float = 0
+    judge: str = ""
+    verdicts: str = ""
 
     def is_current(self, status: os.stat_result) -> bool:
         return self.size == status.st_size and self.modified == status.st_mtime_ns
@@ -150,7 +155,23 @@ def _read_summary(database: sqlite3.Connection, folder: Path, offsets: dict[str,
         days[day, host] = count
     if sum(use.count for use in uses.values()) != days.total():
         raise sqlite3.DatabaseError("the sums disagree")
-    return Summary(dict(uses), days, _session_groups(database, since or 0), offsets)
+    groups, verdicts = _session_groups(database, since or 0), _verdicts(database, folder, since or 0)
+    return Summary(dict(uses), days, groups, offsets, verdicts)
+
+
+def _verdicts(database: sqlite3.Connection, folder: Path, since: float) -> Verdicts:
+    """The index counts whole journals, so one that began before the period is judged again."""
+    verdicts: Verdicts = Counter()
+    query = "SELECT name, first, verdicts FROM journals WHERE verdicts != '' AND last >= ?"
+    for name, first, stored in database.execute(query, (since,)):
+        if first >= since:
+            verdicts.update(decoded(stored))
+            continue
+        judge = Judge(since=since)
+        for batch in whole_lines(folder / name, 0):
+            judge.add(records_in(batch.splitlines()))
+        verdicts.update(judge.verdicts())
+    return verdicts
 
 
 def _uses_after(database: sqlite3.Connection, day: int) -> sqlite3.Cursor:
@@ -265,9 +286,12 @@ def _index_new_lines(
     done, total = 0, sum(status.st_size - known.get(name, _JournalState()).indexed for name, status in changed.items())
     # Oldest first, so that a day's rows are written together.
     for name, status in sorted(changed.items(), key=lambda entry: entry[1].st_mtime_ns):
-        _, _, indexed, checksum, first, last = known.get(name, _JournalState())
+        _, _, indexed, checksum, first, last, saved, _ = known.get(name, _JournalState())
+        judge = Judge(saved)
         for batch in whole_lines(folder / name, indexed):
-            times = tally.add(records_in(batch.splitlines()))
+            records = list(records_in(batch.splitlines()))
+            times = tally.add(records)
+            judge.add(records)
             first, last = min([first, *times]), max([last, *times])
             indexed, checksum, done = indexed + len(batch), zlib.crc32(batch, checksum), done + len(batch)
             if len(tally) > _MOST_ROWS_IN_MEMORY:
@@ -277,10 +301,11 @@ def _index_new_lines(
                 progress(done, total)
         # A journal that could not be read stays out of date, and is tried again.
         size = status.st_size if indexed or os.access(folder / name, os.R_OK) else -1
-        updated[name] = _JournalState(size, status.st_mtime_ns, indexed, checksum, first, last)
+        judged = judge.saved(), encoded(judge.verdicts())
+        updated[name] = _JournalState(size, status.st_mtime_ns, indexed, checksum, first, last, *judged)
     _store(database, tally)
     database.executemany(
-        "REPLACE INTO journals VALUES (?, ?, ?, ?, ?, ?, ?)", [(name, *updated[name]) for name in updated]
+        "REPLACE INTO journals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [(name, *updated[name]) for name in updated]
     )
     return updated
 

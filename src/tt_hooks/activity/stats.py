@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from tt_hooks.activity.adherence import RuleStats, declared_rules, rule_stats
 from tt_hooks.activity.catalog import ProjectCatalog, read_catalog
 from tt_hooks.activity.index import SessionGroup, Summary
 from tt_hooks.activity.tally import SessionSource, Use, heat_of
 from tt_hooks.environment import Environment
+from tt_hooks.errors import TtError
 from tt_hooks.hosts.instructions import Definition
 from tt_hooks.runtime.switches import CAPTURE_KINDS, switched_off
 
@@ -62,6 +64,9 @@ class _Sessions:
         sessions_on = sum(group.sessions for group in on)
         sessions_off = sum(group.sessions for group in groups) - sessions_on
         return Capture(sessions_on, sessions_off, sum(group.counts[kind] for group in on), kind in self.off_now)
+
+    def is_off(self, kind: str, labels: Collection[str]) -> bool:
+        return self.capture(kind, labels).without_events is UseStatus.CAPTURE_DISABLED
 
 
 @dataclass(frozen=True)
@@ -122,6 +127,10 @@ class Stats:
     skills: list[NamedStats]
     learnings: list[NamedStats]
     days: Mapping[tuple[int, str], int]
+    edits: Mapping[tuple[str, str], int]
+    """By host and path."""
+    rules: list[RuleStats]
+    rule_problems: list[TtError]
 
     @property
     def events(self) -> int:
@@ -150,9 +159,11 @@ def compute_stats(environment: Environment, summary: Summary, since: float | Non
     for (_, kind, subject), use in summary.uses.items():
         if subject:
             uses[kind][subject].add(use.count, use.last, use.weight)
-    had_hooks = any(group.origin is SessionSource.HOOKS for group in summary.groups)
     agents = _named(uses["agent"], catalog.personas, "agent", sessions)
     hosts = (_host(summary.of_hosts([label]), label, sessions) for label in labels)
+    rules, rule_problems = declared_rules(environment)
+    hooked = [group for group in summary.groups if group.origin is SessionSource.HOOKS]
+    hooked_labels, is_off = sorted({group.host for group in hooked}), _Sessions(hooked, sessions.off_now).is_off
     return Stats(
         now=now,
         since=since,
@@ -162,8 +173,11 @@ def compute_stats(environment: Environment, summary: Summary, since: float | Non
         personas=[agent for agent in agents if agent.file],
         other_agents=[agent for agent in agents if not agent.file],
         skills=_named(uses["skill"], catalog.skills, "skill", sessions),
-        learnings=_learnings(uses["learning"], catalog.learnings, UseStatus.UNUSED if had_hooks else UseStatus.NO_DATA),
+        learnings=_learnings(uses["learning"], catalog.learnings, UseStatus.UNUSED if hooked else UseStatus.NO_DATA),
         days=summary.days,
+        edits={(host, path): use.count for (host, kind, path), use in summary.uses.items() if kind == "edit"},
+        rules=[rule_stats(rule, summary.verdicts, hooked_labels, is_off) for rule in rules],
+        rule_problems=rule_problems,
     )
 
 

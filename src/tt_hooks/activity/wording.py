@@ -3,7 +3,10 @@
 from collections import defaultdict
 from datetime import datetime
 
+from tt_hooks.activity.adherence import MEASURED, NO_DATA, RuleStats, Turns
 from tt_hooks.activity.stats import Capture, HostStats, NamedStats, Stats, UseStatus
+from tt_hooks.errors import TtError
+from tt_hooks.manifests.rules import Rule
 from tt_hooks.wording import age
 
 
@@ -47,3 +50,36 @@ def capture_gaps(stats: Stats) -> list[str]:
         if off := capture.sessions_off:
             kinds[f"{off:,} of {off + capture.sessions_on:,}"].append(kind)
     return [f"{', '.join(names)}: capture-disabled in {share} sessions" for share, names in kinds.items()]
+
+
+def demand(rule: Rule) -> str:
+    """Such as `After editing src/**, run pytest.`"""
+    edited, sentences = " or ".join(rule.when_edited), []
+    if rule.read_first:
+        sentences.append(f"Before editing {edited}, read {' or '.join(rule.read_first)}.")
+    if rule.then_run:
+        sentences.append(f"After editing {edited}, run {' or '.join(rule.then_run)}.")
+    return " ".join(sentences)
+
+
+def rule_rows(entry: RuleStats) -> list[tuple[str, Turns]]:
+    """The hosts about which there is something to say, or else one row for all."""
+    return [row for row in entry.hosts.items() if row[1].status != NO_DATA] or [("any host", entry.total)]
+
+
+def rule_rate(turns: Turns) -> str:
+    if turns.status != MEASURED:
+        return "no turn yet" if turns.status == NO_DATA else turns.status
+    # Rounded down, so that 100% means every turn.
+    rate = f"{100 * turns.kept // turns.known}% kept" if turns.known else "no rate"
+    return f"{rate}; {turns.capture_disabled:,} capture-disabled" if turns.capture_disabled else rate
+
+
+def verdicts(turns: Turns) -> str:
+    if turns.status != MEASURED:
+        return rule_rate(turns)
+    return f"{turns.kept:,} kept, {turns.missed:,} missed, {turns.unknown:,} unknown ({rule_rate(turns)})"
+
+
+def left_out(problem: TtError) -> str:
+    return f"Rules are left out: {problem}. {problem.hint}".rstrip()

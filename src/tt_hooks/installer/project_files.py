@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from tt_hooks.environment import Environment
+from tt_hooks.runtime.project import PROJECT_FILE
 
-FILE_NAME = "tt.toml"
+FILE_NAME = PROJECT_FILE
 
 
 def find_project_file(environment: Environment) -> Path | None:

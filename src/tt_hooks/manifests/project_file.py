@@ -41,7 +41,11 @@ class ProjectFile:
 
 def project_file(document: Document) -> ProjectFile:
     require_format(document, FORMAT)
-    ConfigTable(document, (), ("format", "plugin", "hook", "test"))
+    ConfigTable(document, (), ("format", "plugin", "hook", "test", "rule"))
+    if "rule" in document.data:
+        from tt_hooks.manifests.rules import rules_in
+
+        rules_in(document)
     hooks = declarations_in(document, is_shared=True)
     return ProjectFile(document.path, hooks, _plugin(document), "plugin" in document.data)
 

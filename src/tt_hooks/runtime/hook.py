@@ -3,7 +3,7 @@
 from . import health, hosts, journal, note_folders, system
 from .jsontext import Fields
 from .payload import receive
-from .project import Project, find_project, locate
+from .project import Project, find_project, locate, rule_file
 from .storage import RefusedError
 
 PROBE_FIELD, PROBE_EVENT = "hook_event_name", "TtProbe"
@@ -55,13 +55,17 @@ def handle(adapter: hosts.Adapter, data: str, config: str) -> None:
     if not key:
         return
     events, touched = _inside_project(observed, key, project)
+    # Rules and notes come from the checkout that holds the file, which in a worktree need not be the session's.
+    root = next(iter(touched), None) or _checkout(adapter.folder(), project, key)
+    if root and any(event["kind"] in ("read", "edit", "command") for event in events) and (rules := rule_file(root)):
+        from .rules import Marker
+
+        events = list(map(Marker(rules, adapter, key).marked, events))
     if events:
         is_new = journal.append(data, key, label, session, events, _kinds_switched_off(config))
         health.note_fired(data, label)
         if is_new and key == project.key:
             health.note_origin(data, project)
-    # Notes come from the checkout that holds the file, which in a worktree need not be the session's.
-    root = next(iter(touched), None) or _checkout(adapter.folder(), project, key)
     if not root:
         return
     checkout = project if root == project.root else Project(root)

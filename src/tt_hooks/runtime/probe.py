@@ -8,9 +8,9 @@ from . import hosts, jsontext, system
 def answer(host: str, nonce: str) -> None:
     sys.dont_write_bytecode = True
     # Named here and not listed from disk, so that a missing file is noticed.
-    from . import comments, patches, status_line, switches, toml  # noqa: F401
+    from . import comments, patches, rules, status_line, switches, toml  # noqa: F401
     from .learnings import command_markers, delivery, housekeeping, library, nudge, ranking, wording  # noqa: F401
-    from .shell import cmdlets, launchers  # noqa: F401
+    from .shell import cmdlets, launchers, outcomes  # noqa: F401
 
     # A host that is not registered gets no answer, since each of its events would fail.
     for name in (host, *hosts.ADAPTERS):

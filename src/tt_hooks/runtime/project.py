@@ -3,6 +3,9 @@
 from . import paths, system
 from .system import os
 
+PROJECT_FILE = "tt.toml"
+MAX_RULE_FILE_BYTES = 64 * 1024
+
 _MAX_CONFIG_BYTES = 64 * 1024
 
 
@@ -70,6 +73,14 @@ def locate(key: str, path: str, known: Project | None = None) -> tuple[str, str]
         if project.key == key:
             return folder, paths.composed(path[len(folder) :].lstrip("/")) or "."
     return None
+
+
+def rule_file(root: str) -> bytes:
+    """The content of a checkout's tt.toml if it may hold rules. Most have none, and need no parser loaded."""
+    file = paths.join(root, PROJECT_FILE)
+    content = system.read(file, MAX_RULE_FILE_BYTES + 1) if system.is_file(file) else b""
+    bare = b"\n" + content.translate(None, b"\0 \t\"'\xef\xbb\xbf\xfe\xff")
+    return content if b"\n[[rule]]" in bare or b"\nrule=[" in bare else b""
 
 
 def key_of(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Just enough TOML to look up a switch or a word. `tomllib` is slow to import, and Python 3.10 has none."""
+"""Just enough TOML to look up a switch, a word or a rule. `tomllib` is slow to import, and Python 3.10 has none."""
 
 from . import jsontext
 
@@ -7,6 +7,7 @@ Key = tuple[str, ...]
 _BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
 # Stands in the key of whatever lies inside an array, where it is no switch.
 _ITEM = "[]"
+_MAX_DEPTH = 32
 
 
 def false_keys(text: str) -> list[Key]:
@@ -19,6 +20,18 @@ def scalars(text: str) -> list[tuple[Key, str]]:
     A line that does not parse is skipped, so a typo turns nothing back on.
     """
     return _Scanner(text.removeprefix("\ufeff")).document()
+
+
+def string_tables(text: str, name: str) -> list[dict[str, list[str]]]:
+    """The tables of a top-level array, each key with its strings. None at all if the text does not parse."""
+    tables: dict[str, dict[str, list[str]]] = {}
+    try:
+        for key, value in _StrictScanner(text).document():
+            if len(key) in (3, 4) and key[0] == name and value.startswith('"'):
+                tables.setdefault(key[1], {}).setdefault(key[2], []).append(value[1:-1])
+    except (ValueError, OverflowError, RecursionError):
+        return []
+    return list(tables.values())
 
 
 class _Scanner:
@@ -71,7 +84,7 @@ class _Scanner:
                 self._value(key + self._key("="))
         elif self._take("["):
             while self._has_member("]"):
-                self._value((_ITEM,))
+                self._value(self._item_of(key))
         elif self._text[self._at] in "\"'":
             self._found.append((key, f'"{self._string()}"'))
         else:
@@ -81,6 +94,9 @@ class _Scanner:
             if self._at == start:
                 raise ValueError
             self._found.append((key, self._text[start : self._at].rstrip()))
+
+    def _item_of(self, key: Key) -> Key:
+        return (_ITEM,)
 
     def _has_member(self, closer: str) -> bool:
         while self._skip_blank():
@@ -121,3 +137,37 @@ class _Scanner:
                 return True
             self._at += 1
         return False
+
+
+class _StrictScanner(_Scanner):
+    """Tells the items of an array apart, resolves escapes, and gives up at a fault, so its time is linear."""
+
+    def document(self) -> list[tuple[Key, str]]:
+        table: Key = ()
+        while self._skip_blank():
+            if self._take("[["):
+                table = self._item_of(self._key("]]"))
+            elif self._take("["):
+                table = self._key("]")
+            else:
+                self._value(table + self._key("="))
+        return self._found
+
+    def _item_of(self, key: Key) -> Key:
+        return (*key, str(self._at))
+
+    def _value(self, key: Key) -> None:
+        if len(key) > _MAX_DEPTH:
+            raise ValueError
+        super()._value(key)
+
+    def _string(self) -> str:
+        quote, is_multiline = self._text[self._at], self._text.startswith(('"""', "'''"), self._at)
+        text = super()._string()
+        if is_multiline:
+            text = text.removeprefix("\r").removeprefix("\n")
+        if quote == "'" or "\\" not in text:
+            return text
+        # TOML's usual escapes are JSON's.
+        resolved = jsontext.decode(f'"{text}"'.encode())
+        return resolved if isinstance(resolved, str) else text

@@ -15,6 +15,7 @@ from tt_hooks.activity.report import sections
 from tt_hooks.activity.report.charts import activity, heat_tree
 from tt_hooks.activity.report.failures import FailingHook, hook_failures
 from tt_hooks.activity.report.markup import Content, Html, tag
+from tt_hooks.activity.report.rules import rules
 from tt_hooks.activity.stats import Stats, UseStatus
 from tt_hooks.changes.plan import require_inside
 from tt_hooks.changes.privileges import hand_over, refuse_root_at
@@ -60,6 +61,7 @@ def render(
         _section("Hook failures", hook_failures(failing, notes, stats.now, safe)),
         _section("Activity", activity(stats)),
         _section("Hosts", sections.hosts(stats)),
+        _section("Rules", rules(stats, safe)) if stats.rules or stats.rule_problems else None,
         _section("Heat", heat_tree(stats)),
         tag(
             "div.pair",

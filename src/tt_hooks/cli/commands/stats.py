@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from tt_hooks.activity import wording
+from tt_hooks.activity.adherence import MEASURED, RuleStats, Turns
 from tt_hooks.activity.index import Summary, summarise
 from tt_hooks.activity.journals import LEARNING_KINDS, time_text
 from tt_hooks.activity.stats import OUTCOMES, Capture, FileStats, HostStats, NamedStats, Stats, UseStatus, compute_stats
@@ -16,6 +17,7 @@ from tt_hooks.cli.history import check_readable, label_option, since_option, why
 from tt_hooks.cli.options import json_option, tt_command
 from tt_hooks.cli.streams import progress_bar
 from tt_hooks.cli.tables import Column, show_table
+from tt_hooks.doctor.tips import Tip, tips
 from tt_hooks.environment import Environment
 from tt_hooks.wording import age, count
 
@@ -40,6 +42,7 @@ _FILE_COLUMNS = (
 )
 _LEARNING_COLUMNS = (Column(), Column("delivered", ">"), Column("saved", ">"), Column("asked", ">"))
 _NAMED_COLUMNS = (Column("uses", ">"), Column("last use"), Column())
+_RULE_COLUMNS = (Column(), Column(), Column("kept", ">"), Column("missed", ">"), Column("unknown", ">"), Column())
 _LIST = (Column(),)
 
 
@@ -49,7 +52,7 @@ _LIST = (Column(),)
 @click.option("--all", "in_full", is_flag=True, help=f"Show every row, not only the first {_ROWS} of each list.")
 @json_option
 def command(environment: Environment, console: Console, since: float | None, labels: set[str], in_full: bool) -> bool:
-    """Show which files, docs, personas and skills agents use in this repository.
+    """Show which files, docs, personas and skills agents use, and which rules they keep.
 
     \b
     Example:
@@ -57,8 +60,9 @@ def command(environment: Environment, console: Console, since: float | None, lab
       tt stats --since 7d --host codex --json
     """
     stats = chosen_stats(environment, console, since, labels)
+    advice = tips(environment, stats, labels)
     if console.as_json:
-        console.json(project=environment.root, **_as_json(stats))
+        console.json(project=environment.root, **_as_json(stats), tips=[tip._asdict() for tip in advice])
         return True
     totals = f"{count(stats.events, 'event')} in {count(stats.sessions, 'session')}, {wording.period(stats)}"
     console.say((environment.root.name, "bold"), f"  {totals}")
@@ -66,6 +70,7 @@ def command(environment: Environment, console: Console, since: float | None, lab
         console.say(why_empty(environment, since, labels))
     rows = None if in_full else _ROWS
     _show_hosts(console, stats)
+    _show_rules(console, stats)
     _show_files(console, stats, rows)
     _show_unread(console, stats, rows)
     for title, entries in (("Personas", stats.personas), ("Other subagents", stats.other_agents)):
@@ -73,7 +78,27 @@ def command(environment: Environment, console: Console, since: float | None, lab
     _show_named(console, "Skills", stats.skills, stats.now, rows)
     _show_named(console, "Learnings delivered", stats.learnings, stats.now, rows, "never")
     _section(console, "Not captured, and left out of every rate", _LIST, [[gap] for gap in wording.capture_gaps(stats)])
+    _show_tips(console, advice)
     return True
+
+
+def _show_rules(console: Console, stats: Stats) -> None:
+    def row(name: str, host: str, turns: Turns) -> list[str]:
+        numbers = (turns.kept, turns.missed, turns.unknown)
+        figures = [f"{number:,}" if turns.status == MEASURED else "-" for number in numbers]
+        return [name, host, *figures, wording.rule_rate(turns)]
+
+    rows = [row(entry.rule.name, host, turns) for entry in stats.rules for host, turns in wording.rule_rows(entry)]
+    _section(console, "Rules, in turns", _RULE_COLUMNS, rows)
+
+
+def _show_tips(console: Console, advice: list[Tip]) -> None:
+    if advice:
+        console.say()
+        console.say(("Tips", "bold"))
+    for tip in advice:
+        console.say(f"  {tip.text}")
+        console.say((f"    {tip.command}", "dim"), wrap=False)
 
 
 def _show_hosts(console: Console, stats: Stats) -> None:
@@ -151,7 +176,18 @@ def _as_json(stats: Stats) -> dict[str, Any]:
         "other_agents": [_named_as_json(entry) for entry in stats.other_agents],
         "skills": [_named_as_json(entry) | {"file": entry.file} for entry in stats.skills],
         "learnings": [_named_as_json(entry) | {"title": entry.title} for entry in stats.learnings],
+        "rules": [_rule_as_json(entry) for entry in stats.rules],
+        "rule_problems": [str(problem) for problem in stats.rule_problems],
     }
+
+
+def _rule_as_json(entry: RuleStats) -> dict[str, Any]:
+    hosts = [{"host": host, **_turns_as_json(turns)} for host, turns in entry.hosts.items()]
+    return {"name": entry.rule.name, **_turns_as_json(entry.total), "hosts": hosts}
+
+
+def _turns_as_json(turns: Turns) -> dict[str, Any]:
+    return vars(turns) | {"kept_rate": _rounded(turns.kept_rate)}
 
 
 def _host_as_json(host: HostStats) -> dict[str, Any]:
@@ -209,4 +245,7 @@ def read_summary(environment: Environment, since: float | None = None) -> Summar
 def chosen_stats(environment: Environment, console: Console, since: float | None, labels: Collection[str]) -> Stats:
     check_readable(environment, console)
     summary = read_summary(environment, since)
-    return compute_stats(environment, summary.of_hosts(labels) if labels else summary, since)
+    stats = compute_stats(environment, summary.of_hosts(labels) if labels else summary, since)
+    for problem in stats.rule_problems:
+        console.aside(("warning: ", "yellow"), wording.left_out(problem))
+    return stats

@@ -1,12 +1,8 @@
 """Hooks that the host saw fail in real sessions."""
 
-import os
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tt_hooks.doctor.context import HostContext
@@ -15,12 +11,11 @@ from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.hosts.records import SessionRecords
 from tt_hooks.runtime.hook_runs import TIMED_OUT
-from tt_hooks.wording import DAY, age, count, listed
+from tt_hooks.wording import age, count, listed
 
 if TYPE_CHECKING:
     from tt_hooks.doctor.recorded.attribution import Entry
 
-_NOT_EXECUTABLE = 126
 _CANDIDATES_NAMED = 5
 
 
@@ -51,53 +46,10 @@ def _reach(recent: Recent) -> str:
 
 
 def _findings(context: HostContext, records: SessionRecords, recent: Recent) -> Iterator[Finding]:
-    from tt_hooks.doctor.recorded.attribution import Attribution
+    from tt_hooks.doctor.recorded.unresolved import unresolved_failures
 
-    since = time.time() - DAYS * DAY
-    by_hooks: dict[tuple[RegisteredHook, ...], list[Entry]] = defaultdict(list)
-    for entry in filter(None, map(Attribution(context, records).entry, recent.failures)):
-        if entry.candidates and entry.time >= since:
-            by_hooks[(entry.hook,) if entry.hook else entry.candidates].append(entry)
-    for hooks, entries in by_hooks.items():
-        changes = [_Changes(context, hook) for hook in hooks]
-        if current := [entry for entry in entries if not any(change.came_after(entry) for change in changes)]:
-            yield _finding(context, hooks, current)
-
-
-class _Changes:
-    """When a hook and its scripts last changed."""
-
-    def __init__(self, context: HostContext, hook: RegisteredHook) -> None:
-        self._hook, self._is_own = hook, hook in context.own_hooks
-        scripts = _files_behind(context, hook) if hook.command and not self._is_own else []
-        self._scripts, self._definition = _statuses(scripts), _statuses([hook.source.path])
-
-    def came_after(self, entry: "Entry") -> bool:
-        hook, run = self._hook, entry.run
-        times = [status.st_mtime for status in self._scripts]
-        if run.exit_code == _NOT_EXECUTABLE:
-            times += (status.st_ctime for status in self._scripts)
-        # A settings file changes for many reasons, so its time counts only where the record cannot show an edit.
-        shows_command = run.command and run.command != hook.label
-        if self._is_own or not shows_command or (run.outcome == TIMED_OUT and not run.timeout_ms):
-            times += (status.st_mtime for status in self._definition)
-        if run.timeout_ms and run.timeout_ms != round(hook.timeout * 1000):
-            times += (status.st_mtime for status in self._definition)
-        return any(changed > entry.time for changed in times)
-
-
-def _files_behind(context: HostContext, hook: RegisteredHook) -> list[str]:
-    from tt_hooks.doctor.analysis.scripts.hooks import ScriptReader
-
-    return [*context.analyser.analyse(hook).trace.scripts, *ScriptReader(context).facts(hook).files]
-
-
-def _statuses(files: Sequence[str | Path]) -> list[os.stat_result]:
-    statuses = []
-    for file in files:
-        with suppress(OSError, ValueError):
-            statuses.append(os.stat(file))
-    return statuses
+    for hooks, entries in unresolved_failures(context, records, recent):
+        yield _finding(context, hooks, entries)
 
 
 def _finding(context: HostContext, hooks: Sequence[RegisteredHook], entries: Sequence["Entry"]) -> Finding:

@@ -53,7 +53,7 @@ class Case:
 
 def cases_in(document: Document) -> list[Case]:
     require_format(document, FORMAT)
-    top = ConfigTable(document, (), ("format", "plugin", "hook", "test"))
+    top = ConfigTable(document, (), ("format", "plugin", "hook", "test", "rule"))
     entries = top.data.get("test", [])
     if not isinstance(entries, list):
         raise top.mistake("test", "`test` is not a list of tables", "Start each with [[test]], in double brackets.")

@@ -4,6 +4,7 @@ A host is one module, with a subclass of `Adapter` under the name `ADAPTER`, and
 loads at every event, so what only some events need goes into helpers that it imports late.
 """
 
+from .. import system
 from ..jsontext import Fields
 from ..payload import Payload, named_event
 from ..storage import RefusedError
@@ -112,6 +113,14 @@ class Adapter:
     def command(self) -> str:
         """The text of a shell call."""
         return ""
+
+    def command_folder(self) -> str:
+        """Where a shell call ran. It is asked after `activity`."""
+        return self.folder()
+
+    def is_powershell(self) -> bool:
+        """Whether a shell call is written in PowerShell."""
+        return system.WINDOWS
 
     def mcp_tool(self) -> str:
         """The name of an MCP call's tool, without its server's."""

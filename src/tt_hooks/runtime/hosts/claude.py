@@ -54,8 +54,11 @@ class ClaudeAdapter(ClaudeDialect):
 
         # Once a command has succeeded, the payload's folder is the one that its own `cd` led to.
         succeeded = self.event == "PostToolUse"
-        files = file_events(self.command(), self.folder(), powershell=self.tool == "PowerShell", ended_there=succeeded)
+        files = file_events(self.command(), self.folder(), powershell=self.is_powershell(), ended_there=succeeded)
         return [*files, {"kind": "command", "outcome": self._outcome()}]
+
+    def is_powershell(self) -> bool:
+        return self.tool == "PowerShell"
 
     def _outcome(self) -> str:
         if self.event == "PostToolUseFailure":

@@ -1,6 +1,6 @@
 """Codex."""
 
-from .. import hosts, system
+from .. import hosts
 from ..jsontext import Fields
 from ..payload import named_event, path_events
 from .dialect import ClaudeDialect
@@ -18,6 +18,8 @@ class CodexAdapter(ClaudeDialect):
     # A subagent has a rollout of its own, which its parent's id does not name.
     TRANSCRIPTS = ("sessions/*/*/*/rollout-*-{session}.jsonl",)
     CONTEXT_TAGS = ("hook_prompt",)
+
+    _command_folder = ""
 
     def activity(self) -> list[Fields]:
         # A subagent's task arrives as a prompt too.
@@ -38,11 +40,15 @@ class CodexAdapter(ClaudeDialect):
         from .codex_rollout import Execution
 
         execution = Execution(self.payload)
+        self._command_folder = execution.folder
         # The tool is called Bash on Windows too, where it runs PowerShell.
-        files = file_events(self.command(), execution.folder or self.folder(), powershell=system.WINDOWS)
+        files = file_events(self.command(), self.command_folder(), powershell=self.is_powershell())
         if _PATCH_APPLIED not in self.payload.text("tool_response"):
             files = [event for event in files if event["kind"] != "edit"]
         return [*files, {"kind": "command", "outcome": execution.outcome}]
+
+    def command_folder(self) -> str:
+        return self._command_folder or self.folder()
 
     def _skill_events(self) -> list[Fields]:
         if "$" not in self.payload.text("prompt"):

@@ -17,12 +17,13 @@ class Shell:
         self.functions: dict[str, Node] = {}
         self.pushed: list[str] = []
         self.stops_on_error = False
+        self.pipefail = False
         self.moves: list[Status] = []
 
     def copy(self) -> "Shell":
         twin = Shell(self.folder, self.powershell)
         twin.variables, twin.functions, twin.pushed = {**self.variables}, {**self.functions}, [*self.pushed]
-        twin.stops_on_error = self.stops_on_error
+        twin.stops_on_error, twin.pipefail = self.stops_on_error, self.pipefail
         return twin
 
     def get(self, name: str) -> str:
@@ -62,6 +63,8 @@ def run(name: str, words: list[str], shell: Shell, effects: Effects) -> Result |
         case "set":
             for flags in [word for word in words if word.startswith(("-", "+")) and "e" in word]:
                 shell.stops_on_error = flags.startswith("-")
+            if "pipefail" in words[1:]:
+                shell.pipefail = words[words.index("pipefail", 1) - 1].startswith("-")
             return Result(True, "")
     return None
 

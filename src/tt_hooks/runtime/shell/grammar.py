@@ -55,7 +55,8 @@ class _Parser(Scanner):
         links: list[tuple[str, Node]] = []
         while self.token != "\n" and self.token not in _CLOSERS:
             node = self._and_or()
-            links.append((";", Pipeline([node]) if self.token == "&" else node))
+            # Starting a job in the background succeeds, however the job ends.
+            links += [(";", Pipeline([node])), (";", TRUE)] if self.token == "&" else [(";", node)]
             if not (self._take(";") or self._take("&") or self.token == "\n" or self.token in _CLOSERS):
                 raise SyntaxError
         return links

@@ -36,10 +36,15 @@ class _Jump(Exception):  # noqa: N818
         self.keyword, self.status = keyword, status
 
 
+def program_name(word: str) -> str:
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
 class Walker:
     def __init__(self, shell: Shell, effects: Effects) -> None:
         self._shell = shell
         self._effects = effects
+        self.gave_up = False
 
     def follow(self, text: str) -> Status:
         """Collects the script's effects, as far as the limits on depth and work allow."""
@@ -48,6 +53,7 @@ class Walker:
         except _Jump as jump:
             return jump.status
         except (OverflowError, RecursionError):
+            self.gave_up = True
             return None
 
     def _parse(self, text: str, in_powershell: bool) -> Node:
@@ -66,10 +72,7 @@ class Walker:
             case Chain():
                 return self._chain(node, stdin)
             case Pipeline():
-                for stage in node.stages:
-                    result = self._subshell(stage, stdin)
-                    stdin = Input(result.output)
-                return result
+                return self._pipeline(node, stdin)
             case Redirected():
                 return self._redirected(node, stdin)
             case Branch():
@@ -79,6 +82,16 @@ class Walker:
             case Function():
                 self._shell.functions[node.name] = node.body
                 return Result(True, "")
+
+    def _pipeline(self, pipeline: Pipeline, stdin: Input | None) -> Result:
+        statuses = []
+        for stage in pipeline.stages:
+            result = self._subshell(stage, stdin)
+            stdin = Input(result.output)
+            statuses.append(result.status)
+        if self._shell.pipefail and not all(statuses):
+            return Result(False if False in statuses else None, result.output)
+        return result
 
     def _subshell(self, node: Node, stdin: Input | None, shell: Shell | None = None) -> Result:
         outer = self._shell
@@ -171,7 +184,7 @@ class Walker:
     def _call(self, words: list[str], stdin: Input | None) -> Result:
         self._effects.spend(len(words))
         shell, arguments = self._shell, words[1:]
-        name = words[0].replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+        name = program_name(words[0])
         if words[0] in shell.functions:
             return self._function(shell.functions[words[0]], arguments, stdin)
         if name in ("exit", "return", "break", "continue"):
@@ -240,6 +253,7 @@ class Walker:
     def _posix_shell(self, arguments: Arguments, stdin: Input | None) -> Result:
         shell = Shell(self._shell.folder, powershell=False)
         shell.stops_on_error = arguments.has("-e")
+        shell.pipefail = arguments.options.get("-o") == "pipefail"
         if arguments.has("-n"):
             return Result()
         if arguments.has("-c") and arguments.operands:
