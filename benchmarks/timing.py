@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -94,8 +95,9 @@ def scratch_user() -> Iterator[User]:
 
 
 def _cpu_of_children() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
+    """`os.times` counts in ticks of 10 ms, which is as long as a hook takes."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def medians(calls: Mapping[str, Call], rounds: int, *, in_cpu_time: bool = False) -> dict[str, float]:

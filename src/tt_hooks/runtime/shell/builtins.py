@@ -61,12 +61,16 @@ def run(name: str, words: list[str], shell: Shell, effects: Effects) -> Result |
                     shell.set(variable, value)
             return Result(True, "")
         case "set":
-            for flags in [word for word in words if word.startswith(("-", "+")) and "e" in word]:
-                shell.stops_on_error = flags.startswith("-")
-            if "pipefail" in words[1:]:
-                shell.pipefail = words[words.index("pipefail", 1) - 1].startswith("-")
+            _set_options(words, shell)
             return Result(True, "")
     return None
+
+
+def _set_options(words: list[str], shell: Shell) -> None:
+    for flags in [word for word in words if word.startswith(("-", "+")) and "e" in word]:
+        shell.stops_on_error = flags.startswith("-")
+    if "pipefail" in words[1:]:
+        shell.pipefail = words[words.index("pipefail", 1) - 1].startswith("-")
 
 
 def _change_folder(name: str, words: list[str], shell: Shell, effects: Effects) -> Status:

@@ -61,12 +61,12 @@ class Script:
             return UNSURE
         if not failing.has_run:
             return None
-        if self.outcome == PASS and status is False:
+        passing = _Trial(self, wanted, True)
+        could_succeed = passing.follow(self.text)
+        if self.outcome == PASS and status is False and not passing.is_in_doubt:
             return PASS
-        if self.outcome == FAIL:
-            passing = _Trial(self, wanted, True)
-            if passing.follow(self.text) and passing.has_run and not passing.is_in_doubt:
-                return FAIL
+        if self.outcome == FAIL and could_succeed and passing.has_run and not passing.may_fail_later:
+            return FAIL
         return UNSURE
 
 
@@ -82,7 +82,7 @@ class _Trial(Walker):
     def __init__(self, script: Script, wanted: list[list[str]], assumed: bool) -> None:
         super().__init__(Shell(script.folder, script.powershell), _NoFacts(""))
         self._script, self._wanted, self._assumed = script, wanted, assumed
-        self.has_run = self.is_in_doubt = self._may_have_left = False
+        self.has_run = self.is_in_doubt = self.may_fail_later = self._may_have_left = False
 
     def _call(self, words: list[str], stdin: Input | None) -> Result:
         self._effects.spend(len(words) + len(self._wanted))
@@ -99,7 +99,7 @@ class _Trial(Walker):
         self._shell.stops_on_error = False
         if self._assumed and result.status is None:
             # What came before must have let the command start. What came after may be what failed.
-            self.is_in_doubt |= self.has_run
+            self.may_fail_later |= self.has_run
             return Result(True, result.output)
         return result
 
