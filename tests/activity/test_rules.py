@@ -176,11 +176,11 @@ def test_tips_need_evidence_and_are_three_at_most(machine):
 @pytest.mark.parametrize("host", ["claude-code", "codex"])
 def test_real_turns(real, host):
     commands = {
-        "plain": "pytest -q",
+        "plain": "bin/pytest -q",
         "echoed": "echo echoed",
-        "piped": "piped | tail -1",
-        "failing": "failing",
-        "moved": "cd docs && moved",
+        "piped": "bin/piped | tail -1",
+        "failing": "bin/failing",
+        "moved": "cd docs && ../bin/moved",
         "early": None,
     }
     programs = {name: "pytest" if name == "plain" else name for name in commands}
@@ -188,10 +188,9 @@ def test_real_turns(real, host):
     real.write("project/tt.toml", "".join(tables) + API + API.replace('"api"', '"late"').replace("a.md", "b.md"))
     real.write("project/docs/b.md", "b\n")
     for name, program in programs.items():
-        (real.bin / program).write_text(f"#!/bin/sh\nexit {int(name in ('piped', 'failing'))}\n")
-        (real.bin / program).chmod(0o755)
+        real.write(f"project/bin/{program}", f"#!/bin/sh\nexit {int(name in ('piped', 'failing'))}\n", 0o755)
     assert real.tt("install", "--yes", "--trust").returncode == 0
-    before = [Read("docs/a.md"), Shell("early"), Write("src/a.py", "x = 1\n"), Read("docs/b.md")]
+    before = [Read("docs/a.md"), Shell("bin/early"), Write("src/a.py", "x = 1\n"), Read("docs/b.md")]
     real.turn(host, [*before, *map(Shell, filter(None, commands.values()))])
     found = {name: counts(by("host", entry["hosts"])[host]) for name, entry in rules(real).items()}
     kept, missed, unknown = (1, 0, 0), (0, 1, 0), (0, 0, 1)
