@@ -20,13 +20,14 @@ from tt_hooks.runtime import journal
 from tt_hooks.runtime.jsontext import Fields
 from tt_hooks.runtime.project import find_project
 
-_HOOKS = '[[hook]]\nevent = "Stop"\nrun = "scripts/check.sh"\n' * 5
+_HOOKS = '[[hook]]\nname = "check"\nevent = "Stop"\nrun = "scripts/check.sh"\n' * 5
 _RULE = '[[rule]]\nname = "{}"\nwhen_edited = ["src/**"]\nread_first = {}\nthen_run = {}\n'
-_SLOW_GLOBS = [f"**/{'*?' * 40}{'{a,b,c}' * 4}"] * 10
+_RULES = "".join(_RULE.format(name, ["docs/a.md"], ["pytest"]) for name in "abc")
+_SLOW_GLOBS = [f"**/{'*?' * 40}{'{a,b,c}' * 4}"] * 8
 _ORDINARY = {
     "No tt.toml": "",
     "Hooks, and no rules": _HOOKS,
-    "Three rules": _HOOKS + "".join(_RULE.format(name, ["docs/a.md"], ["pytest"]) for name in "abc"),
+    "Three rules": _HOOKS + _RULES,
 }
 _HOSTILE = {
     "50 rules of slow globs": "".join(_RULE.format(n, _SLOW_GLOBS, ["pytest"] * 15) for n in range(50)),
@@ -99,7 +100,7 @@ def _hooks(rounds: int) -> bool:
 
 def _stats(events: int) -> bool:
     with scratch_user() as user:
-        _calls(user, _ORDINARY["Three rules"])
+        _calls(user, _RULES)
         key, sessions = find_project(str(user.project)).key, events // (len(_TURN) * _TURNS_PER_SESSION)
         for session in range(sessions):
             journal.append(str(user.data), key, "codex", f"old-{session}", _TURN * _TURNS_PER_SESSION)

@@ -140,6 +140,11 @@ def test_stats_go_on_and_say_which_rules_are_left_out(machine):
     assert "project's root" in " ".join(done.stderr.split())
 
 
+def test_a_misspelt_table_is_not_taken_for_no_rules(machine):
+    machine.write("project/tt.toml", TESTS.replace("[[rule]]", "[[rules]]"))
+    assert "Did you mean `rule`" in " ".join(machine.tt("stats").stderr.split())
+
+
 def test_a_file_of_rules_alone_troubles_no_other_command(machine):
     machine.write("project/tt.toml", TESTS)
     assert [found for found in machine.doctor("--project") if found["status"] in ("warn", "fail", "error")] == []

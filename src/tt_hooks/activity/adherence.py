@@ -9,6 +9,7 @@ from tt_hooks.activity.turns import CAPTURE_DISABLED, KEPT, MISSED, UNKNOWN, Ver
 from tt_hooks.documents import read_toml
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
+from tt_hooks.manifests.project_file import top_table
 from tt_hooks.manifests.rules import Rule, rules_in
 from tt_hooks.runtime.project import PROJECT_FILE, rule_file
 
@@ -51,7 +52,9 @@ def declared_rules(environment: Environment) -> tuple[tuple[Rule, ...], list[TtE
     ]
     try:
         document = read_toml(root / PROJECT_FILE, any_encoding=True) if os.path.lexists(root / PROJECT_FILE) else None
-        return (rules_in(document) if document else ()), problems
+        if document is None or "rule" not in top_table(document).data:
+            return (), problems
+        return rules_in(document), problems
     except TtError as error:
         return (), [error, *problems]
 

@@ -39,9 +39,13 @@ class ProjectFile:
         return DEFAULT_HOSTS.union(*(hook.hosts for hook in self.hooks))
 
 
-def project_file(document: Document) -> ProjectFile:
+def top_table(document: Document) -> ConfigTable:
     require_format(document, FORMAT)
-    ConfigTable(document, (), ("format", "plugin", "hook", "test", "rule"))
+    return ConfigTable(document, (), ("format", "plugin", "hook", "test", "rule"))
+
+
+def project_file(document: Document) -> ProjectFile:
+    top_table(document)
     if "rule" in document.data:
         from tt_hooks.manifests.rules import rules_in
 
