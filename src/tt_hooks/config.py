@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tt_hooks.manifests.declaration import Declaration
 
 FORMAT = 1
-_TABLES = ("format", "capture", "doctor", "learnings", "hook")
+_TABLES = ("format", "capture", "doctor", "learnings", "instructions", "hook")
 
 
 class Ignore(NamedTuple):
@@ -32,6 +32,7 @@ class Config:
     capture_off: tuple[str, ...] = ()
     ignores: tuple[Ignore, ...] = ()
     hooks: tuple["Declaration", ...] = ()
+    nested_instructions: bool = False
 
 
 def load_config(path: Path) -> Config:
@@ -43,7 +44,9 @@ def load_config(path: Path) -> Config:
     capture = _switches(ConfigTable(document, ("capture",), CAPTURE_KINDS))
     _switches(ConfigTable(document, ("learnings",), ("nudge",)))
     capture_off = tuple(kind for kind in CAPTURE_KINDS if not capture.get(kind, True))
-    return Config(capture_off, tuple(_ignores(ConfigTable(document, ("doctor",), ("ignore",)))), _hooks(document))
+    nested = _switches(ConfigTable(document, ("instructions",), ("nested",))).get("nested", False)
+    ignores = tuple(_ignores(ConfigTable(document, ("doctor",), ("ignore",))))
+    return Config(capture_off, ignores, _hooks(document), nested)
 
 
 def _switches(table: ConfigTable) -> dict[str, bool]:

@@ -44,6 +44,12 @@ class Id(str, Enum):
     LEARNING_INVALID = "learning-invalid"
     LEARNING_SECRET = "learning-secret"
 
+    # Instructions
+    INSTRUCTIONS_CUT = "instructions-cut"
+    INSTRUCTIONS_HIDDEN = "instructions-hidden"
+    INSTRUCTIONS_IMPORT = "instructions-import"
+    INSTRUCTIONS_SCOPE = "instructions-scope"
+
     # The host does not load the hook
     HOOK_UNTRUSTED = "hook-untrusted"
     HOOK_MODIFIED = "hook-modified"

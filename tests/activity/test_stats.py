@@ -40,7 +40,8 @@ def test_heat_halves_every_thirty_days(machine):
 @pytest.mark.parametrize("has_git", [True, False])
 def test_unread_docs_leave_out_what_a_host_loads_itself(machine, has_git):
     unread = ["README.md", "agents/helper.md", ".claude/agents/README.md", "docs/Guide.RST", "docs/quoted.md"]
-    loaded = ["AGENTS.md", "api/AGENTS.md", ".claude/rules/style.md", "docs/imported.md", "docs/deeper.md"]
+    unread += ["api/AGENTS.md"]
+    loaded = ["AGENTS.md", ".claude/rules/style.md", "docs/imported.md", "docs/deeper.md"]
     for path in (*unread, *loaded, "node_modules/x/README.md", ".claude/skills/s/SKILL.md", ".tt/learnings/n.md"):
         machine.write(f"project/{path}", "text\n")
     machine.write("project/agents/helper.md", PERSONA.format("helper"))
@@ -56,7 +57,7 @@ def test_unread_docs_leave_out_what_a_host_loads_itself(machine, has_git):
     record(machine, read("docs/a.md"))
     stats = answer(machine, "stats")
     assert stats["unread_docs"] == sorted(unread)
-    assert stats["doc_coverage"] == pytest.approx(1 / 6, abs=0.001)
+    assert stats["doc_coverage"] == pytest.approx(1 / 7, abs=0.001)
     assert {file["path"] for file in stats["files"] if file["status"] == "always-loaded"} == {*loaded, "CLAUDE.md"}
     assert all(by("path", stats["files"])[path]["reads"] == 0 for path in unread)
     assert [persona["name"] for persona in stats["personas"]] == ["reviewer"]

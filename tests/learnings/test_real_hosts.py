@@ -7,8 +7,8 @@ from tests.learnings.exams import note_text
 from tests.learnings.support import saved_tokens, set_up, tt_in_shell
 from tests.learnings.terminal import interactive
 from tests.setups import posix_only
+from tt_hooks.hosts.codex.instructions import DEFAULT_BUDGET
 from tt_hooks.hosts.fake_model import Call, Read, Say, Shell, Write
-from tt_hooks.learnings.instructions import READ_BYTES
 
 both_hosts = pytest.mark.parametrize("host", HOSTS)
 
@@ -68,7 +68,7 @@ def test_a_full_budget_arrives_whole(real, host):
     assert turn.model_saw("left out for room: 2.")
 
 
-@pytest.mark.parametrize(("size", "is_heard"), [(READ_BYTES - 1000, True), (READ_BYTES, False)])
+@pytest.mark.parametrize(("size", "is_heard"), [(DEFAULT_BUDGET - 1000, True), (DEFAULT_BUDGET, False)])
 def test_the_doctor_knows_how_much_of_its_instructions_codex_reads(real, size, is_heard):
     real.write("project/AGENTS.md", "Be brief.\n" * (size // 10))
     real.tt("init", "--yes")

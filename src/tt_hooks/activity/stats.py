@@ -13,7 +13,7 @@ from tt_hooks.activity.index import SessionGroup, Summary
 from tt_hooks.activity.tally import SessionSource, Use, heat_of
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.hosts.instructions import Definition
+from tt_hooks.hosts.definitions import Definition
 from tt_hooks.runtime.switches import CAPTURE_KINDS, switched_off
 
 OUTCOMES = ("pass", "fail", "unknown")

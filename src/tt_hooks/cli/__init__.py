@@ -17,7 +17,7 @@ _SECTIONS = {
     "Set up": ("install", "uninstall", "build", "statusline", "mcp"),
     "Check hooks": ("doctor", "test", "hooks", "log", "smoke"),
     "See what agents did": ("events", "watch", "stats", "report", "import", "adopt", "prune"),
-    "Keep learnings": ("init", "note", "ask", "check"),
+    "Instructions and learnings": ("instructions", "init", "note", "ask", "check"),
 }
 COMMANDS = tuple(name for names in _SECTIONS.values() for name in names)
 _ALLOCATIONS_PER_COLLECTION = 50_000

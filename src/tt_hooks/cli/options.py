@@ -66,7 +66,9 @@ def _is_read_only(name: str, options: dict[str, Any]) -> bool:
     """Even a command that reports may write: an index, a receipt or a scratch project."""
     if options.get("dry_run") or options.get("check"):
         return True
-    return name in ("hooks", "diff", "log") or (name == "doctor" and not (options["fix"] or options["run"]))
+    return name in ("hooks", "diff", "log", "instructions") or (
+        name == "doctor" and not (options["fix"] or options["run"])
+    )
 
 
 @contextmanager

@@ -81,6 +81,7 @@ def _findings(context: HostContext) -> Iterator[Finding]:
         checks.Check(checks.Stage.HOST, "declared", "check_project"),
         checks.Check(checks.Stage.HOST, "other_commands"),
         checks.Check(checks.Stage.OTHER_HOOKS, "committed"),
+        checks.Check(checks.Stage.HOST, "instructions", "check_project"),
     ]
     chosen += (check for check in checks.at(checks.Stage.OTHER_HOOKS) if check.module not in _ABOUT_THE_MACHINE)
     yield from run_each(chosen, context)

@@ -281,9 +281,6 @@ class InstructionFiles(NamedTuple):
 
     standing: tuple[str, ...] = ()
     """Read at a session's start, the most usual first."""
-    follows_imports: bool = False
-    read_limit: int | None = None
-    """How many bytes of them the host reads by default."""
     rule_folders: tuple[str, ...] = ()
     skill_folders: tuple[str, ...] = ()
     command_folders: tuple[str, ...] = ()

@@ -2,16 +2,17 @@
 
 from tt_hooks.changes.plan import Owner, Plan
 from tt_hooks.environment import Environment
-from tt_hooks.learnings.instructions import all_instructions, needing_the_part
+from tt_hooks.learnings.instructions import Instructions, all_instructions
 from tt_hooks.learnings.store import init_record, is_set_up, ran_init, team_folder
 from tt_hooks.runtime.note_folders import GITKEEP, record_of
 
 
-def plan_init(environment: Environment) -> Plan:
+def plan_init(environment: Environment, files: list[Instructions]) -> Plan:
+    """`files` are those that need the part."""
     plan, folder = Plan(), team_folder(environment)
     if not is_set_up(environment):
         plan.put(folder / GITKEEP, b"", Owner.TT)
-    for file in needing_the_part(environment.root):
+    for file in files:
         plan.put(file.path, file.with_part(), Owner.USER)
     path, record = init_record(environment), record_of(environment.project)
     if not ran_init(environment) and plan.read(path) == record:

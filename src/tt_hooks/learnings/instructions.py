@@ -1,16 +1,15 @@
 """The fenced part that tells agents about learnings, in each file that an agent reads at its start."""
 
 import os
-import posixpath
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from tt_hooks.documents import read_bytes
 from tt_hooks.errors import TtError
 from tt_hooks.hosts import HOST_TYPES
-from tt_hooks.hosts.instructions import imports_in
-from tt_hooks.runtime.text import BOM, encoding_of
+from tt_hooks.runtime.text import encoding_of
 
 START, END = "<!-- tt:learnings:start -->", "<!-- tt:learnings:end -->"
 PART = f"""\
@@ -30,11 +29,7 @@ If `tt` is missing or is another program, use `tt-hooks`. Without either, search
 
 SHARED = "AGENTS.md"
 # Teammates may use agents for which tt installs no hooks.
-_OF_OTHER_AGENTS = (("GEMINI.md",), (".github/copilot-instructions.md",))
-_OF_HOSTS = [host.instructions for host in HOST_TYPES]
-_IMPORTING = [name for files in _OF_HOSTS if files.follows_imports for name in files.standing]
-_READ_IN_PART = [name for files in _OF_HOSTS if files.read_limit for name in files.standing]
-READ_BYTES = min(files.read_limit for files in _OF_HOSTS if files.read_limit)
+OF_OTHER_AGENTS = ("GEMINI.md", ".github/copilot-instructions.md")
 
 
 class Instructions(NamedTuple):
@@ -63,23 +58,10 @@ class Instructions(NamedTuple):
         return (pieces := self._split()) is not None and pieces[1].split() == PART.split()
 
     @property
-    def is_cut_off(self) -> bool:
-        if not self._is_named_like(_READ_IN_PART) or not (pieces := self._split()):
-            return False
-        return len(self._encode(pieces[0] + pieces[1])) > READ_BYTES
-
-    @property
-    def imports_shared_file(self) -> bool:
-        # The host reads UTF-16 as noise.
-        if not self._is_named_like(_IMPORTING) or self.encoding != "utf-8":
-            return False
-        is_in_subfolder = any(name.startswith(f"{self.path.parent.name}/") for name in _IMPORTING)
-        shared = f"../{SHARED}" if is_in_subfolder else SHARED
-        return shared in map(posixpath.normpath, imports_in((self.text or "").removeprefix(BOM)))
-
-    def _is_named_like(self, names: list[str]) -> bool:
-        """Only the start of the name counts, since `path` is where any link led."""
-        return any(self.path.name.startswith(posixpath.basename(name).partition(".")[0]) for name in names)
+    def last_line(self) -> int:
+        """Where the part ends, once the file has the current one."""
+        text = self.with_part().decode(self.encoding, "surrogateescape")
+        return text.count("\n", 0, text.rindex(END)) + 1
 
     def with_part(self) -> bytes:
         """A new part goes last, and ends as the file did, so that taking it out gives back the same bytes."""
@@ -126,37 +108,24 @@ class Instructions(NamedTuple):
 
 def _alternatives() -> list[tuple[str, ...]]:
     """For each agent, the files that it reads in place of the shared one. One of them that has the part will do."""
-    groups = [tuple(name for name in files.standing if name != SHARED) for files in _OF_HOSTS]
-    return [group for group in dict.fromkeys([*groups, *_OF_OTHER_AGENTS]) if group]
+    groups = [tuple(name for name in host.instructions.standing if name != SHARED) for host in HOST_TYPES]
+    return [group for group in dict.fromkeys([*groups, *((name,) for name in OF_OTHER_AGENTS)]) if group]
 
 
 def all_instructions(root: Path) -> list[Instructions]:
-    return [file for group in ((SHARED,), *_alternatives()) for file in _existing(root, group)]
-
-
-def needing_the_part(root: Path) -> list[Instructions]:
-    """The files that must hold the part for every agent to hear of it. Links to one file count once."""
-    files = [Instructions.read(root / SHARED)] if _is_inside(root, SHARED) else []
-    for group in _alternatives():
-        found = _existing(root, group)
-        told = [file for file in found if file.has_part]
-        if told:
-            files += told
-        elif not any(file.imports_shared_file for file in found):
-            files += found[:1]
-    return list({file.path: file for file in files}.values())
+    return [file for group in ((SHARED,), *_alternatives()) for file in existing(root, group)]
 
 
 def leading_out(root: Path) -> list[Path]:
     """Links out of the project, where no file inside serves the same agent. tt neither reads nor writes them."""
-    unserved = (name for group in ((SHARED,), *_alternatives()) if not _existing(root, group) for name in group)
+    unserved = (name for group in ((SHARED,), *_alternatives()) if not existing(root, group) for name in group)
     return [root / name for name in unserved if os.path.lexists(root / name)]
 
 
-def _existing(root: Path, names: tuple[str, ...]) -> list[Instructions]:
-    return [Instructions.read(root / name) for name in names if os.path.lexists(root / name) and _is_inside(root, name)]
+def existing(root: Path, names: Iterable[str]) -> list[Instructions]:
+    return [Instructions.read(root / name) for name in names if os.path.lexists(root / name) and is_inside(root, name)]
 
 
-def _is_inside(root: Path, name: str) -> bool:
+def is_inside(root: Path, name: str) -> bool:
     target = Path(os.path.realpath(root / name))
     return target.is_relative_to(root) and ".git" not in target.relative_to(root).parts

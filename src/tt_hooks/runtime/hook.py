@@ -69,10 +69,22 @@ def handle(adapter: hosts.Adapter, data: str, config: str) -> None:
     if not root:
         return
     checkout = project if root == project.root else Project(root)
-    if folders := note_folders.of_user(data, checkout, bind=True) + note_folders.of_team(root):
+    folders = note_folders.of_user(data, checkout, bind=True) + note_folders.of_team(root)
+    with_nested = _passes_on_instructions(adapter, bool(touched), config)
+    if folders or with_nested:
         from .learnings.delivery import Delivery
 
-        Delivery(adapter, data, key, root, folders).serve(touched.get(root, []), config)
+        Delivery(adapter, data, key, root, folders).serve(touched.get(root, []), config, with_nested=with_nested)
+
+
+def _passes_on_instructions(adapter: hosts.Adapter, has_touched: bool, config: str) -> bool:
+    """A start counts too, since after a compaction they are due again."""
+    is_due = has_touched or adapter.role() == hosts.SESSION_START
+    if not (adapter.NESTED_INSTRUCTIONS and is_due and system.exists(config)):
+        return False
+    from .learnings import nested
+
+    return nested.is_on(config)
 
 
 def _kinds_switched_off(config: str) -> frozenset[str]:

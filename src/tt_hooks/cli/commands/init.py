@@ -10,6 +10,7 @@ from tt_hooks.findings import Status
 from tt_hooks.learnings import titles
 from tt_hooks.learnings.init import plan_init, plan_undo
 from tt_hooks.learnings.instructions import leading_out
+from tt_hooks.learnings.reach import audiences, needing_the_part, out_of_reach
 from tt_hooks.wording import count
 
 
@@ -29,12 +30,17 @@ def command(environment: Environment, console: Console, undo: bool, dry_run: boo
       tt init --dry-run
       tt init --yes
     """
-    plan = plan_undo(environment) if undo else plan_init(environment)
+    hosts = [] if undo else audiences(environment)
+    files = [] if undo else needing_the_part(environment.root, hosts)
+    plan = plan_undo(environment) if undo else plan_init(environment, files)
     plan.require_inside(environment.root)
     show_plan(console, plan, environment.data_folder)
     links = [] if undo else leading_out(environment.root)
     for link in links:
         console.say(console.mark(Status.WARN), f" {link} leads out of the project, so it is left as it is.")
+    for found in out_of_reach(files, hosts):
+        advice = found.fix and (f"Run `{found.fix.command}`." if found.fix.command else found.fix.text)
+        console.say(console.mark(found.status), f" {found.message} {advice}")
     if plan and not undo and (notes := len(titles(environment.root))):
         console.say(f"tt's hooks will give your agents this repository's {count(notes, 'note')}, and later ones.")
     if undo and not plan:

@@ -53,6 +53,7 @@ CHECKS = (
     Check(Stage.HOST, "worktrees"),
     Check(Stage.HOST, "other_commands"),
     Check(Stage.HOST, "failures"),
+    Check(Stage.HOST, "instructions"),
     Check(Stage.OTHER_HOOKS, "matchers"),
     Check(Stage.OTHER_HOOKS, "timeouts"),
     Check(Stage.OTHER_HOOKS, "commands"),

@@ -7,7 +7,6 @@ from tt_hooks.doctor.context import MachineContext
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.learnings.instructions import READ_BYTES, leading_out, needing_the_part
 from tt_hooks.learnings.secrecy import line_of_secret
 from tt_hooks.learnings.store import library_of, problems_in, ran_init
 from tt_hooks.runtime import note_folders
@@ -23,7 +22,7 @@ def check(context: MachineContext) -> Iterator[Finding]:
     if team:
         yield from _delivery(context, len(library.active))
     if f"{environment.project.root}/{note_folders.TEAM}" in team:
-        yield from _instructions(environment)
+        yield from _instructions(context)
     elif ran_init(environment):
         message = f"You set this repository up, but this checkout has no {note_folders.TEAM}."
         yield Finding(Id.LEARNINGS_INSTRUCTIONS, Status.INFO, message, Fix("Set it up here too.", "tt init"))
@@ -55,10 +54,15 @@ def _delivery(context: MachineContext, notes: int) -> Iterator[Finding]:
             yield host_context.finding(Id.LEARNINGS_UNTRUSTED, Status.WARN, message, fix)
 
 
-def _instructions(environment: Environment) -> Iterator[Finding]:
-    id = Id.LEARNINGS_INSTRUCTIONS
+def _instructions(context: MachineContext) -> Iterator[Finding]:
+    from tt_hooks.learnings.instructions import leading_out
+    from tt_hooks.learnings.reach import audiences, needing_the_part, out_of_reach
+
+    id, environment = Id.LEARNINGS_INSTRUCTIONS, context.environment
+    hosts = audiences(environment, {each.host: each.loaded for each in context.host_contexts})
     try:
-        faulty = [file for file in needing_the_part(environment.root) if file.is_cut_off or not file.is_current]
+        files = needing_the_part(environment.root, hosts)
+        faulty, missed = [file for file in files if not file.is_current], list(out_of_reach(files, hosts))
         links = leading_out(environment.root)
     except TtError as error:
         message = f"The Learnings part could not be checked: {error.reason}."
@@ -68,14 +72,12 @@ def _instructions(environment: Environment) -> Iterator[Finding]:
         message = f"{link.name} is a link out of the project, so tt does not look for the Learnings part in it."
         yield Finding(id, Status.SKIP, message, file=link)
     for file in faulty:
-        if file.is_cut_off:
-            message = f"The Learnings part ends past the first {READ_BYTES // 1024} KiB, where some agents stop."
-            yield Finding(id, Status.WARN, message, Fix("Move it up, with its two comment lines."), file=file.path)
-        elif file.has_part:
+        if file.has_part:
             message = f"The Learnings part of {file.path.name} is not the one that this tt writes."
             yield Finding(id, Status.INFO, message, _INIT, file=file.path)
         else:
             message = f"{file.path.name} has no Learnings part, so an agent that reads it hears nothing of the notes."
             yield Finding(id, Status.WARN, message, _INIT, file=file.path)
-    if not faulty and not links:
-        yield Finding(id, Status.OK, "Each file of instructions for agents has the Learnings part, or imports it.")
+    yield from missed
+    if not (faulty or missed or links):
+        yield Finding(id, Status.OK, "The Learnings part reaches each host that starts in this folder.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tt_hooks.activity.journals import last_fired, session_recorded
 from tt_hooks.doctor.context import HostContext, MachineContext
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.hosts.instructions import personas
+from tt_hooks.hosts.definitions import personas
 from tt_hooks.hosts.model import RunningSession
 from tt_hooks.installer import receipt
 from tt_hooks.wording import DAY, age

@@ -62,7 +62,6 @@ class ClaudeCode(Host):
     invisible_activity = "web tools, and files that reach the model without a tool, such as CLAUDE.md and @mentions"
     instructions = InstructionFiles(
         standing=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
-        follows_imports=True,
         rule_folders=(".claude/rules",),
         skill_folders=(".claude/skills",),
         command_folders=(".claude/commands",),

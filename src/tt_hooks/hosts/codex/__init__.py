@@ -52,9 +52,7 @@ class Codex(Host):
     skill_prefix = "$"
     reload_advice = "Start a new session, or type /clear in a running one."
     invisible_activity = "hosted tools such as web search, and failed patches"
-    instructions = InstructionFiles(
-        standing=("AGENTS.md", "AGENTS.override.md"), read_limit=32 * 1024, skill_folders=PROJECT_FOLDERS
-    )
+    instructions = InstructionFiles(standing=("AGENTS.md", "AGENTS.override.md"), skill_folders=PROJECT_FOLDERS)
     io = CodexIO()
     hook_format = formats.HOOKS
     project_format = formats.PROJECT

@@ -52,6 +52,8 @@ class Adapter:
     """Globs below the host's folder for the transcripts of a `{session}`."""
     CONTEXT_TAGS: tuple[str, ...] = ()
     """The tags in which the host wraps a hook's output."""
+    NESTED_INSTRUCTIONS: tuple[str, ...] = ()
+    """The files that it never loads from below the starting folder. In each folder the first that exists counts."""
 
     def __init__(self, payload: Payload) -> None:
         self.payload = payload

@@ -18,6 +18,7 @@ class CodexAdapter(ClaudeDialect):
     # A subagent has a rollout of its own, which its parent's id does not name.
     TRANSCRIPTS = ("sessions/*/*/*/rollout-*-{session}.jsonl",)
     CONTEXT_TAGS = ("hook_prompt",)
+    NESTED_INSTRUCTIONS = ("AGENTS.override.md", "AGENTS.md")
 
     _command_folder = ""
 

@@ -16,14 +16,14 @@ _MAX_READER = 100
 
 
 class Delivery:
-    """One event in one checkout that has notes."""
+    """One event in one checkout that has notes, or whose nested instructions the user wants passed on."""
 
     def __init__(self, adapter: hosts.Adapter, data: str, key: str, root: str, folders: list[str]) -> None:
         self._adapter, self._data, self._key = adapter, data, key
         self._root, self._folders = root, folders
         self._is_trusted: bool | None = None
 
-    def serve(self, files: list[str], config: str) -> None:
+    def serve(self, files: list[str], config: str, *, with_nested: bool = False) -> None:
         """`files` are those of this checkout that the event's tool call read or changed."""
         match self._adapter.role():
             case hosts.SESSION_START:
@@ -34,7 +34,7 @@ class Delivery:
                 self._prompt(prompt)
             case hosts.AFTER_TOOL | hosts.TOOL_FAILED:
                 self._count_commands()
-                self._touch(files)
+                self._touch(files, self._nested_instructions(files) if with_nested else "")
             case hosts.STOP:
                 self._stop(config)
 
@@ -61,12 +61,28 @@ class Delivery:
             with self._delivery_log() as log:
                 self._give(log, entries, "prompt")
 
-    def _touch(self, files: list[str]) -> None:
+    def _touch(self, files: list[str], instructions: str) -> None:
         catalog = self._catalog(thorough=False) if files else None
         if catalog and (entries := catalog.concerning(files)):
             with self._delivery_log() as log:
                 if any(entry.id not in log.known for entry in entries):
-                    self._give(log, entries, "touch")
+                    self._give(log, entries, "touch", instructions)
+                    return
+        if instructions:
+            system.say(self._adapter.reply(instructions))
+
+    def _nested_instructions(self, touched: list[str]) -> str:
+        from . import nested
+
+        files = nested.files_above(touched, self._root, self._adapter.folder(), self._adapter.NESTED_INSTRUCTIONS)
+        if not files or not self._team_is_trusted():
+            return ""
+        with self._delivery_log() as log:
+            text, given = nested.passage(self._root, [file for file in files if f"/{file}" not in log.known])
+            # With the slash, the name is no note's id.
+            for file in given:
+                log.add("told", name=f"/{file}")
+        return text
 
     def _count_commands(self) -> None:
         from . import command_markers
@@ -107,17 +123,17 @@ class Delivery:
                     log.add("nudged")
                     system.say(self._adapter.reply(wording.NUDGE))
 
-    def _give(self, log: "DeliveryLog", entries: list[Entry], route: str, guide: str = "") -> None:
+    def _give(self, log: "DeliveryLog", entries: list[Entry], route: str, closing: str = "") -> None:
         from . import wording
 
         new = [entry for entry in entries if entry.id not in log.known]
         notes = [note for entry in new[:_MOST_READ] if (note := entry.read())]
         is_start = route in ("session-start", "subagent")
-        given = wording.fit(notes, wording.START_BUDGET if is_start else wording.EVENT_BUDGET)
+        given = wording.fit(notes, wording.START_BUDGET if is_start else wording.room_beside(closing))
         left = len(notes) - len(given) + len(new[_MOST_READ:])
         remark = wording.standing_left_out(left) if is_start else wording.left_out(left)
         events = log.give(given, route)
-        if text := wording.passage(given, remark if left else "", guide):
+        if text := wording.passage(given, remark if left else "", closing):
             system.say(self._adapter.reply(text))
         self._record(events)
 

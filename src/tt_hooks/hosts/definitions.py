@@ -1,7 +1,6 @@
-"""The files that a host loads by itself, where no hook sees it: standing instructions, personas and skills."""
+"""The personas and skills that a project and its user define."""
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +11,6 @@ from tt_hooks.hosts.claude.skills import markdown_below
 from tt_hooks.hosts.model import InstructionFiles
 from tt_hooks.runtime import system
 from tt_hooks.runtime.definitions import SKILL_FILE, declared_name
-from tt_hooks.runtime.text import decode
-
-_MAX_BYTES = 64 * 1024
-_IMPORT_HOPS = 4
-
-_INERT = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|`[^`\n]*`", re.DOTALL)
-_IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s#*])+)")
 
 
 class Definition(NamedTuple):
@@ -73,46 +65,5 @@ def belongs_to_skill(path: str) -> bool:
     )
 
 
-def always_loaded(root: Path, paths: Iterable[str]) -> set[str]:
-    """Those of a project's paths that reach the model unasked, with the files that they import or link to."""
-    loaded = {path for path in paths if _readers_of(path)}
-    # Git seldom lists a personal file, since it is meant to be ignored.
-    starts = loaded.union(*(host.instructions.standing for host in HOST_TYPES))
-    pending = [(root / path, _IMPORT_HOPS if _follows_imports(path) else 0) for path in starts]
-    seen = set()
-    while pending:
-        file, hops = pending.pop()
-        real = Path(os.path.realpath(file))
-        if (real, hops) not in seen and real.is_relative_to(root) and os.path.isfile(real):
-            seen.add((real, hops))
-            loaded.add(real.relative_to(root).as_posix())
-            if hops:
-                pending += ((file.parent / name, hops - 1) for name in imports_in(_text(real)))
-    return loaded
-
-
-def _follows_imports(path: str) -> bool:
-    return any(files.follows_imports for files in _readers_of(path))
-
-
-def _readers_of(path: str) -> list[InstructionFiles]:
-    """Of each host that takes this file for a standing instruction, in whichever folder it lies."""
-    readers = []
-    for files in (host.instructions for host in HOST_TYPES):
-        if any(f"/{path}".endswith(f"/{name}") for name in files.standing) or _is_below(path, files.rule_folders):
-            readers.append(files)
-    return readers
-
-
 def _is_below(path: str, folders: Iterable[str]) -> bool:
     return any(f"/{folder}/" in f"/{path}" for folder in folders)
-
-
-def imports_in(text: str) -> set[str]:
-    """The paths that a file's `@` imports may mean. Those in code or in a comment load nothing."""
-    names = (name.replace("\\ ", " ") for name in _IMPORT.findall(_INERT.sub("", text)) if name.isprintable())
-    return {spelling for name in names for spelling in (name, name.rstrip(".,;:!?)"))}
-
-
-def _text(file: Path) -> str:
-    return decode(system.read(str(file), _MAX_BYTES))[0].replace("\r\n", "\n")
