@@ -4,7 +4,7 @@ import pytest
 
 from tests.instructions.layouts import LAYOUTS, TOUCHED, Layout, last_line_seen, lay, seeded, seen
 from tests.instructions.support import rows
-from tests.lab import NEWEST, OLDEST
+from tests.lab import COPILOT, NEWEST, OLDEST
 from tt_hooks.hosts.fake_model import Read
 
 pytestmark = pytest.mark.real_host
@@ -14,6 +14,7 @@ RELEASES = {
     "claude": ("claude", NEWEST, EVERY),
     "old-claude": ("claude", OLDEST, ("root", "shared")),
     "codex": ("codex", NEWEST, ("subfolder", "hidden", "settings", "seed1", "seed2")),
+    "copilot": ("copilot", COPILOT, ("root", "subfolder", "seed1")),
     "old-codex": ("codex", OLDEST, ("subfolder",)),
 }
 

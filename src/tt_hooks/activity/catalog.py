@@ -7,7 +7,7 @@ from tt_hooks.activity.tally import storable
 from tt_hooks.environment import Environment
 from tt_hooks.hosts import all_hosts, definitions, present_hosts
 from tt_hooks.hosts.definitions import Definition
-from tt_hooks.hosts.instructions import at_root, given_to
+from tt_hooks.hosts.instructions import at_root, project_files
 from tt_hooks.hosts.instructions.documents import documents_in
 from tt_hooks.hosts.instructions.model import View, When
 from tt_hooks.learnings import titles
@@ -27,7 +27,8 @@ class ProjectCatalog:
 def read_catalog(environment: Environment) -> ProjectCatalog:
     root, personas = environment.root, definitions.personas(environment)
     paths = [path for path in documents_in(environment) if not definitions.belongs_to_skill(path)]
-    loaded = _loaded_by_hosts(environment, paths)
+    there = at_root(environment)
+    loaded = project_files(present_hosts(there) or all_hosts(there), View({root / path for path in paths}))
     # No event shows whether a touch brought these in, so they cannot be called unread.
     unseen = loaded[When.TOUCH] - loaded[When.START]
     unseen |= {one.file.relative_to(root).as_posix() for one in personas if one.file.is_relative_to(root)}
@@ -40,18 +41,6 @@ def read_catalog(environment: Environment) -> ProjectCatalog:
         definitions.project_skills(root),
         titles(root),
     )
-
-
-def _loaded_by_hosts(environment: Environment, paths: list[str]) -> dict[When, set[str]]:
-    """The project's files, by when some host of this machine loads them in a session at the root."""
-    root, there = environment.root, at_root(environment)
-    view = View({root / path for path in paths})
-    loaded: dict[When, set[str]] = {when: set() for when in When}
-    for host in present_hosts(there) or all_hosts(there):
-        for load in given_to(host, view).loads:
-            if load.path.is_relative_to(root):
-                loaded[load.when].add(load.path.relative_to(root).as_posix())
-    return loaded
 
 
 def _is_plain_file(path: str) -> bool:

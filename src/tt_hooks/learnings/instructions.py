@@ -113,13 +113,13 @@ def _alternatives() -> list[tuple[str, ...]]:
 
 
 def all_instructions(root: Path) -> list[Instructions]:
-    return [file for group in ((SHARED,), *_alternatives()) for file in existing(root, group)]
+    return existing(root, dict.fromkeys(name for group in ((SHARED,), *_alternatives()) for name in group))
 
 
 def leading_out(root: Path) -> list[Path]:
     """Links out of the project, where no file inside serves the same agent. tt neither reads nor writes them."""
     unserved = (name for group in ((SHARED,), *_alternatives()) if not existing(root, group) for name in group)
-    return [root / name for name in unserved if os.path.lexists(root / name)]
+    return [root / name for name in dict.fromkeys(unserved) if os.path.lexists(root / name)]
 
 
 def existing(root: Path, names: Iterable[str]) -> list[Instructions]:

@@ -12,7 +12,15 @@ from tt_hooks.hosts.instructions import given_to, settings_of
 from tt_hooks.hosts.instructions.model import Given, View, When
 from tt_hooks.hosts.instructions.reader import real
 from tt_hooks.hosts.model import LoadedHooks
-from tt_hooks.learnings.instructions import OF_OTHER_AGENTS, SHARED, Instructions, all_instructions, existing, is_inside
+from tt_hooks.learnings.instructions import (
+    OF_OTHER_AGENTS,
+    SHARED,
+    Instructions,
+    all_instructions,
+    existing,
+    is_inside,
+    leading_out,
+)
 
 
 class Audience(NamedTuple):
@@ -66,10 +74,16 @@ def out_of_reach(files: list[Instructions], hosts: list[Audience]) -> Iterator[F
             message = f"The Learnings part does not reach {host.title}, which stops at line {load.cut_at_line:,}."
             fix = Fix("Move it up, with its two comment lines.")
             yield Finding(Id.LEARNINGS_INSTRUCTIONS, Status.WARN, message, fix, host.name, load.path, load.cut_at_line)
-        elif audience.is_here and files:
+        elif audience.is_here and files and not _reads_link_out(host, given):
             reason = loads[0].reason if loads else "it reads none of the files that have it"
             message = f"The Learnings part does not reach {host.title}: {reason}."
             cause = next((fault for fault in given.faults if fault.file and real(fault.file) in by_path), None)
-            fix = cause.fix if cause else Fix("See which files it reads.", f"tt instructions --host {host.name}")
+            fix = (cause and cause.fix) or Fix("See which files it reads.", f"tt instructions --host {host.name}")
             status = Status.WARN if cause else Status.INFO
             yield Finding(Id.LEARNINGS_INSTRUCTIONS, status, message, fix, host.name, files[0].path)
+
+
+def _reads_link_out(host: Host, given: Given) -> bool:
+    """Such a file may have the part, and tt does not look."""
+    links = leading_out(host.environment.root)
+    return any(load.when is When.START and load.path in links for load in given.loads)

@@ -9,7 +9,8 @@ from tt_hooks.doctor.accepted.comparing import Difference
 from tt_hooks.doctor.inventory import unanalysed_files, unparseable_files
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.hosts.instructions import always_loaded, belongs_to_skill
+from tt_hooks.hosts.definitions import belongs_to_skill
+from tt_hooks.hosts.instructions import instructions_among
 from tt_hooks.learnings.changes import Changes
 from tt_hooks.review.authors import Author, who_knows
 from tt_hooks.review.dependents import Reach, reach_of
@@ -42,7 +43,7 @@ def review_of(environment: Environment, changes: Changes) -> Review:
         for file in (*unparseable_files(context), *unanalysed_files(context)):
             not_checked["hooks"] = f"{file} could not be read in full. tt doctor says why."
     authors = attempt("authors", lambda: who_knows(environment, changes))
-    loaded = always_loaded(environment.root, changes.files)
+    loaded = instructions_among(environment, changes.files)
     instructions = [path for path in changes.files if path in loaded or belongs_to_skill(path)]
     reach = reach_of(environment, changes.files)
     return Review(hooks.differences if hooks else None, instructions, reach, authors, not_checked)

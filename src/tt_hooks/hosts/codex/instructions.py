@@ -22,8 +22,8 @@ class CodexInstructions(InstructionReader):
             self._add_personal()
         nested = self.nested_folders(self._names)
         if self._is_distrusted():
-            for file in (folder / name for folder in (*self.folders, *nested) for name in self._names):
-                self.skip(file, "the project is marked untrusted", below(file.parent))
+            for path in (folder / name for folder in (*self.folders, *nested) for name in self._names):
+                self.skip(path, "the project is marked untrusted", below(path.parent))
             return
         for folder in self.folders:
             if file := self._choose(folder):

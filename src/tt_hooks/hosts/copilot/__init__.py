@@ -20,6 +20,7 @@ from tt_hooks.hosts.model import (
 
 if TYPE_CHECKING:
     from tt_hooks.hosts.copilot.loading import CopilotLoader
+    from tt_hooks.hosts.instructions.reader import InstructionReader
     from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.records import SessionRecords
     from tt_hooks.hosts.smoke import SmokeDriver
@@ -101,6 +102,11 @@ class Copilot(Host):
         from tt_hooks.hosts.copilot.smoke import CopilotSmokeDriver
 
         return CopilotSmokeDriver(self.environment, self.folder, self.policy_folder)
+
+    def instruction_reader(self) -> "type[InstructionReader]":
+        from tt_hooks.hosts.copilot.instructions import CopilotInstructions
+
+        return CopilotInstructions
 
     def records(self) -> "SessionRecords":
         from tt_hooks.hosts.copilot.records import CopilotRecords

@@ -1,11 +1,11 @@
 """Which files of instructions each host gives its model, and when. A host's own rules are in its folder."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.environment import Environment
-from tt_hooks.hosts import HOST_TYPES
+from tt_hooks.hosts import all_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.instructions.model import Given, Load, View, When
 from tt_hooks.hosts.model import LoadedHooks
@@ -43,10 +43,27 @@ def unknown_to(own: Given, others: Iterable[Given], root: Path) -> list[Load]:
     ]
 
 
-def is_instruction_file(path: str) -> bool:
-    """By its path from the root alone, so the file need not exist."""
-    names = (name for host in HOST_TYPES for name in (*host.instructions.standing, *host.instructions.rule_folders))
-    return any(f"/{name}/" in f"/{path}/" for name in names)
+def project_files(hosts: Iterable[Host], view: View) -> dict[When, set[str]]:
+    """The project's files by their paths from the root, under each time at which some host loads them."""
+    files: dict[When, set[str]] = {when: set() for when in When}
+    for host in hosts:
+        root = host.environment.root
+        for load in given_to(host, view).loads:
+            if load.path.is_relative_to(root):
+                files[load.when].add(load.path.relative_to(root).as_posix())
+    return files
+
+
+def instructions_among(environment: Environment, paths: Collection[str]) -> set[str]:
+    """Those that are named like instructions, even if deleted, and those that instructions import."""
+    hosts = all_hosts(at_root(environment))
+    for host in hosts:
+        # Without a program, the rules are those of the newest tested version.
+        host.binary = None
+    names = [name for host in hosts for name in (*host.instructions.standing, *host.instructions.rule_folders)]
+    named = {path for path in paths if any(f"/{name}/" in f"/{path}/" for name in names)}
+    files = project_files(hosts, View({environment.root / path for path in named}, is_shared=True))
+    return named | (files[When.START] | files[When.TOUCH]).intersection(paths)
 
 
 def never_reaching(host: Host, folder: str, *, nested_by_tt: bool = False) -> list[Path]:

@@ -43,7 +43,10 @@ class InstructionReader(ABC):
 
     def refusal(self, target: Path, origin: Load) -> tuple[str, str] | None:
         """Why the host would not follow an import of a file that exists, and what to do about it."""
-        return None
+        top = self.root if origin.path.is_relative_to(self.root) else self.host.folder
+        if real(target).is_relative_to(real(top)):
+            return None
+        return f"it is outside {top}", "Move the file there."
 
     def answers_for(self, file: Path) -> bool:
         """Whether the file was evidently written for this host."""
@@ -198,7 +201,7 @@ class InstructionReader(ABC):
 
     def nested_folders(self, names: Iterable[str]) -> list[Path]:
         """The project's folders that hold one of these files or folders, less those from the root to the start."""
-        found = set()
+        found: set[Path] = set()
         marks = [f"/{name}/" for name in names]
         for file in self.view.files:
             text = f"{file.as_posix()}/"
@@ -237,7 +240,7 @@ def texts_in(value: Any) -> list[str]:
 def files_below(folder: Path) -> list[Path]:
     """Through links to folders, each of which is entered once."""
     files: list[Path] = []
-    seen = set()
+    seen: set[Path] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if real(Path(parent)) in seen or len(seen) > _MOST_FOLDERS:
             folders.clear()
