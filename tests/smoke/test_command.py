@@ -25,7 +25,7 @@ def test_it_warns_and_runs_nothing_without_consent(real):
 def test_with_no_host_it_fails(machine):
     done = machine.tt("smoke", "--yes")
     assert done.returncode == 1
-    assert "Found no `codex` or `claude` on PATH" in done.stderr
+    assert "Found no `codex` or `claude` or `copilot`" in done.stderr
 
 
 def test_a_host_that_was_asked_for_must_be_there(machine):

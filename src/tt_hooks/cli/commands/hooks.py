@@ -119,7 +119,7 @@ def _require_known(event: str, environment: Environment, contexts: Sequence[Host
     known = {name for host in all_hosts(environment) for name in host.events}
     if event in known or any(hook.event == event for context in contexts for hook in context.loaded.hooks):
         return
-    meant = intended_name(event, known)
+    meant = intended_name(event, {host.usual_name(name) for host in all_hosts(environment) for name in host.events})
     hint = f" Did you mean {meant}?" if meant else ""
     raise click.BadParameter(f"No host has this event.{hint}", param_hint="--event")
 
