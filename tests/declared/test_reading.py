@@ -5,7 +5,7 @@ import pytest
 from tests.declared.support import START, read
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
-from tt_hooks.hosts import all_hosts
+from tt_hooks.hosts import DEFAULT_HOSTS, all_hosts
 from tt_hooks.manifests.guards import BaseFolder
 from tt_hooks.manifests.labels import Origin
 from tt_hooks.manifests.translation import Destination, translate
@@ -15,7 +15,7 @@ HOOK = START + 'script = "guard.py"\n'
 
 def translated(text, is_plugin=False):
     """For Codex, then for Claude Code: the hook if there is one, the caveats, and the handler."""
-    for host in all_hosts(Environment.current()):
+    for host in (each for each in all_hosts(Environment.current()) if each.name in DEFAULT_HOSTS):
         result = translate(read(text).hooks, Destination(host, Origin.PROJECT, BaseFolder.in_variable("R"), is_plugin))
         hook = next(iter(result.hooks.values()), None)
         yield hook, " ".join(caveat.text for caveat in result.caveats), hook and host.hook_format.write(hook)
