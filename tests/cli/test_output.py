@@ -61,7 +61,7 @@ def test_every_finding_id_is_listed_and_documented():
     documented = re.findall(r"^\| `([a-z0-9-]+)` \|", (CHECKOUT / "docs/findings.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(documented) == sorted(Id)
     source = "".join(path.read_text("utf-8") for path in (CHECKOUT / "src").rglob("*.py"))
-    assert [id for id in Id if not re.search(rf"\bId\.{id.name}\b", source)] == []
+    assert [id for id in Id if not re.search(rf'\bId\.{id.name}\b|Fault\(\s*"{id}"', source)] == []
 
 
 def on_a_terminal(machine, *arguments, typed="", env=None):

@@ -15,6 +15,7 @@ BROKEN = {
     "empty override": ({"project/AGENTS.md": "a", "project/AGENTS.override.md": ""}, "hidden", 1),
     "local file": ({"project/AGENTS.md": "a", "project/CLAUDE.local.md": "b"}, "hidden", 1),
     "utf-16": ({"project/CLAUDE.md": "a".encode("utf-16")}, "hidden", 1),
+    "flattened link": ({"project/CLAUDE.md": "AGENTS.md", "project/AGENTS.md": "a"}, "hidden", 1),
     "mdc": ({RULE + "c": "a"}, "hidden", 1),
     "missing": ({"project/CLAUDE.md": "\ufeffa\r\n@docs/gone.md\r\n"}, "import", 2),
     "missing below": ({"project/api/CLAUDE.md": "@docs/a.md"}, "import", 1),
@@ -108,3 +109,5 @@ def test_a_link_counts_as_its_target_and_a_loop_of_imports_ends(machine):
     machine.path("project/CLAUDE.md").symlink_to("AGENTS.md")
     assert {row["when"] for row in rows(machine, "claude").values()} == {"start"}
     assert faults(machine, "--host", "claude") == []
+    machine.path("project/AGENTS.md").unlink()
+    assert faults(machine, "--project") == [("instructions-hidden", 1)]

@@ -90,7 +90,7 @@ class CodexInstructions(InstructionReader):
             lost = f"from line {line:,} on" if room else "at all"
             message = (
                 f"{where}Codex does not get {self.name(file)} {lost}: the project's files share {self._budget:,} bytes,"
-                f" and {self.size(file) - room:,} more would be needed."
+                f" and {self.size(file) - self._room_in(folder):,} more would be needed."
             )
             self.warn(Id.INSTRUCTIONS_CUT, file, message, _SHORTEN, line)
         return line

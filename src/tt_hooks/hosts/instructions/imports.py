@@ -1,7 +1,6 @@
 """The `@path` mentions in a file. Each host takes some of them for imports."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 FENCE = r"```.*?(?:```|\Z)"
@@ -33,16 +32,20 @@ PROSE = Syntax(ANY_MENTION, NOT_PROSE, 0, PUNCTUATION)
 """Whatever a writer may have meant for an import."""
 
 
-def mentions(text: str, syntax: Syntax) -> Iterator[tuple[str, int]]:
-    """Each path with its line."""
+def mentions(text: str, syntax: Syntax, most: int) -> dict[str, int]:
+    """Each path with its first line."""
     if "@" not in text:
-        return
+        return {}
     text = re.sub("|".join(syntax.skipped), _blank, text.replace("\r\n", "\n"), flags=re.DOTALL)
+    found: dict[str, int] = {}
     for number, line in enumerate(text.split("\n"), 1):
-        for found in re.findall(syntax.mention, line):
-            name = found.replace("\\ ", " ").rstrip(syntax.trailing)
+        for spelling in dict.fromkeys(re.findall(syntax.mention, line) if "@" in line else ()):
+            name = spelling.replace("\\ ", " ").rstrip(syntax.trailing)
             if name and name.isprintable() and len(name) <= _LONGEST_NAME:
-                yield name, number
+                found.setdefault(name, number)
+            if len(found) == most:
+                return found
+    return found
 
 
 def is_document(name: str) -> bool:

@@ -18,7 +18,8 @@ from tt_hooks.runtime.text import decode, encoding_of
 READ_LIMIT = 4 << 20
 PERSONAL = "your own, for every project"
 
-_MOST_MENTIONS = 5000
+_MOST_MENTIONS = 1000
+_LONGEST_LINK = 256
 _MOST_FOLDERS = 500
 
 
@@ -54,6 +55,7 @@ class InstructionReader(ABC):
 
     def read(self) -> Given:
         self.find()
+        self._check_links()
         arriving = {real(load.path): load for load in self._loads.values() if load.when is not When.NEVER}
         loads = {path: self._through_link(load, arriving.get(real(path))) for path, load in self._loads.items()}
         for target, link in arriving.items():
@@ -104,15 +106,32 @@ class InstructionReader(ABC):
     def hide(self, path: Path, reason: str, advice: str, covers: Coverage = everything) -> None:
         """Skips a file that was meant to arrive."""
         self.skip(path, reason, covers)
-        if self.has_text(path):
+        if self.exists(path) and self.size(path):
             message = f"{self.host.title} never gets {self.name(path)}: {reason}."
             self.warn(Id.INSTRUCTIONS_HIDDEN, path, message, advice, lost=path)
 
     def is_legible(self, path: Path, covers: Coverage = everything) -> bool:
-        if encoding_of(self.content(path, 4)) == "utf-8":
+        head = self.content(path, _LONGEST_LINK)
+        if self.size(path) and not head:
+            self.hide(path, "it cannot be read", "Check its owner and permissions.", covers)
+        elif encoding_of(head) != "utf-8":
+            self.hide(path, "it is saved as UTF-16, which arrives as noise", "Save it as UTF-8.", covers)
+        elif self._is_flattened_link(path, head.decode(errors="replace")):
+            advice = "Let git make links (core.symlinks), or put the text or an import in its place."
+            self.hide(path, "it is a link that was checked out as its target's name", advice, covers)
+        else:
             return True
-        self.hide(path, "it is saved as UTF-16, which arrives as noise", "Save it as UTF-8.", covers)
         return False
+
+    def _is_flattened_link(self, path: Path, text: str) -> bool:
+        return is_document(text) and text.isprintable() and self.exists(path.parent / text)
+
+    def _check_links(self) -> None:
+        for path in (folder / name for folder in self.folders for name in self.host.instructions.standing):
+            if os.path.islink(path) and not (os.path.exists(path) or self.exists(path) or self.is_outside(path)):
+                self.keep(Load(path, When.NEVER, "a link to a file that does not exist", 0, everything))
+                message = f"{self.host.title} never gets {self.name(path)}: it is a link to a file that does not exist."
+                self.warn(Id.INSTRUCTIONS_HIDDEN, path, message, "Restore the target or remove the link.")
 
     def _add_alone(self, load: Load) -> Load | None:
         if not self.exists(load.path) or not self.accepts(load) or not self.is_legible(load.path, load.covers):
@@ -131,13 +150,13 @@ class InstructionReader(ABC):
 
     def _imports_of(self, parent: Load, origin: Load, hop: int) -> list[Load]:
         visit = (parent.path, origin.when, hop, origin.covers)
-        if visit in self._followed:
+        if visit in self._followed or self._mentions_left < 0:
             return []
         self._followed.add(visit)
         text = decode(self.content(parent.path))[0]
-        taken = dict(mentions(text, self.syntax)) if self.syntax else {}
+        taken = mentions(text, self.syntax, _MOST_MENTIONS + 1) if self.syntax else {}
         loads = []
-        for name, line in (dict(mentions(text, PROSE)) | taken).items():
+        for name, line in (mentions(text, PROSE, _MOST_MENTIONS + 1) | taken).items():
             self._mentions_left -= 1
             if self._mentions_left < 0:
                 message = f"Imports past the first {_MOST_MENTIONS:,} were not checked."
