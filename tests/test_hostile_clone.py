@@ -133,7 +133,8 @@ def test_a_build_from_a_windows_checkout_works_elsewhere(clone):
     clone.write("project/hooks/table.csv", "a\r\n")
     clone.path("project/.git/HEAD").unlink()
     environment = replace(Environment.current(), platform=Windows(), cwd=clone.project)
-    project, hosts, path = load_project(environment), all_hosts(environment), clone.project / "out.zip"
+    project, path = load_project(environment), clone.project / "out.zip"
+    hosts = [host for host in all_hosts(environment) if host.plugin_format]
     archive = zipfile.ZipFile(io.BytesIO(plan_build(environment, project, hosts, path, True).plan.changes[path].new))
     assert archive.read("hooks/guard.sh") == b"./helper\nexit 0\n"
     assert archive.read("hooks/helper") == b"#!/bin/sh\nexit 0\n"
