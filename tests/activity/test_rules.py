@@ -167,12 +167,13 @@ def test_tips_need_evidence_and_are_three_at_most(machine):
     tips = answer(machine, "stats")["tips"]
     assert [(tip["id"], tip["host"], tip["figure"]) for tip in tips] == [
         ("rule-missed", "codex", 31),
+        ("instructions-unreached", "codex", 31),
         ("hook-failing", "claude-code", 11),
-        ("rule-missed", "codex", 31),
     ]
-    assert machine.tt("stats").stdout.count("tt log --failed --hook lint")
+    assert machine.tt("stats").stdout.rstrip().endswith("tt log --failed --hook lint")
 
     machine.write("home/lint.py", "import sys\n")
+    machine.write("config/config.toml", "[instructions]\nnested = true\n")
     assert [tip["id"] for tip in answer(machine, "stats")["tips"]] == ["rule-missed"] * 2
 
 
