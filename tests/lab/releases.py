@@ -9,6 +9,7 @@ from pathlib import Path
 from tt_hooks.hosts.claude import rules as claude
 from tt_hooks.hosts.codex import rules as codex
 from tt_hooks.hosts.copilot import rules as copilot
+from tt_hooks.hosts.gemini import rules as gemini
 
 NEWEST = {
     "codex": os.environ.get("TT_TEST_CODEX", str(codex.NEWEST_TESTED)),
@@ -18,6 +19,7 @@ MIDDLE = {"codex": "0.166.0", "claude": "2.1.240"}
 OLDEST = {"codex": str(codex.OLDEST_TESTED), "claude": str(claude.EXEC_FORM_SINCE)}
 HOSTS = tuple(NEWEST)
 COPILOT = {"copilot": os.environ.get("TT_TEST_COPILOT", str(copilot.NEWEST_TESTED))}
+GEMINI = {"gemini": os.environ.get("TT_TEST_GEMINI", str(gemini.NEWEST_TESTED))}
 
 # Codex's sandbox may write to /tmp, which would hide what it cannot do to a home.
 SCRATCH = Path("/var/tmp" if os.name == "posix" and os.access("/var/tmp", os.W_OK) else tempfile.gettempdir()).resolve()
@@ -27,6 +29,7 @@ _PACKAGES = {
     "codex": ("@openai/codex", "@openai/codex-*/vendor/*/bin/codex"),
     "claude": ("@anthropic-ai/claude-code", "@anthropic-ai/claude-code-*/claude"),
     "copilot": ("@github/copilot", "@github/copilot-*/copilot"),
+    "gemini": ("@google/gemini-cli", ".bin/gemini"),
 }
 # npm needs the user's registry, proxy and certificates, which the tests themselves never see.
 _USER_VARIABLES = dict(os.environ)

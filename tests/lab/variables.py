@@ -4,14 +4,14 @@ import os
 import shutil
 from pathlib import Path
 
-from tests.lab.releases import COPILOT, HOSTS, SCRATCH
+from tests.lab.releases import COPILOT, GEMINI, HOSTS, SCRATCH
 
 WINDOWS = os.name == "nt"
 WINE = WINDOWS and "WINECONFIGDIR" in os.environ
 
 _SYSTEM_NAMES = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROGRAMFILES", "PROGRAMDATA", "OS")
 _SYSTEM = {name: os.environ[name] for name in _SYSTEM_NAMES if name in os.environ}
-_PROGRAMS = (*HOSTS, *COPILOT)
+_PROGRAMS = (*HOSTS, *COPILOT, *GEMINI)
 _TOOLS = ("git", "pwsh", "powershell", "cmd", "zsh", "jq", "tmux", "node")
 _TOOL_FOLDERS = [Path(found).parent for tool in _TOOLS if (found := shutil.which(tool))]
 

@@ -114,7 +114,7 @@ def _plan_repair(repairs: Repairs, context: HostContext, found: Finding, repair:
     elif isinstance(repair, UnixLineEnds):
         plan.put(path, content.replace(b"\r\n", b"\n"), Owner.USER)
     elif repair is SimpleRepair.SAVE_AS_UTF8:
-        plan.put(path, parse_json(path, content).text.encode(errors="surrogateescape"), Owner.USER)
+        plan.put(path, parse_json(path, content, comments=True).text.encode(errors="surrogateescape"), Owner.USER)
     else:
         _plan_edit(repairs, context, found, path, repair)
 

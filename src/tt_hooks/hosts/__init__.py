@@ -7,8 +7,9 @@ from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.claude import ClaudeCode
 from tt_hooks.hosts.codex import Codex
 from tt_hooks.hosts.copilot import Copilot
+from tt_hooks.hosts.gemini import Gemini
 
-HOST_TYPES: tuple[type[Host], ...] = (Codex, ClaudeCode, Copilot)
+HOST_TYPES: tuple[type[Host], ...] = (Codex, ClaudeCode, Copilot, Gemini)
 
 HOST_NAMES = {spelling: kind.name for kind in HOST_TYPES for spelling in (kind.name, kind.program)}
 """Every accepted spelling of a host, to its name."""

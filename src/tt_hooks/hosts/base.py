@@ -138,6 +138,10 @@ class Host(ABC):
     @abstractmethod
     def folder(self) -> Path: ...
 
+    def variable_for(self, folder: Path) -> str:
+        """The value of `folder_variable` that moves its folder there."""
+        return str(folder)
+
     @abstractmethod
     def load(self) -> LoadedHooks:
         """Reads files only: asking the host itself would have side effects."""

@@ -32,8 +32,8 @@ class Distribution:
 
     program: str
     npm_package: str
-    npm_binary: str
-    """Under node_modules, the native program that the package starts, without .exe."""
+    npm_binary: str | None
+    """Under node_modules, the native program that the package starts, without .exe; None if it is all JavaScript."""
     own_folders: tuple[str, ...]
     """Where its own installers put it."""
     desktop_folders: tuple[str, ...]
@@ -61,7 +61,7 @@ class Distribution:
     def _native_behind(self, environment: Environment, launcher: Path) -> Path | None:
         """npm's launcher needs node on PATH, and on Windows goes through cmd, which trips over an & in its path."""
         target = environment.platform.launched_file(launcher)
-        if not self.npm_version(target):
+        if not (self.npm_binary and self.npm_version(target)):
             return None
         if target.suffix not in (".js", ".cjs", ".mjs"):
             return target
@@ -100,7 +100,11 @@ class Installation:
 
     def fault(self, host: str, *, always_start: bool) -> Finding | None:
         """Why it does not start. Machine code in an npm package is started only with `always_start`."""
-        if self.binary is None or (not always_start and self._packaged_version and _is_machine_code(self.binary)):
+        if self.binary is None:
+            return None
+        if self._packaged_version and self.distribution.npm_binary is None:
+            return self._lacks_node(host)
+        if not always_start and self._packaged_version and _is_machine_code(self.binary):
             return None
         if not self._answer.trouble:
             return None
@@ -109,6 +113,13 @@ class Installation:
         if self._packaged_version and not _is_machine_code(self.binary):
             advice = f"Install {self.distribution.npm_package} again, with its install script and optional packages."
         return Finding(Id.HOST_NOT_STARTING, Status.FAIL, message, Fix(advice), host, self.binary)
+
+    def _lacks_node(self, host: str) -> Finding | None:
+        """A package that is all JavaScript takes seconds to start, and writes to the home as it does."""
+        if self.environment.platform.find_program("node", self.environment.variables) or not self._answer.trouble:
+            return None
+        message = f"`{self.distribution.program} --version` {self._answer.trouble}, so no hook is known to run."
+        return Finding(Id.HOST_NOT_STARTING, Status.FAIL, message, Fix("Put `node` on PATH."), host, self.binary)
 
     @cached_property
     def _packaged_version(self) -> Version | None:

@@ -49,6 +49,10 @@ class Answers:
     """The output that denies, with %s for the reason."""
     ignores_exit_2: bool = False
     denies_on_failure: bool = False
+    warning_status: int = 0
+    """With `denies_on_failure`, a status that it reports as a failure and does not take for a denial."""
+    json_outranks_status: bool = False
+    """Whether any other JSON cancels exit 2."""
     ignored_denials: str | None = None
     """An extended regex for output that denies on other hosts and not on this one."""
     context: str | None = None
@@ -138,6 +142,10 @@ class HookFormat(ABC):
     """Set where a handler holds a second command, which Windows runs in place of the first."""
     blocks_without_bash: tuple[str, ...] = ()
     """The events on which any failure of a shell command blocks, where Windows has no Git Bash."""
+    has_name_lists: bool = True
+    """False where a matcher that only lists names is a regex too, and so finds them inside longer ones."""
+    takes_comments: bool = False
+    """Whether its settings may hold them."""
     answers: Mapping[str, Answers] = field(default_factory=dict)
     guest: Guest | None = None
 
@@ -230,6 +238,8 @@ class ProjectFormat:
     """Beside the project's file, for one machine only."""
     variable: str | None = None
     """Tells a hook the folder that holds the project's settings."""
+    starts_hooks_there: bool = False
+    """Whether hooks always start in that folder."""
     how_to_review: str
 
 

@@ -47,8 +47,11 @@ class Loader:
         """None for a file that is absent, or is reported as not analysed. Raises DocumentError."""
         if path in self._not_analysed or not self.has_time_for(path):
             return None
-        document = read_toml(path) if path.suffix == ".toml" else read_json(path)
+        document = read_toml(path) if path.suffix == ".toml" else read_json(path, comments=self.takes_comments(path))
         return document if document and self.admits(path, document.data, document.text) else None
+
+    def takes_comments(self, path: Path) -> bool:
+        return self.hook_format.takes_comments
 
     def has_time_for(self, path: Path) -> bool:
         if not self._is_out_of_time and self._deadline.has_passed:

@@ -206,6 +206,8 @@ class Launch:
     varying: frozenset[str] = frozenset()
     """Variables and placeholders whose value only a real session has."""
     refusal: Refusal | None = None
+    misquoted: Refusal | None = None
+    """Why a path in the command cannot be found, where the host has pasted quotes into it."""
     is_cwd_fixed: bool = False
     """Whether `cwd` stays the same wherever in the project the agent is."""
     made_executable: Path | None = None

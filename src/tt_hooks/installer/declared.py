@@ -42,6 +42,8 @@ def project_hooks(environment: Environment, project: ProjectFile, host: Host) ->
     variable, folder = host.project_format.variable, project.path.parent
     in_checkout = folder.relative_to(environment.root) if environment.project.is_repository else Path()
     base_folder = BaseFolder.in_variable(variable) if variable else BaseFolder.in_checkout(in_checkout)
+    if host.project_format.starts_hooks_there:
+        base_folder = BaseFolder.here()
     result = translate(project.hooks, Destination(host, Origin.PROJECT, base_folder))
     _keep_trust(result, host, project_entries(host, folder))
     if host.project_format.is_only_at_root and in_checkout.parts:
@@ -53,7 +55,7 @@ def project_hooks(environment: Environment, project: ProjectFile, host: Host) ->
 def project_entries(host: Host, folder: Path) -> list[RegisteredHook]:
     """Whether or not the host reads that file from here."""
     try:
-        document = read_json(folder / host.project_format.file)
+        document = read_json(folder / host.project_format.file, comments=host.hook_format.takes_comments)
     except DocumentError:
         return []
     return host.hook_format.hooks_in(Source(host.name, Scope.PROJECT, document)) if document else []
@@ -158,7 +160,7 @@ def missing_program(environment: Environment, declared: Declaration) -> str | No
 def _local_form(environment: Environment, host: Host, declared: Declaration, hook: Hook) -> Hook | None:
     """A form for this machine alone, where the portable one cannot start and another can."""
     platform, command = environment.platform, hook.command
-    if host.hook_format.windows_command_field or _starts_here(environment, declared, hook):
+    if host.hook_format.windows_uses_powershell or _starts_here(environment, declared, hook):
         return None
     if command.argv and declared.runner == PYTHON:
         return replace(hook, command=replace(command, argv=(str(base_interpreter(environment)), *command.argv[1:])))

@@ -106,7 +106,7 @@ def _plan_host(
     loaded = host.load()
     install_target = _choose_target(host, loaded, receipt)
     if (
-        host.hook_format.windows_command_field
+        host.hook_format.windows_uses_powershell
         and not environment.platform.is_posix
         and (path := own_hook.unquotable_on_windows)
     ):

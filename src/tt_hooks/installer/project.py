@@ -132,7 +132,7 @@ def _require_own_file(there: Environment, host: Host, path: Path) -> None:
     for other in (there.cwd / name for name in names):
         if other != path and Path(os.path.realpath(other)) == real:
             raise TtError(f"it is the same file as {other}, but each needs its own entries", file=path, hint=hint)
-    settings = table_at(document.data) if (document := read_json(path)) else {}
+    settings = table_at(document.data) if (document := read_json(path, comments=True)) else {}
     if settings and not settings.keys() & {"hooks", "permissions"}:
         hint = f'{hint} If that file is meant for {host.title}, give it an empty "hooks" object first.'
         raise TtError(f"it leads to {real}, which does not look like a host's settings", file=path, hint=hint)
@@ -153,13 +153,13 @@ def _others_positions(host: Host, path: Path, content: object) -> dict[KeyPath, 
 
 
 def _hooks_in(host: Host, path: Path, content: object) -> list[RegisteredHook]:
-    document = parse_json(path, content if isinstance(content, bytes) else b"")
+    document = parse_json(path, content if isinstance(content, bytes) else b"", comments=True)
     return host.hook_format.hooks_in(Source(host.name, Scope.PROJECT, document))
 
 
 def _has_entries(host: Host, path: Path) -> bool:
     try:
-        document = read_json(path)
+        document = read_json(path, comments=host.hook_format.takes_comments)
     except TtError:
         if path.is_file() and Origin.PROJECT.value.encode() in path.read_bytes():
             raise

@@ -33,7 +33,7 @@ class SharedFiles:
         self._store = host.trust if minds_trust else None
 
     def register(self, hooks: Sequence[Hook]) -> dict[Position, Hook]:
-        document = parse_json(self._path, self._plan.read(self._path) or b"")
+        document = self._parsed(self._plan.read(self._path))
         _require_shape(document, (hook.event for hook in hooks))
         editor = JsonEditor(document)
         containers: list[KeyPath] = [("hooks",), *(("hooks", hook.event) for hook in hooks)]
@@ -117,7 +117,10 @@ class SharedFiles:
         return self._receipt.files.get(str(path), SharedFile())
 
     def _editor(self, content: bytes | None) -> JsonEditor:
-        return JsonEditor(parse_json(self._path, content or b""))
+        return JsonEditor(self._parsed(content))
+
+    def _parsed(self, content: bytes | None) -> Document:
+        return parse_json(self._path, content or b"", comments=self._host.hook_format.takes_comments)
 
     def _record(self, hook: Hook) -> dict[str, object]:
         assert self._store

@@ -109,7 +109,8 @@ def _every_profile(environment: Environment, receipt: Receipt) -> list[tuple[Hos
     for host in all_hosts(environment):
         profiles[host.folder] = host, environment
         for folder in (folder for name, folder in receipt.installs if name == host.name):
-            then = replace(environment, variables={**environment.variables, host.folder_variable: folder})
+            moved = folder and host.variable_for(Path(folder))
+            then = replace(environment, variables={**environment.variables, host.folder_variable: moved})
             earlier = host.at(then)
             profiles.setdefault(earlier.folder, (earlier, then))
     return list(profiles.values())

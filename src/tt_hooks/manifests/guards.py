@@ -78,6 +78,10 @@ class BaseFolder:
         return cls('"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/', powershell, None, folder.as_posix())
 
     @classmethod
+    def here(cls) -> "BaseFolder":
+        return cls('"$(pwd)"/', "(Get-Location).Path + '/' + ", None)
+
+    @classmethod
     def at(cls, folder: PurePath) -> "BaseFolder":
         return cls(folder=folder.as_posix())
 

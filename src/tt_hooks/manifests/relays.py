@@ -52,7 +52,10 @@ def posix_relay(command: str, answers: Answers, default_reason: str) -> str:
         steps.append(f"case $tt_status:$tt_output in (0:|0:'{{'*) ;; (0:*) {as_context}; exit 0;; esac")
     if answers.top_level_key:
         steps.append(_lifting(answers.top_level_key, answers.envelope_key))
-    return "; ".join([*steps, _OUTPUT, "exit 0" if answers.denies_on_failure else "exit $tt_status"])
+    steps.append(_OUTPUT)
+    if answers.warning_status:
+        steps.append(f"[ $tt_status = 0 ] || exit {answers.warning_status}")
+    return "; ".join([*steps, "exit 0" if answers.denies_on_failure else "exit $tt_status"])
 
 
 def _denying(command: str, answers: Answers, denial: str, default_reason: str) -> list[str]:
@@ -68,7 +71,7 @@ def _denying(command: str, answers: Answers, denial: str, default_reason: str) -
     ]
     steps = [f"tt_output=$({'; '.join(work)})", "tt_status=$?"]
     ours, status = f"{_OUTPUT} | tail -n 1", answers.denial_status
-    if answers.ignores_exit_2:
+    if answers.ignores_exit_2 or answers.json_outranks_status:
         steps.append(f"[ $tt_status != 2 ] || {{ {ours}; exit {status}; }}")
     else:
         # Without a reason on stderr, JSON of its own may hold one.

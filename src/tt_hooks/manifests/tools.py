@@ -66,10 +66,12 @@ def first_patterns_for(hook_format: HookFormat, tool: str) -> tuple[str, ...]:
     return hook_format.tool_kinds.get(tool, (tool,) if tool in _names(hook_format) or not is_known(tool) else ())
 
 
-def matcher_of(patterns: Iterable[str]) -> str | None:
-    """Hosts compare a list of plain names exactly, but search with anything else as a regex."""
+def matcher_of(patterns: Iterable[str], hook_format: HookFormat) -> str | None:
+    """Most hosts compare a list of plain names exactly, but search with anything else as a regex."""
     listed = "|".join(dict.fromkeys(patterns))
-    return (listed or None) if re.fullmatch(r"[\w|]*", listed) else f"^({listed})$"
+    if not listed:
+        return None
+    return listed if hook_format.has_name_lists and re.fullmatch(r"[\w|]*", listed) else f"^({listed})$"
 
 
 def patterns_in(matcher: str | None) -> set[str]:

@@ -107,10 +107,12 @@ def _hook(declared: Declaration, event: str, destination: Destination, patterns:
         patterns = patterns + [each for tool in declared.tools for each in tools.guest_patterns_for(guest, tool)]
     first_patterns = (each for tool in declared.tools for each in tools.first_patterns_for(host.hook_format, tool))
     label, timeout = destination.origin.label(declared.name), _timeout(declared, event, destination)
-    first = Hook(label, event, tools.matcher_of(first_patterns), first_command, timeout, is_labelled=True)
+    first = Hook(
+        label, event, tools.matcher_of(first_patterns, host.hook_format), first_command, timeout, is_labelled=True
+    )
     return replace(
         first,
-        matcher=tools.matcher_of(patterns),
+        matcher=tools.matcher_of(patterns, host.hook_format),
         command=command,
         guest_command=_guest_command(declared, event, destination, guest) if guest else None,
         first_form=first,
@@ -146,7 +148,7 @@ def _windows_gaps(declared: Declaration, hook: Hook, host: Host) -> Iterator[Cav
     program = next(iter(declared.runner), None)
     if "bash" in windows_program_names(declared):
         yield Caveat(declared, host, "On Windows it runs only where Git Bash is installed.")
-    elif not host.hook_format.windows_command_field:
+    elif not host.hook_format.windows_uses_powershell:
         needs = []
         if hook.command.argv is None or not host.hook_format.has_exec_form:
             needs.append("Git Bash")

@@ -59,6 +59,13 @@ def hidden_from_powershell(command: str) -> str:
     return _COMMENT_OPENS + command + _COMMENT_CLOSES
 
 
+def for_both_shells(posix: str, powershell: str) -> str:
+    """One command for bash and PowerShell, each of which takes the other's part for a comment."""
+    # A line that ends with the arguments after --% is followed by one that bash must be able to parse.
+    rest = powershell.replace("%\n", f"%\n{hidden_from_powershell(':')}")
+    return f"{hidden_from_powershell(f'{posix}; exit')}; {rest}"
+
+
 def is_hidden_from_powershell(command: str) -> bool:
     return command.startswith(_COMMENT_OPENS) and command.endswith(_COMMENT_CLOSES)
 

@@ -54,6 +54,12 @@ def handle(adapter: hosts.Adapter, data: str, config: str) -> None:
     key = _project_key(adapter, project, data, label)
     if not key:
         return
+    if (
+        adapter.REPEATS_SESSION_END
+        and adapter.role() == hosts.SESSION_END
+        and journal.has_ended(data, key, label, session)
+    ):
+        return
     events, touched = _inside_project(observed, key, project)
     # Rules and notes come from the checkout that holds the file, which in a worktree need not be the session's.
     root = next(iter(touched), None) or _checkout(adapter.folder(), project, key)

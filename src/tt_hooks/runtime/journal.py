@@ -52,6 +52,11 @@ def exists(data: str, key: str, host: str, session: str) -> bool:
     return bool(system.read(path, 1)) and not system.is_link(path)
 
 
+def has_ended(data: str, key: str, host: str, session: str) -> bool:
+    end = system.read(f"{data}/{FOLDER}/{key}/{file_name(host, session)}", 4096, from_end=True)
+    return b'"kind":"session-end"' in end.rstrip().rpartition(b"\n")[2]
+
+
 def project_of(data: str, host: str, session: str) -> str | None:
     """The key of a project in which the session has a journal."""
     for key in system.names_in(f"{data}/{FOLDER}"):

@@ -180,14 +180,15 @@ def _blocking(context: HostContext, hook: RegisteredHook, trace: Trace, problem:
         return None
     if trace.status and (blocked := blocked_by_failure(context, hook)):
         return f"fails {blocked}"
-    if trace.status != 2 or rules.needs_json:
+    if not trace.status or rules.needs_json or (trace.status != 2 and not context.host.io):
         return None
     # Hosts go by what is said with that status: one needs a reason, and one excuses a missing script at a stop.
     said = "No such file or directory" if problem.id in _WRONG_FILES else problem.cause
-    io, answer = context.host.io, Answer(2, "", "" if problem.muted else said)
+    io, answer = context.host.io, Answer(trace.status, "", "" if problem.muted else said)
     if io and io.judge(hook, answer, context.host.rules_version).decision is not Decision.BLOCK:
         return None
-    return f"exits 2, so {rules.exit_2}{'' if problem.reach is Reach.CERTAIN else ' once it gets that far'}"
+    when = "" if problem.reach is Reach.CERTAIN else " once it gets that far"
+    return f"exits {trace.status}, so {rules.exit_2}{when}"
 
 
 def _empty_variable(trace: Trace) -> list[Problem]:

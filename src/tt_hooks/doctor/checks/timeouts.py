@@ -6,7 +6,7 @@ from tt_hooks.doctor.analysis.verdicts import is_guard
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
-from tt_hooks.hosts.formats import SECONDS
+from tt_hooks.hosts.formats import MILLISECONDS, SECONDS
 from tt_hooks.hosts.model import RegisteredHook
 
 
@@ -22,6 +22,8 @@ def check(context: HostContext) -> Iterator[Finding]:
             continue
         if _is_meant_as_milliseconds(host, asked):
             yield _wrong_unit(host, hook, asked, is_guard(context, hook))
+        if _is_meant_as_seconds(host, asked):
+            yield _too_short(host, hook, asked)
         if asked > hook.timeout:
             yield _capped(host, hook, asked)
 
@@ -29,6 +31,21 @@ def check(context: HostContext) -> Iterator[Finding]:
 def _is_meant_as_milliseconds(host: Host, asked: float) -> bool:
     """A long wait that is meant in seconds, such as 1800, 3600 or 86400, is round in minutes instead."""
     return host.hook_format.timeout_unit is SECONDS and 1000 <= asked <= 3_600_000 and asked % 500 == 0
+
+
+def _is_meant_as_seconds(host: Host, asked: float) -> bool:
+    """Half a second can be meant. 600 is the ten minutes that other hosts allow."""
+    return host.hook_format.timeout_unit is MILLISECONDS and (0 < asked <= 0.3 or asked == 0.6)
+
+
+def _too_short(host: Host, hook: RegisteredHook, asked: float) -> Finding:
+    written = round(asked * 1000, 3)
+    message = (
+        f"{host.title} reads this {hook.event} hook's timeout of {written:g} as milliseconds, not seconds, "
+        "so it may end the hook before it has answered."
+    )
+    fix = Fix(f"Write {written * 1000:.0f}.", repair=host.hook_format.set_timeout(hook, written))
+    return hook.finding(Id.TIMEOUT_IMPLAUSIBLE, Status.WARN, message, fix)
 
 
 def _zero(host: Host, hook: RegisteredHook) -> Finding:

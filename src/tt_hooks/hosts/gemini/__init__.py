@@ -35,7 +35,6 @@ class Gemini(Host):
     invisible_activity = "files named with @, and which calls are a subagent's"
     instructions = InstructionFiles(
         standing=("GEMINI.md",),
-        follows_imports=True,
         skill_folders=(".gemini/skills", ".agents/skills"),
         agent_folders=(".gemini/agents",),
         user_agent_folders=("agents",),
@@ -52,6 +51,9 @@ class Gemini(Host):
 
     def variable_for(self, folder: Path) -> str:
         return str(folder.parent)
+
+    def is_used_by_project(self) -> bool:
+        return (self.environment.root / formats.PROJECT.file).parent.is_dir()
 
     @property
     def policy_folder(self) -> Path:
@@ -83,6 +85,11 @@ class Gemini(Host):
         from tt_hooks.hosts.gemini.switches import GeminiSwitches
 
         return GeminiSwitches()
+
+    def records(self) -> "SessionRecords":
+        from tt_hooks.hosts.gemini.records import GeminiRecords
+
+        return GeminiRecords(self.environment, self.folder)
 
     def smoke_driver(self) -> "SmokeDriver":
         from tt_hooks.hosts.gemini.smoke import GeminiSmokeDriver

@@ -9,7 +9,7 @@ from typing import Any
 from tt_hooks.hosts.claude_style.formats import GroupedFormat
 from tt_hooks.hosts.formats import MILLISECONDS, Answers, Entry, FieldNames, Hook, ProjectFormat
 from tt_hooks.hosts.gemini import rules
-from tt_hooks.hosts.model import HookDefinition, RegisteredHook, Source
+from tt_hooks.hosts.model import HookDefinition, Source
 from tt_hooks.platform.shells import for_both_shells
 
 # In tt's commands any other `$` stands between single quotes, and must arrive as it is.
@@ -36,21 +36,8 @@ class GeminiFormat(GroupedFormat):
         timeout = hook.timeout * self.timeout_unit.per_second
         return {"type": "command", "name": hook.name, "command": command, "timeout": timeout}
 
-    def entry(self, hook: Hook) -> dict[str, Any]:
-        return super().entry(_anchored(hook))
-
-    def holds(self, registered: RegisteredHook, hook: Hook) -> bool:
-        return super().holds(registered, _anchored(hook))
-
     def start_fields(self) -> Iterable[str]:
         return ("command", "env")
-
-
-def _anchored(hook: Hook) -> Hook:
-    """A list of names is a regex here too, and would match every tool whose name holds one."""
-    if hook.matcher is None or hook.matcher.startswith("^"):
-        return hook
-    return replace(hook, matcher=f"^({hook.matcher})$")
 
 
 _HEEDED = ("type", "name", "command", "timeout")
@@ -79,6 +66,7 @@ HOOKS = GeminiFormat(
     timeout_unit=MILLISECONDS,
     windows_uses_powershell=True,
     takes_comments=True,
+    has_name_lists=False,
     answers={
         **dict.fromkeys(("BeforeTool", "AfterTool", "AfterAgent", "BeforeModel", "AfterModel"), _DENIES),
         "BeforeAgent": replace(_DENIES, context=_CONTEXT),

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -21,7 +21,6 @@ _QUOTED = re.compile(r"""\\.|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"?""", re.DOTALL)
 _ASSIGNMENT = re.compile(r"""^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*("[^"]*"|'[^']*'|[^#\r\n]*)""", re.MULTILINE)
 # A doctor run from an agent's shell has these, but a hook would not.
 _ONLY_FOR_COMMANDS = ("GEMINI_CLI", "GEMINI_CLI_IN_SHELL")
-_PASSES_ON_STATUS = "; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }"
 
 
 @dataclass
@@ -40,11 +39,17 @@ class Launcher:
         own = {name: self._filled(hook, str(value), inherited) for name, value in table_at(hook.handler, "env").items()}
         written, shell = self._filled(hook, hook.command or "", inherited), self._shell
         command = _PASTED.sub(lambda found: self._word(given[found[1]]), written)
-        varying = frozenset(("GEMINI_SESSION_ID", "GEMINI_PLANS_DIR"))
-        launch = Launch(command, None, shell, inherited | given | own, cwd, varying=varying)
-        if shell.dialect.is_posix:
-            return replace(launch, misquoted=self._misquoted(written))
-        return replace(launch, keeps_exit_2=True, suffix=_PASSES_ON_STATUS, misquoted=self._misquoted(written))
+        return Launch(
+            command,
+            None,
+            shell,
+            inherited | given | own,
+            cwd,
+            keeps_exit_2=not shell.dialect.is_posix,
+            varying=frozenset(("GEMINI_SESSION_ID", "GEMINI_PLANS_DIR")),
+            misquoted=self._misquoted(written),
+            is_cwd_fixed=hook.source.from_project,
+        )
 
     def _filled(self, hook: RegisteredHook, text: str, variables: Mapping[str, str]) -> str:
         """What happens as the file is loaded."""

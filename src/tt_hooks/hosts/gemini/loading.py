@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -88,7 +87,10 @@ class GeminiLoader(Loader):
 
     def _is_trusted(self) -> bool:
         environment = self._environment
-        variable: Callable[[str], str] = lambda name: environment.variables.get(name, "")  # noqa: E731
+
+        def variable(name: str) -> str:
+            return environment.variables.get(name, "")
+
         asks = setting(self.loaded.settings, "security", "folderTrust", "enabled") is not False
         if asks and not variable("GEMINI_CLI_TRUST_WORKSPACE"):
             self.read(Path(gemini_state.trust_file(variable, str(environment.home))), _DOES_NOT_START)

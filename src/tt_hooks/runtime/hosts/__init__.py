@@ -17,6 +17,7 @@ ADAPTERS = {
     "claude-code": "claude",
     "codex": "codex",
     "copilot": "copilot",
+    "gemini": "gemini",
 }
 """The module of each host, by the name that its hook command passes."""
 
@@ -54,6 +55,7 @@ class Adapter:
     """The tags in which the host wraps a hook's output."""
     NESTED_INSTRUCTIONS: tuple[str, ...] = ()
     """The files that it never loads from below the starting folder. In each folder the first that exists counts."""
+    REPEATS_SESSION_END = False
 
     def __init__(self, payload: Payload) -> None:
         self.payload = payload

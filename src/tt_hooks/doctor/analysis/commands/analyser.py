@@ -15,7 +15,7 @@ from tt_hooks.environment import Environment
 from tt_hooks.findings import Fix, Id
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.limits import Deadline
-from tt_hooks.hosts.model import Launch, LoadedHooks, RegisteredHook, Source
+from tt_hooks.hosts.model import Launch, LoadedHooks, Refusal, RegisteredHook, Source
 from tt_hooks.platform.shells import Dialect, Shell
 
 _VARIABLE = r"\$(?i:env):\w+\b|\$\{(?i:env):\w+\}"
@@ -76,6 +76,8 @@ class CommandAnalyser:
             return Trace(unknowns=[str(error)])
         except RecursionError:
             return Trace(unknowns=["it is nested too deeply"])
+        if misquoted := launch.misquoted:
+            files.trace.problems[:] = [_blamed_on(misquoted, problem) for problem in files.trace.problems]
         return files.trace
 
     def _broken_prefix(self, hook: RegisteredHook, launch: Launch) -> Trace | None:
@@ -98,6 +100,12 @@ class CommandAnalyser:
                 bases, _base_spelling(source, launch), plugin.data_folder if plugin else None
             )
         return self._paths[source.path]
+
+
+def _blamed_on(misquoted: Refusal, problem: Problem) -> Problem:
+    if problem.id not in (Id.SCRIPT_MISSING, Id.PROGRAM_MISSING, Id.PATH_RELATIVE):
+        return problem
+    return replace(problem, id=Id.PATH_UNQUOTED, cause=misquoted.cause, fix=Fix(misquoted.advice), path=None)
 
 
 def _start(files: Files, launch: Launch, state: State) -> int | None:
