@@ -58,7 +58,9 @@ def test_one_turn_is_recorded_informed_and_guarded(gemini):
     gemini.write("project/broken.sh", "no-such-program\n")
     succeed(gemini, "install", "--host", "gemini", "--yes")
     succeed(gemini, "install", "--project", "--yes")
-    succeed(gemini, "note", "Keep the greeting in lower case.", "--path", "docs/a.md")
+    succeed(
+        gemini, "note", "--title", "Keep the greeting in lower case", "--touches", "docs/a.md", stdin="Tests read it."
+    )
 
     steps = [
         Read("docs/a.md"),
@@ -106,7 +108,7 @@ def test_smoke_passes_whatever_the_sign_in_and_leaves_no_session(gemini):
     gemini.write(USER, {"security": {"auth": {"selectedType": "oauth-personal"}}})
     succeed(gemini, "install", "--host", "gemini", "--yes")
     assert problems(gemini) == []
-    succeed(gemini, "smoke", "--host", "gemini")
+    succeed(gemini, "smoke", "--host", "gemini", "--yes")
     left = [
         path for path in gemini.path("home/.gemini").rglob("*") if "smoke" in path.name or path.name == "projects.json"
     ]

@@ -13,6 +13,7 @@ from tt_hooks.documents import DocumentError, KeyPath, dig
 from tt_hooks.documents.json_editor import JsonEditor
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.hosts.model import Plugin, Scope
+from tt_hooks.hosts.switches import Listed, is_off_in
 
 _ITEM = 3
 """How many keys lead to an item in an event's list: a handler, or a group of them."""
@@ -40,8 +41,11 @@ class EditedFile:
         for keys in sorted(self.parked, reverse=True):
             take_out(editor, keys)
         for keys in self.switches:
-            _require_room(self.path, editor.data, keys, dict)
-            editor.set(keys, False)
+            _require_room(self.path, editor.data, keys, list if isinstance(keys[-1], Listed) else dict)
+            if not isinstance(keys[-1], Listed):
+                editor.set(keys, False)
+            elif not is_off_in(editor.data, keys):
+                editor.set((*keys[:-1], len(dig(editor.data, *keys[:-1]) or ())), str(keys[-1]))
         return editor.to_bytes()
 
     def keys_in_original(self, keys: KeyPath) -> KeyPath:
@@ -61,7 +65,7 @@ class EditedFile:
             put_back = len(_places_of(was, keys, now)) - len(_places_of(was, keys, left))
             if [copy for copy in copies if copy in self.parked].index(keys) >= put_back:
                 parked.append(keys)
-        switches = {keys: plugin for keys, plugin in self.switches.items() if dig(now, *keys) is False}
+        switches = {keys: plugin for keys, plugin in self.switches.items() if is_off_in(now, keys)}
         return replace(self, parked=parked, switches=switches).built_on(current)
 
     def built_on(self, current: bytes | None) -> "EditedFile":
@@ -89,6 +93,13 @@ def take_out(editor: JsonEditor | TomlEditor, keys: KeyPath) -> None:
     editor.remove(keys if len(keys) > _ITEM and len(dig(editor.data, *keys[:-1])) > 1 else keys[:_ITEM])
     if dig(editor.data, *keys[:2]) == []:
         editor.remove(keys[:2])
+
+
+def set_on(editor: JsonEditor | TomlEditor, keys: KeyPath) -> None:
+    if not isinstance(keys[-1], Listed):
+        editor.set(keys, True)
+    while is_off_in(editor.data, keys):
+        editor.remove((*keys[:-1], dig(editor.data, *keys[:-1]).index(keys[-1])))
 
 
 def _handlers(data: Any, event: KeyPath) -> Iterator[KeyPath]:
@@ -142,9 +153,12 @@ def _restore_setting(editor: JsonEditor | TomlEditor, was: Any, keys: KeyPath) -
     if (value := dig(was, *keys)) is not None:
         editor.set(keys, value)
         return
-    editor.remove(keys)
+    if isinstance(keys[-1], Listed):
+        set_on(editor, keys)
+    else:
+        editor.remove(keys)
     for length in range(len(keys) - 1, 0, -1):
-        if dig(editor.data, *keys[:length]) == {} and dig(was, *keys[:length]) is None:
+        if dig(editor.data, *keys[:length]) in ({}, []) and dig(was, *keys[:length]) is None:
             editor.remove(keys[:length])
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from tt_hooks.changes.reverting import editor_for
-from tt_hooks.documents import DocumentError, KeyPath, dig, parse_json, read_bytes
+from tt_hooks.documents import DocumentError, KeyPath, parse_json, read_bytes
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import LoadedHooks, RegisteredHook, Scope, Source
-from tt_hooks.hosts.switches import Switch
+from tt_hooks.hosts.switches import Switch, is_off_in
 from tt_hooks.switching import record
 from tt_hooks.switching.edited_file import EditedFile
 
@@ -55,7 +55,7 @@ def is_off(host: Host, hook: RegisteredHook) -> bool:
     if hook.dropped_by not in (Id.HOOKS_DISABLED, Id.PROJECT_UNTRUSTED) or not (switch := switch_of(host, hook)):
         return False
     try:
-        return dig(editor_for(switch.file, read_bytes(switch.file) or b"").data, *switch.keys) is False
+        return is_off_in(editor_for(switch.file, read_bytes(switch.file) or b"").data, switch.keys)
     except DocumentError:
         return False
 

@@ -8,7 +8,6 @@ from tt_hooks.changes.plan import Owner, Plan, require_inside
 from tt_hooks.changes.reverting import editor_for
 from tt_hooks.changes.sealed import SWITCHED_OFF
 from tt_hooks.changes.transaction import StalePlanError
-from tt_hooks.documents import dig
 from tt_hooks.documents.toml_editor import TomlEditor
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
@@ -16,11 +15,11 @@ from tt_hooks.findings import Id
 from tt_hooks.hosts import HOST_TYPES
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.model import Plugin, RegisteredHook, Scope
-from tt_hooks.hosts.switches import Switch
+from tt_hooks.hosts.switches import Switch, is_off_in
 from tt_hooks.installer import trust_file
 from tt_hooks.installer.hooks_file import PositionChanges, remove_handler
 from tt_hooks.switching import record
-from tt_hooks.switching.edited_file import EditedFile, take_out
+from tt_hooks.switching.edited_file import EditedFile, set_on, take_out
 from tt_hooks.switching.limits import at_project_of, is_committed, why_it_stays
 from tt_hooks.switching.parked import ParkedHook, switch_of
 
@@ -112,7 +111,7 @@ class Planner:
                 del file.switches[keys]
             else:
                 editor = editor_for(file.path, file.original or b"")
-                editor.set(keys, True)
+                set_on(editor, keys)
                 file.original = editor.to_bytes()
         self._write_opened()
         self._save_record()
@@ -209,7 +208,7 @@ class Planner:
             self._outcome.unchanged.append(hook)
 
     def _is_off(self, switch: Switch) -> bool:
-        return dig(editor_for(switch.file, self._plan.read(switch.file) or b"").data, *switch.keys) is False
+        return is_off_in(editor_for(switch.file, self._plan.read(switch.file) or b"").data, switch.keys)
 
     def _open(self, host: Host, path: Path, scope: Scope | None = None) -> EditedFile:
         if path not in self._opened:

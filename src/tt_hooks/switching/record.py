@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tt_hooks.changes.sealed import SWITCHED_OFF, read_sealed, sealed
-from tt_hooks.documents import dig, parse_json
+from tt_hooks.documents import KeyPath, dig, parse_json
 from tt_hooks.hosts.model import Plugin, Scope
+from tt_hooks.hosts.switches import Listed
 from tt_hooks.switching.edited_file import EditedFile
 
 FORMAT = 1
@@ -36,7 +37,8 @@ def _as_json(file: EditedFile) -> dict[str, Any]:
             for keys in file.parked
         ],
         "switches": [
-            {"keys": keys, "plugin": plugin and _plugin_as_json(plugin)} for keys, plugin in file.switches.items()
+            {"keys": keys, "is_listed": isinstance(keys[-1], Listed), "plugin": plugin and _plugin_as_json(plugin)}
+            for keys, plugin in file.switches.items()
         ],
         "original": None if file.original is None else base64.b64encode(file.original).decode(),
     }
@@ -49,8 +51,13 @@ def _from_json(stored: Any) -> EditedFile:
         Scope(stored["scope"]),
         None if stored["original"] is None else base64.b64decode(stored["original"]),
         sorted(tuple(entry["keys"]) for entry in stored["parked"]),
-        {tuple(entry["keys"]): entry["plugin"] and _plugin_from(entry["plugin"]) for entry in stored["switches"]},
+        {_keys_from(entry): entry["plugin"] and _plugin_from(entry["plugin"]) for entry in stored["switches"]},
     )
+
+
+def _keys_from(switch: Any) -> KeyPath:
+    *above, last = switch["keys"]
+    return (*above, Listed(last) if switch.get("is_listed") else last)
 
 
 def _plugin_as_json(plugin: Plugin) -> dict[str, Any]:

@@ -84,7 +84,7 @@ class Gemini(Host):
     def switches(self) -> "Switches":
         from tt_hooks.hosts.gemini.switches import GeminiSwitches
 
-        return GeminiSwitches()
+        return GeminiSwitches(self.folder, self.environment.cwd, lambda: self._loaded)
 
     def records(self) -> "SessionRecords":
         from tt_hooks.hosts.gemini.records import GeminiRecords
@@ -95,6 +95,10 @@ class Gemini(Host):
         from tt_hooks.hosts.gemini.smoke import GeminiSmokeDriver
 
         return GeminiSmokeDriver(self.environment, self.folder)
+
+    @cached_property
+    def _loaded(self) -> LoadedHooks:
+        return self.load()
 
     @cached_property
     def _launcher(self) -> "Launcher":

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tt_hooks.documents import DocumentError, read_bytes, table_at
 from tt_hooks.environment import Environment
+from tt_hooks.hosts.gemini.settings import in_extension
 from tt_hooks.hosts.model import NO_SESSION, Launch, LoadedHooks, Refusal, RegisteredHook
 from tt_hooks.platform.shells import Dialect, Shell
 from tt_hooks.runtime.hosts.gemini_state import FOLDER
@@ -54,10 +55,7 @@ class Launcher:
     def _filled(self, hook: RegisteredHook, text: str, variables: Mapping[str, str]) -> str:
         """What happens as the file is loaded."""
         if plugin := hook.source.plugin:
-            places = {"extensionPath": plugin.root, "workspacePath": self.environment.cwd}
-            for name, value in {**places, "/": os.sep, "pathSeparator": os.sep}.items():
-                text = text.replace(f"${{{name}}}", str(value))
-            return text
+            return in_extension(text, plugin, self.environment.cwd)
 
         def value_of(found: re.Match[str]) -> str:
             value, default = variables.get(found[1] or found[2]), found[3]

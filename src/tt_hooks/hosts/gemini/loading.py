@@ -11,7 +11,7 @@ from tt_hooks.hosts.claude_style.formats import groups_of
 from tt_hooks.hosts.gemini import rules
 from tt_hooks.hosts.gemini.formats import HOOKS, PROJECT
 from tt_hooks.hosts.gemini.schema import GeminiSchemaCheck
-from tt_hooks.hosts.gemini.settings import decider, open_to_others, setting, system_files
+from tt_hooks.hosts.gemini.settings import DISABLED, decider, listed_as, open_to_others, setting, system_files
 from tt_hooks.hosts.loading import Loader
 from tt_hooks.hosts.model import LoadedHooks, Plugin, RegisteredHook, Scope, Source
 from tt_hooks.runtime import system
@@ -203,14 +203,13 @@ class GeminiLoader(Loader):
             id = Id.POLICY_BLOCKS_HOOKS if layer.scope is Scope.MANAGED else Id.HOOKS_DISABLED
             message = f"`hooksConfig.enabled` is false, so {self.title} silently runs no hook."
             self.switch_off(loaded.hooks, layer.finding(id, Status.FAIL, keys, message, Fix("Remove that setting.")))
-        keys = ("hooksConfig", "disabled")
         for layer in layers:
-            names = dig(layer.document.data, *keys)
+            names = dig(layer.document.data, *DISABLED)
             if isinstance(names, list):
-                listed = (hook for hook in loaded.hooks if (hook.label or hook.command) in names)
-                fix = Fix("To run one again, take it off that list.")
+                listed = (hook for hook in loaded.hooks if listed_as(hook, self._environment.cwd) in names)
+                fix = Fix("`tt hooks on NAME` takes one off that list.")
                 message = f"`hooksConfig.disabled` keeps {self.title} from running these hooks."
-                self.switch_off(listed, layer.finding(Id.HOOKS_DISABLED, Status.INFO, keys, message, fix))
+                self.switch_off(listed, layer.finding(Id.HOOKS_DISABLED, Status.WARN, DISABLED, message, fix))
 
     def _check_matchers(self) -> None:
         running = [hook for hook in self.loaded.hooks if not hook.dropped_by]

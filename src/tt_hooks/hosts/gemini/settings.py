@@ -8,7 +8,9 @@ from pathlib import Path
 from tt_hooks.documents import dig
 from tt_hooks.environment import Environment
 from tt_hooks.hosts.gemini.rules import SETTINGS
-from tt_hooks.hosts.model import Source
+from tt_hooks.hosts.model import Plugin, RegisteredHook, Source
+
+DISABLED = ("hooksConfig", "disabled")
 
 
 def policy_folder(environment: Environment) -> Path:
@@ -38,6 +40,23 @@ def open_to_others(file: Path) -> Path | None:
         if status.st_uid or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
             return path
     return None
+
+
+def in_extension(text: str, plugin: Plugin, cwd: Path) -> str:
+    for name, value in {
+        "extensionPath": plugin.root,
+        "workspacePath": cwd,
+        "/": os.sep,
+        "pathSeparator": os.sep,
+    }.items():
+        text = text.replace(f"${{{name}}}", str(value))
+    return text
+
+
+def listed_as(hook: RegisteredHook, cwd: Path) -> str:
+    """What stands for it in the list of disabled hooks."""
+    name, plugin = hook.label or hook.command or "", hook.source.plugin
+    return in_extension(name, plugin, cwd) if plugin else name
 
 
 def decider(layers: Sequence[Source], *keys: str) -> Source | None:
