@@ -20,7 +20,8 @@ from tt_hooks.activity.journals import read_events
 from tt_hooks.runtime.project import find_project
 
 CLAUDE, CODEX, COPILOT = "Claude Code Read", "Codex shell call", "Copilot CLI shell call"
-MOST_TIMES_THE_FLOOR = {CLAUDE: 1.5, CODEX: 1.8, COPILOT: 1.8}
+GEMINI = "Gemini CLI shell call"
+MOST_TIMES_THE_FLOOR = {CLAUDE: 1.5, CODEX: 1.8, COPILOT: 1.8, GEMINI: 1.8}
 LEAST_LEAD_OVER_PEER = 4.0
 
 _PAYLOADS = Path(__file__).resolve().parents[1] / "tests" / "data" / "payloads"
@@ -38,6 +39,7 @@ def main() -> int:
         calls: dict[str, Call] = {}
         for size, user in users.items():
             (user.home / ".copilot").mkdir()
+            (user.home / ".gemini").mkdir()
             user.tt("install", "--yes").run()
             user.add_history(size)
             user.add_peer_history(size)
@@ -45,6 +47,7 @@ def main() -> int:
                 user, user.home / ".claude/skills/tt/hooks/hooks.json", user.home / ".codex/hooks.json", {}
             )
             ours[COPILOT] = _copilot_call(user)
+            ours[GEMINI] = _gemini_call(user)
             python = ours[CLAUDE].argv[0]
             calls |= {f"tt {case} {size}": call for case, call in ours.items()}
             calls |= {f"peer {case} {size}": call for case, call in _peer_hooks(user, python).items()}
@@ -73,6 +76,12 @@ def _copilot_call(user: User) -> Call:
     command = json.loads((user.home / ".copilot/hooks/tt.json").read_bytes())["hooks"]["PostToolUse"][0]["bash"]
     payload = _payload(user, "copilot/PostToolUse.Bash.json", {"command": "cat docs/a.md"})
     return Call(user, ["/bin/bash", "--norc", "--noprofile", "-c", command], payload)
+
+
+def _gemini_call(user: User) -> Call:
+    hooks = json.loads((user.home / ".gemini/extensions/tt/hooks/hooks.json").read_bytes())["hooks"]
+    payload = _payload(user, "gemini/AfterTool.run_shell_command.json", {"command": "cat docs/a.md"})
+    return Call(user, ["/bin/bash", "-c", hooks["AfterTool"][0]["hooks"][0]["command"]], payload)
 
 
 def _peer_hooks(user: User, python: str) -> dict[str, Call]:
@@ -109,7 +118,7 @@ def _require_records(user: User, rounds: int) -> None:
     """A guarded hook that does nothing exits with 0 too, and would look fast."""
     events = read_events(user.data, find_project(str(user.project)))
     hosts = [event["host"] for event in events if event.get("path") == "docs/a.md"]
-    if min(hosts.count("claude-code"), hosts.count("codex"), hosts.count("copilot")) < rounds:
+    if min(map(hosts.count, ("claude-code", "codex", "copilot", "gemini"))) < rounds:
         sys.exit("tt's hooks did not record every read.")
     if not any(b"docs/a.md" in file.read_bytes() for file in user.project.glob(".trigger-tree/history*.jsonl")):
         sys.exit("trigger-tree's hooks recorded nothing.")

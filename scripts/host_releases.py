@@ -6,10 +6,14 @@ import sys
 
 from tt_hooks.hosts.claude import rules as claude
 from tt_hooks.hosts.codex import rules as codex
+from tt_hooks.hosts.copilot import rules as copilot
+from tt_hooks.hosts.gemini import rules as gemini
 
 HOSTS = (
     ("TT_TEST_CODEX", "@openai/codex", codex.NEWEST_TESTED),
     ("TT_TEST_CLAUDE", "@anthropic-ai/claude-code", claude.NEWEST_TESTED),
+    ("TT_TEST_COPILOT", "@github/copilot", copilot.NEWEST_TESTED),
+    ("TT_TEST_GEMINI", "@google/gemini-cli", gemini.NEWEST_TESTED),
 )
 
 

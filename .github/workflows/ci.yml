@@ -66,7 +66,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ${{ env.TT_TEST_CACHE }}
-          key: hosts-${{ runner.os }}-${{ runner.arch }}-${{ env.TT_TEST_CODEX }}-${{ env.TT_TEST_CLAUDE }}-${{ hashFiles('tests/lab/releases.py') }}
+          key: hosts-${{ runner.os }}-${{ runner.arch }}-${{ env.TT_TEST_CODEX }}-${{ env.TT_TEST_CLAUDE }}-${{ env.TT_TEST_COPILOT }}-${{ env.TT_TEST_GEMINI }}-${{ hashFiles('tests/lab/releases.py') }}
       - if: github.event_name != 'schedule'
         run: python -m pytest -n logical
       - if: github.event_name == 'schedule'
@@ -131,10 +131,11 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ${{ env.NPM_CONFIG_CACHE }}
-          key: npm-${{ runner.os }}-${{ runner.arch }}-${{ env.TT_TEST_CODEX }}-${{ env.TT_TEST_CLAUDE }}
+          key: npm-${{ runner.os }}-${{ runner.arch }}-${{ env.TT_TEST_CODEX }}-${{ env.TT_TEST_CLAUDE }}-${{ env.TT_TEST_COPILOT }}-${{ env.TT_TEST_GEMINI }}
       - run: npm install --global "@openai/codex@$TT_TEST_CODEX" "@anthropic-ai/claude-code@$TT_TEST_CLAUDE"
+      - run: npm install --global "@github/copilot@$TT_TEST_COPILOT" "@google/gemini-cli@$TT_TEST_GEMINI"
       - run: tt install --yes --trust
       # Naming the hosts makes one that is not found a failure.
-      - run: tt smoke --yes --host codex --host claude
+      - run: tt smoke --yes --host codex --host claude --host copilot --host gemini
       - run: tt doctor
       - run: tt uninstall --yes

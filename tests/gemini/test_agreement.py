@@ -84,5 +84,4 @@ def test_tt_test_blocks_what_the_program_blocks(gemini):
     cases = (f'[[test]]\nname = "{name}"\nshell = "touch {name}"\nexpect = "{real[name]}"\n' for name in ANSWERS)
     gemini.write("project/tt.toml", "".join(cases))
     done = gemini.tt("test", "--host", "gemini", "--yes", "--json")
-    print(done.stdout[:1500], done.stderr)
-    assert {result["name"]: result["decision"] for result in json.loads(done.stdout)["results"]} == real
+    assert {result["test"]: result["outcome"] for result in json.loads(done.stdout)["results"]} == real

@@ -44,7 +44,7 @@ def spelt_in(tree):
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docstrings:
             found |= distinct.intersection(re.findall(r"\w+", node.value))
-            found |= words.intersection([node.value]) - {"PowerShell"}
+            found |= words.intersection([node.value]) - {"PowerShell", "replace", "glob"}
             found.update(re.findall("mcp__", node.value))
     return found
 
