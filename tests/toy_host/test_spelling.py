@@ -19,6 +19,7 @@ OWN_WORDS = {
     "installer/probe.py": {"hook_event_name"},
     "runtime/hook.py": {"hook_event_name"},
     "activity/importing/trigger_tree.py": {"Bash"},
+    "runtime/shell/outcomes.py": {"apply_patch"},
     "runtime/shell/programs.py": {"apply_patch"},
 }
 
