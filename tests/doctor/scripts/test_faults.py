@@ -103,8 +103,8 @@ def side(text, number):
 def test_only_the_broken_twin_is_warned_of(faults, fault, ending, text):
     contract = GATE if fault == "stop-loops" else GUARD
 
-    assert {found.id for found in faults(ending, side(text, 1), contract) if found.level == "warn"} == {fault}
-    assert [found for found in faults(ending, side(text, 2), contract) if found.level != "skip"] == []
+    assert {found.id for found in faults(ending, side(text, 1), contract) if found.status.value == "warn"} == {fault}
+    assert [found for found in faults(ending, side(text, 2), contract) if found.status.value != "skip"] == []
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_only_the_broken_twin_is_warned_of(faults, fault, ending, text):
     ],
 )
 def test_an_error_or_an_optional_key_is_no_fault(faults, ending, text):
-    assert [found for found in faults(ending, text) if found.level == "warn"] == []
+    assert [found for found in faults(ending, text) if found.status.value == "warn"] == []
 
 
 def test_a_missing_program_says_which_way_the_guard_fails(faults):
@@ -135,7 +135,7 @@ def test_a_missing_program_says_which_way_the_guard_fails(faults):
 def test_advice_is_unheard_only_where_the_host_drops_plain_text(faults):
     script = "echo 'Remember to run the tests.'"
 
-    assert [(found.id, found.level) for found in faults("sh", script)] == [("output-unheard", "info")]
+    assert [(found.id, found.status.value) for found in faults("sh", script)] == [("output-unheard", "info")]
     assert faults("sh", script, hears_plain_text=True) == []
 
 

@@ -74,7 +74,7 @@ def test_nothing_is_executed(faults, scratch_home):
     ids=lambda value: value[:20],
 )
 def test_what_cannot_be_followed_is_said_and_not_judged(faults, ending, text):
-    assert [(fault.id, fault.level) for fault in faults(ending, text)] == [("not-analysed", "skip")]
+    assert [(fault.id, fault.status.value) for fault in faults(ending, text)] == [("command-not-analysed", "skip")]
 
 
 @pytest.mark.parametrize(("ending", "start", "step"), [("sh", "x=ab", "x=$x$x"), ("py", "x = [1]", "x = [*x, *x] + x")])

@@ -42,7 +42,7 @@ def check(context: HostContext) -> Iterator[Finding]:
         faults = [
             fault for fault in faults if not (_is_known(context, hook, fault) or _is_portable(context, hook, fault))
         ]
-        for fault in sorted(faults, key=lambda fault: Status(fault.level).rank)[:_MOST_FINDINGS]:
+        for fault in sorted(faults, key=lambda fault: fault.status.rank)[:_MOST_FINDINGS]:
             yield _finding(context, rules, hook, fault)
 
 
@@ -53,7 +53,7 @@ def _script_of(context: HostContext, hook: RegisteredHook) -> object:
 def _is_known(context: HostContext, hook: RegisteredHook, fault: Fault) -> bool:
     """Whether the check of commands has already spoken for it."""
     trace = context.analyser.analyse(hook).trace
-    if fault.level == "skip":
+    if fault.status is Status.SKIP:
         return bool(trace.unknowns or trace.problems)
     if fault.at.file or fault.id not in (Id.PROGRAM_MISSING, Id.VARIABLE_UNSET):
         return False
@@ -63,7 +63,7 @@ def _is_known(context: HostContext, hook: RegisteredHook, fault: Fault) -> bool:
 
 def _is_portable(context: HostContext, hook: RegisteredHook, fault: Fault) -> bool:
     """Whether it is only a side glance at a key that another tool or host does send."""
-    if fault.id != Id.PAYLOAD_KEY_UNKNOWN or fault.level != "info":
+    if fault.id != Id.PAYLOAD_KEY_UNKNOWN or fault.status is not Status.INFO:
         return False
     path = tuple(fault.subject.split("."))
     for host in context.known_hosts:
@@ -76,22 +76,19 @@ def _is_portable(context: HostContext, hook: RegisteredHook, fault: Fault) -> bo
 
 
 def _finding(context: HostContext, rules: ScriptRules, hook: RegisteredHook, fault: Fault) -> Finding:
-    cause = fault.cause.replace("the host", context.host.title).replace("The host", context.host.title)
-    if fault.level == "skip":
-        message = f"This {hook.event} hook was not analysed in full: {cause[0].lower()}{cause[1:]}."
-        found = hook.finding(Id.COMMAND_NOT_ANALYSED, Status.SKIP, message, _TRY_IT)
-    else:
-        message = f"This {hook.event} hook {cause[3:]}." if cause.startswith("It ") else f"{cause}."
-        found = hook.finding(Id(fault.id), Status(fault.level), message, _fix(context, rules, hook, fault))
+    message = f"This {hook.event} hook {fault.cause}."
+    found = hook.finding(fault.id, fault.status, message, _fix(context, rules, hook, fault))
     if fault.at.file is None:
         return found
     return replace(found, file=Path(fault.at.file), line=fault.at.line, keys=())
 
 
 def _fix(context: HostContext, rules: ScriptRules, hook: RegisteredHook, fault: Fault) -> Fix:
+    if fault.status is Status.SKIP:
+        return _TRY_IT
     if fault.id == Id.VARIABLE_UNSET:
         return unset_variable(fault.subject, stops=False).fix
-    if fault.id == Id.OUTPUT_UNHEARD and fault.level == "info" and context.host.events[hook.event].takes_context:
+    if fault.id == Id.OUTPUT_UNHEARD and fault.status is Status.INFO and context.host.events[hook.event].takes_context:
         return Fix(f"If it is meant for the model, print JSON with the text in `{rules.context_key}`.")
     known = [rules.instead[key] for key in reversed(fault.subject.split(".")) if key in rules.instead]
     if fault.id == Id.PAYLOAD_KEY_UNKNOWN and known:

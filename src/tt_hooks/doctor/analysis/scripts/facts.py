@@ -45,7 +45,7 @@ class Start(NamedTuple):
     when: When
 
 
-class Opening(NamedTuple):
+class FileAccess(NamedTuple):
     path: str | None
     """None where it is computed."""
     mode: Literal["read", "write", "append"]
@@ -92,7 +92,7 @@ class Facts:
     variables: list[Read] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     starts: list[Start] = field(default_factory=list)
-    openings: list[Opening] = field(default_factory=list)
+    accesses: list[FileAccess] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
     exits: list[tuple[int, Place, When]] = field(default_factory=list)
     """Each status that some process chooses, whether or not the hook ends with it."""

@@ -88,6 +88,7 @@ class Contracts:
             payloads=self._payloads(hook.event, hook.matcher),
             other_payloads=[payload for other in others for payload in self._payloads(*other)],
             read_answer=read_answer,
+            host=host.title,
             blocking_status=2 if blocks or refusal.context else None,
             needs_reason=blocks and outcome(2).decision is not Decision.BLOCK,
             reads_after_failure=io.reads_failed_hooks,
@@ -104,6 +105,7 @@ class Contracts:
             is_expected=is_expected_from_host,
             is_set_elsewhere=lambda name: name.endswith(_SET_SOMEWHERE),
             missing_devices=[name for name in rules.missing_devices if _fails_here(name)],
+            event_key=rules.event_key,
             examples={**rules.answer_examples, rules.event_key: hook.event},
         )
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from . import commands, ir, library, loader, objects, operators
+from . import ir, library, loader, methods, objects, operators, shell
 from . import values as v
+from .execution import STATUS, Closure, Execution, External, Path, Reference
 from .facts import Setting
-from .machine import STATUS, Closure, External, Machine, Path, Reference
 from .values import Known, Source, Value
 
 MAX_DEPTH = 20
@@ -18,7 +18,7 @@ _EXIT = ir.Const("exit")
 _CATCH_ALL = {"Exception", "BaseException"}
 
 
-class Interpreter(Machine):
+class Interpreter(Execution):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.calls: list[object] = []
@@ -26,7 +26,7 @@ class Interpreter(Machine):
     def evaluate(self, node: ir.Node) -> Value:
         if not self.state.is_live:
             return v.NULL
-        self.spend(1)
+        self.count_steps(1)
         if not node.line:
             return _RULES[type(node)](self, node)
         outer, self.line = self.line, node.line
@@ -88,7 +88,7 @@ class Interpreter(Machine):
             return self._default_for_variable(first, other())
         test = self.truth(first)
         decided = {read: set(read.decisions) for read in v.reads_in(test.origins)}
-        self.spend(sum(1 + len(decisions) for decisions in decided.values()) // 4)
+        self.count_steps(sum(1 + len(decisions) for decisions in decided.values()) // 4)
         value = self.branch(test, lambda: self.narrowed(first), other)
         # Picking a default is not yet a use of the value.
         for read, decisions in decided.items():
@@ -150,7 +150,7 @@ class Interpreter(Machine):
         if not self.state.is_live:
             return v.NULL
         if isinstance(callee, ir.Member):
-            return objects.call_method(self, owner, self.evaluate(callee.key), arguments, keywords)
+            return methods.call_method(self, owner, self.evaluate(callee.key), arguments, keywords)
         return self.call(owner, arguments, keywords)
 
     def _function(self, node: ir.Function) -> Value:
@@ -164,7 +164,7 @@ class Interpreter(Machine):
         if isinstance(target, ir.Member):
             objects.set_member(self, self.evaluate(target.owner), self.evaluate(target.key), value)
         elif isinstance(target, ir.Variable):
-            commands.assign(self, target.name, value, node.declares)
+            shell.assign(self, target.name, value, node.declares)
         elif isinstance(target, ir.Name):
             holder = None if node.declares else self.holder(self.scope, target.name)
             self.put(holder or self.scope, target.name, value)
@@ -252,14 +252,14 @@ class Interpreter(Machine):
         return v.each(module, lambda arm: loader.import_module(self, arm))
 
     def _variable(self, node: ir.Variable) -> Value:
-        return commands.expand(self, node.name)
+        return shell.expand(self, node.name)
 
     def _succeeds(self, node: ir.Succeeds) -> Value:
         was_tested, self.process.is_tested = self.process.is_tested, True
         status = self.evaluate(node.command)
         self.process.is_tested = was_tested
         self.put(self.outermost, STATUS, status)
-        return commands.succeeded(status)
+        return shell.succeeded(status)
 
 
 _RULES: dict[type[ir.Node], Callable[[Interpreter, Any], Value]] = {
@@ -282,10 +282,10 @@ _RULES: dict[type[ir.Node], Callable[[Interpreter, Any], Value]] = {
     ir.Import: Interpreter._import,
     ir.Variable: Interpreter._variable,
     ir.Succeeds: Interpreter._succeeds,
-    ir.Command: commands.command,
-    ir.Redirect: commands.redirect,
-    ir.Pipe: commands.pipe,
-    ir.Subshell: commands.subshell,
+    ir.Command: shell.command,
+    ir.Redirect: shell.redirect,
+    ir.Pipe: shell.pipe,
+    ir.Subshell: shell.subshell,
 }
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from . import ir, loader
 from . import values as v
+from .execution import Code
 from .facts import Start
-from .machine import Code
-from .serialising import parse_json, to_json
+from .json_values import parse_json, to_json
 from .values import Known, Source, Value
 
 if TYPE_CHECKING:
@@ -52,77 +52,79 @@ _QUOTED_KEY = re.compile(r'"(\w{1,60})\\?"(?:\s|\\s|\[\[:space:\]\]|\[ \\t\]|[*+
 UNKNOWN_PART = "__unknown__"
 
 
-def is_missing(m: Interpreter, program: Value) -> bool:
+def is_missing(ex: Interpreter, program: Value) -> bool:
     name = v.text_of(program)
     if (
         not name
         or not re.fullmatch(r"[\w.+-]+", name)
         or UNKNOWN_PART in name
-        or m.get(m.environment, "PATH")
-        or m.get(m.environment, "<unread>")
+        or ex.get(ex.environment, "PATH")
+        or ex.get(ex.environment, "<unread>")
     ):
         return False
-    return not m.setting.is_installed(name)
+    return not ex.setting.is_installed(name)
 
 
-def note_start(m: Interpreter, program: Value, is_probe: bool = False) -> None:
-    if (name := v.text_of(program)) and m.state.is_live:
-        m.facts.starts.append(Start(name, is_missing(m, program), is_probe, m.process.is_tested, m.at, m.state.when))
+def note_start(ex: Interpreter, program: Value, is_probe: bool = False) -> None:
+    if (name := v.text_of(program)) and ex.state.is_live:
+        ex.facts.starts.append(
+            Start(name, is_missing(ex, program), is_probe, ex.process.is_tested, ex.at, ex.state.when)
+        )
 
 
-def probe(m: Interpreter, program: Value) -> Value:
+def probe(ex: Interpreter, program: Value) -> Value:
     """The program's name where it is installed."""
     if "/" in (v.text_of(program) or "/"):
-        return m.unknown(program, source=Source.FILE)
-    note_start(m, program, is_probe=True)
-    return v.NULL if is_missing(m, program) else program
+        return ex.unknown(program, source=Source.FILE)
+    note_start(ex, program, is_probe=True)
+    return v.NULL if is_missing(ex, program) else program
 
 
-def system_name(m: Interpreter) -> str:
-    return "Windows" if m.setting.platform == "win32" else m.setting.platform.capitalize()
+def system_name(ex: Interpreter) -> str:
+    return "Windows" if ex.setting.platform == "win32" else ex.setting.platform.capitalize()
 
 
-def start(m: Interpreter, words: Sequence[Value]) -> Value:
+def start(ex: Interpreter, words: Sequence[Value]) -> Value:
     """Gives the status."""
     if not words:
         return v.ZERO
     if isinstance(first := v.spelled_out(words[0]), v.Choice):
-        return m.over_arms(first, lambda arm: start(m, [*getattr(arm, "items", (arm,)), *words[1:]]))
+        return ex.over_arms(first, lambda arm: start(ex, [*getattr(arm, "items", (arm,)), *words[1:]]))
     program = v.text_of(words[0])
     if not program:
-        return _unread(m, "a program whose name is computed", words)
-    note_start(m, words[0])
-    if is_missing(m, words[0]):
-        m.write(m.streams.stderr, v.unknown(source=Source.ERROR))
+        return _unread(ex, "a program whose name is computed", words)
+    note_start(ex, words[0])
+    if is_missing(ex, words[0]):
+        ex.write(ex.streams.stderr, v.unknown(source=Source.ERROR))
         return NOT_FOUND
     name = os.path.basename(program).removesuffix(".exe")
     if language := _INTERPRETERS.get(name.rstrip("0123456789.")):
-        return _interpret(m, language, words[1:])
+        return _interpret(ex, language, words[1:])
     if name in _WRAPPERS:
-        return _unwrap(m, name, words[1:])
+        return _unwrap(ex, name, words[1:])
     if name in ("jq", "gojq", "jaq"):
-        return _jq(m, words[1:])
+        return _jq(ex, words[1:])
     if "/" in program and not program.startswith(("/bin/", "/usr/")):
-        return _script(m, None, words)
-    return _utility(m, name, words[1:])
+        return _script(ex, None, words)
+    return _utility(ex, name, words[1:])
 
 
-def _unread(m: Interpreter, what: str, words: Sequence[Value]) -> Value:
-    result = m.gap(f"it starts {what}", m.streams.stdin, *words)
+def _unread(ex: Interpreter, what: str, words: Sequence[Value]) -> Value:
+    result = ex.gap(f"it starts {what}", ex.streams.stdin, *words)
     for word in words:
         if len(reads := v.reads_in(word.origins)) == 1:
             reads[0].is_needed = True
-    for sink in m.streams[1:]:
-        m.write(sink, v.unknown(result, source=Source.PROGRAM))
+    for sink in ex.streams[1:]:
+        ex.write(sink, v.unknown(result, source=Source.PROGRAM))
     return v.unknown(result, source=Source.PROGRAM)
 
 
-def _unwrap(m: Interpreter, wrapper: str, words: Sequence[Value]) -> Value:
-    rest, environment = list(words), m.new_scope(m.environment)
+def _unwrap(ex: Interpreter, wrapper: str, words: Sequence[Value]) -> Value:
+    rest, environment = list(words), ex.new_scope(ex.environment)
     while rest:
         text = v.text_of(rest[0].parts[0] if isinstance(rest[0], v.Text) else rest[0]) or ""
         if "=" in text and not text.startswith("-"):
-            m.put(environment, text.partition("=")[0], m.unknown(rest[0]))
+            ex.put(environment, text.partition("=")[0], ex.unknown(rest[0]))
         elif not (text.startswith("-") or text[:1].isdigit() or text == "run"):
             break
         del rest[: 2 if text in _VALUED else 1]
@@ -130,29 +132,29 @@ def _unwrap(m: Interpreter, wrapper: str, words: Sequence[Value]) -> Value:
         del rest[0]
     if wrapper in ("uv", "npx", "bunx"):
         # These fetch what they run, so nothing that it needs can be called missing.
-        m.put(environment, "PATH", Value())
-    with m.using(environment=environment):
+        ex.put(environment, "PATH", Value())
+    with ex.using(environment=environment):
         if wrapper == "uv" and rest and (v.text_of(rest[0]) or "").endswith(".py"):
-            return _script(m, "python", rest)
-        return start(m, rest)
+            return _script(ex, "python", rest)
+        return start(ex, rest)
 
 
-def _interpret(m: Interpreter, language: ir.Language, words: Sequence[Value]) -> Value:
+def _interpret(ex: Interpreter, language: ir.Language, words: Sequence[Value]) -> Value:
     rest = list(words)
     while rest and ((flag := v.text_of(rest[0]) or "").startswith("-") or flag == "run") and flag != "-":
         is_inline = flag in ("-e", "--eval", "-p") if language == "javascript" else re.fullmatch(r"-[a-zA-Z]*c", flag)
         if is_inline and len(rest) > 1:
             names = {"python": [Known("-c")], "shell": [] if rest[2:] else [Known("sh")]}.get(language, [])
             given = rest[3:] if language == "javascript" and rest[2:] and v.text_of(rest[2]) == "--" else rest[2:]
-            return _inline(m, language, rest[1], [*names, *given], prints=flag == "-p")
+            return _inline(ex, language, rest[1], [*names, *given], prints=flag == "-p")
         if flag in ("-m", "--version", "-V", "-v", "--check", "-n"):
-            return _unread(m, f"{language} {flag}", words)
+            return _unread(ex, f"{language} {flag}", words)
         del rest[: 2 if flag in _VALUED else 1]
     if rest and v.text_of(rest[0]) != "-":
-        return m.over_arms(v.spelled_out(rest[0]), lambda path: _script(m, language, [path, *rest[1:]]))
-    text = m.streams.stdin
-    with m.using(streams=m.streams._replace(stdin=v.EMPTY)):
-        return _inline(m, language, text, rest or [Known("-")], first_line=1)
+        return ex.over_arms(v.spelled_out(rest[0]), lambda path: _script(ex, language, [path, *rest[1:]]))
+    text = ex.streams.stdin
+    with ex.using(streams=ex.streams._replace(stdin=v.EMPTY)):
+        return _inline(ex, language, text, rest or [Known("-")], first_line=1)
 
 
 def code_text(code: Value) -> str | None:
@@ -162,30 +164,30 @@ def code_text(code: Value) -> str | None:
 
 
 def _inline(
-    m: Interpreter, language: ir.Language, code: Value, words: list[Value], first_line: int = 0, prints: bool = False
+    ex: Interpreter, language: ir.Language, code: Value, words: list[Value], first_line: int = 0, prints: bool = False
 ) -> Value:
     text = code_text(code)
     if text is None:
-        return _unread(m, f"{language} code that is computed", [code])
+        return _unread(ex, f"{language} code that is computed", [code])
     if code.origins:
-        m.depend_on(code)
-        m.gap("values are pasted into its inline code", *getattr(code, "parts", ()))
+        ex.depend_on(code)
+        ex.gap("values are pasted into its inline code", *getattr(code, "parts", ()))
     text = f"console.log({text.rstrip().rstrip(';')})" if prints else text
-    return loader.run_program(m, Code(language, m.code.file, m.at.line - 1 + first_line), text, words or [v.EMPTY])
+    return loader.run_program(ex, Code(language, ex.code.file, ex.at.line - 1 + first_line), text, words or [v.EMPTY])
 
 
-def _script(m: Interpreter, language: ir.Language | None, words: Sequence[Value]) -> Value:
+def _script(ex: Interpreter, language: ir.Language | None, words: Sequence[Value]) -> Value:
     name = v.text_of(words[0])
-    path = loader.located(m, name) if name else None
-    text = loader.load(m, path) if path else None
+    path = loader.located(ex, name) if name else None
+    text = loader.load(ex, path) if path else None
     if path is None or text is None:
-        return _unread(m, f"{name or 'a script whose name is computed'}, which could not be read", words)
+        return _unread(ex, f"{name or 'a script whose name is computed'}, which could not be read", words)
     language = language or _language_of(path, text)
     if language is None:
-        return _unread(m, f"{name}, which is in another language", words)
+        return _unread(ex, f"{name}, which is in another language", words)
     if language == "javascript":
         language = loader.node_language(path)
-    return loader.run_program(m, Code(language, path), text, [Known(path), *words[1:]])
+    return loader.run_program(ex, Code(language, path), text, [Known(path), *words[1:]])
 
 
 def _language_of(path: str, text: str) -> ir.Language | None:
@@ -195,40 +197,40 @@ def _language_of(path: str, text: str) -> ir.Language | None:
     return "python" if "uv" in names else next(filter(None, map(_INTERPRETERS.get, names)), None)
 
 
-def _jq(m: Interpreter, words: Sequence[Value]) -> Value:
-    scope, flags, operands, rest = m.new_scope(None), "", [], list(words)
+def _jq(ex: Interpreter, words: Sequence[Value]) -> Value:
+    scope, flags, operands, rest = ex.new_scope(None), "", [], list(words)
     long_flags = {"--null-input": "n", "--raw-output": "r", "--exit-status": "e", "--raw-input": "R", "--slurp": "s"}
     while rest:
         word = rest.pop(0)
         text = v.text_of(word) or ""
         if text in _JQ_PAIRS and len(rest) > 1:
             name, value = v.text_of(rest.pop(0)), rest.pop(0)
-            given = {"--arg": value, "--argjson": parse_json(m, value)}.get(text)
-            m.put(scope, f"${name}", given or v.unknown(source=Source.FILE))
+            given = {"--arg": value, "--argjson": parse_json(ex, value)}.get(text)
+            ex.put(scope, f"${name}", given or v.unknown(source=Source.FILE))
         elif text.startswith("-"):
             flags += long_flags.get(text, "") if text.startswith("--") else text
         else:
             operands.append(word)
-    source = m.open(operands[1], "read") if operands[1:] else m.streams.stdin
+    source = ex.open(operands[1], "read") if operands[1:] else ex.streams.stdin
     if "R" in flags or "s" in flags:
-        m.put(scope, ".", m.unknown(source, source=Source.PROGRAM) if "R" not in flags else source)
+        ex.put(scope, ".", ex.unknown(source, source=Source.PROGRAM) if "R" not in flags else source)
     else:
-        m.put(scope, ".", v.NULL if "n" in flags else parse_json(m, source))
+        ex.put(scope, ".", v.NULL if "n" in flags else parse_json(ex, source))
     program = code_text(operands[0]) if operands else "."
     if program is None or UNKNOWN_PART in program or "f" in flags:
-        return _unread(m, "a jq filter that is computed", words)
-    with m.using(scope=scope):
-        result = loader.run_text(m, Code("jq", m.code.file, m.at.line - 1), program)
-    printed = v.each(result, lambda arm: _printed_by_jq(m, arm, is_raw="r" in flags or "j" in flags))
-    m.write(m.streams.stdout, printed)
+        return _unread(ex, "a jq filter that is computed", words)
+    with ex.using(scope=scope):
+        result = loader.run_text(ex, Code("jq", ex.code.file, ex.at.line - 1), program)
+    printed = v.each(result, lambda arm: _printed_by_jq(ex, arm, is_raw="r" in flags or "j" in flags))
+    ex.write(ex.streams.stdout, printed)
     if "e" in flags:
         return status_of(v.truth(result))
-    return v.ZERO if "n" in flags or v.is_payload(source) else m.unknown(source)
+    return v.ZERO if "n" in flags or v.is_payload(source) else ex.unknown(source)
 
 
-def _printed_by_jq(m: Interpreter, value: Value, is_raw: bool) -> Value:
-    if isinstance(m.content(value), v.Record | v.Items) or (isinstance(value, v.Text) and not is_raw):
-        return to_json(m, value)
+def _printed_by_jq(ex: Interpreter, value: Value, is_raw: bool) -> Value:
+    if isinstance(ex.content(value), v.Record | v.Items) or (isinstance(value, v.Text) and not is_raw):
+        return to_json(ex, value)
     if not is_raw and isinstance(value, Known) and isinstance(value.constant, str) and value.constant:
         return v.Json(value)
     return value
@@ -240,63 +242,63 @@ def status_of(test: Value) -> Value:
     )
 
 
-def _utility(m: Interpreter, name: str, words: Sequence[Value]) -> Value:
+def _utility(ex: Interpreter, name: str, words: Sequence[Value]) -> Value:
     operands = [word for word in words if not (v.text_of(word) or "").startswith("-")]
     if name in _FILTERS:
-        return _filter(m, name, words, operands)
+        return _filter(ex, name, words, operands)
     if name in _SILENT:
         if operands and name not in ("mkdir", "sleep", "chmod", "kill"):
-            m.open(operands[-1], "write")
+            ex.open(operands[-1], "write")
         return v.unknown(source=Source.PROGRAM)
     if name == "cat":
-        m.write(m.streams.stdout, v.concat([m.open(path, "read") for path in operands or [Known("-")]]))
+        ex.write(ex.streams.stdout, v.concat([ex.open(path, "read") for path in operands or [Known("-")]]))
         return v.unknown(source=Source.FILE) if operands else v.ZERO
     if name in _ON_PATHS and len(operands) == 1:
         change = _ON_PATHS[name]
         path = v.each(
             v.spelled_out(operands[0]), lambda arm: Known(change(text)) if (text := v.text_of(arm)) else v.unknown(arm)
         )
-        m.write(m.streams.stdout, path)
+        ex.write(ex.streams.stdout, path)
         return v.ZERO
     if name == "git" and "--show-toplevel" in map(v.text_of, words):
-        m.write(m.streams.stdout, Known(m.setting.folder))
+        ex.write(ex.streams.stdout, Known(ex.setting.folder))
         return v.ZERO
     if name == "git" and len(operands) == 1 and v.text_of(operands[0]) not in _GIT_COMMANDS:
-        return _unread(m, f"git {v.text_of(operands[0]) or ''}".strip(), words)
+        return _unread(ex, f"git {v.text_of(operands[0]) or ''}".strip(), words)
     if name == "uname" and [v.text_of(word) for word in words] in ([], ["-s"]):
-        m.write(m.streams.stdout, Known(system_name(m)))
+        ex.write(ex.streams.stdout, Known(system_name(ex)))
         return v.ZERO
     if name in _REPORTERS or name in _ON_PATHS:
-        m.write(m.streams.stdout, v.unknown(*words, source=Source.PROGRAM))
+        ex.write(ex.streams.stdout, v.unknown(*words, source=Source.PROGRAM))
         return v.unknown(*words, source=Source.PROGRAM)
     if name in _DEVELOPMENT_TOOLS:
-        with m.using(streams=m.streams._replace(stdin=v.EMPTY)):
-            return _unread(m, name, words)
-    return _unread(m, name, words)
+        with ex.using(streams=ex.streams._replace(stdin=v.EMPTY)):
+            return _unread(ex, name, words)
+    return _unread(ex, name, words)
 
 
-def _filter(m: Interpreter, name: str, words: Sequence[Value], operands: Sequence[Value]) -> Value:
+def _filter(ex: Interpreter, name: str, words: Sequence[Value], operands: Sequence[Value]) -> Value:
     flags = "".join(text for word in words if re.fullmatch(r"-\w+", text := v.text_of(word) or ""))
     is_search = name in ("grep", "egrep", "rg")
     reads_file = len(operands) > 1 and name in ("grep", "egrep", "rg", "sed", "awk") and "e" not in flags
-    source = m.open(operands[-1], "read") if reads_file else m.streams.stdin
+    source = ex.open(operands[-1], "read") if reads_file else ex.streams.stdin
     if name == "tee":
         for path in operands:
-            m.open(path, "append" if "a" in flags else "write")
-            m.write(m.streams.stderr if v.text_of(path) == "/dev/stderr" else None, source)
+            ex.open(path, "append" if "a" in flags else "write")
+            ex.write(ex.streams.stderr if v.text_of(path) == "/dev/stderr" else None, source)
     if name == "tee" or (name == "head" and v.is_payload(source) and "c" in flags):
-        m.write(m.streams.stdout, source)
+        ex.write(ex.streams.stdout, source)
         return v.ZERO
     names = [key for word in operands for key in _QUOTED_KEY.findall(v.text_of(word) or "")]
     if names and v.is_payload(source):
-        keys = [m.key((v.ANYWHERE, key)) for key in names]
+        keys = [ex.key((v.ANYWHERE, key)) for key in names]
         v.offer_alternatives(keys)
         source = v.unknown(*keys)
     result = v.unknown(source, *words, source=Source.PROGRAM)
     if not (is_search and "q" in flags):
-        m.write(
-            m.streams.stdout, v.EMPTY if v.truth(source) is v.FALSE and name != "wc" and "c" not in flags else result
+        ex.write(
+            ex.streams.stdout, v.EMPTY if v.truth(source) is v.FALSE and name != "wc" and "c" not in flags else result
         )
     if is_search and operands and not set(flags) & set("vixwf"):
-        return status_of(m.match(source, "regex", operands[0]) if v.truth(source) is not v.FALSE else v.FALSE)
+        return status_of(ex.match(source, "regex", operands[0]) if v.truth(source) is not v.FALSE else v.FALSE)
     return status_of(v.all_of((v.truth(source), v.Test(result.origins)))) if is_search else v.ZERO

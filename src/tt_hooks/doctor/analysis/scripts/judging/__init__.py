@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from tt_hooks.findings import Id, Status
 from tt_hooks.hosts.payloads import Field
 
 from .. import read
-from ..facts import Facts, Setting
+from ..facts import Facts, Gap, Setting
 from ..values import Place
 from . import dependencies, inputs, outputs
 from .contract import Answer, Contract, Fault
@@ -36,12 +37,12 @@ def examine(command: str | Sequence[str], setting: Setting, contract: Contract) 
 
 def judge(facts: Facts, contract: Contract, with_programs: Facts | None = None) -> list[Fault]:
     """`with_programs` holds the facts of the same script where no program is missing."""
-    faults: dict[tuple[str, object], Fault] = {}
+    faults: dict[tuple[Id, str], Fault] = {}
     try:
         for fault in _faults(Script(facts, contract), with_programs):
             faults.setdefault((fault.id, fault.cause), fault)
     except RecursionError:
-        return [Fault("not-analysed", "skip", Place(None, 1), "Its conditions are too tangled to follow")]
+        return [_not_analysed(Gap("its conditions are too tangled to follow", Place(None, 1)))]
     return list(faults.values())
 
 
@@ -50,10 +51,14 @@ def _faults(script: Script, with_programs: Facts | None) -> Iterator[Fault]:
     if script.facts.is_cut_short:
         gaps = script.facts.gaps[-1:]
     for gap in gaps[:1]:
-        yield Fault("not-analysed", "skip", gap.at, gap.reason[0].upper() + gap.reason[1:])
+        yield _not_analysed(gap)
     if script.facts.is_cut_short:
         return
     for check in _CHECKS:
         yield from check(script)
     if with_programs and not with_programs.is_cut_short:
         yield from dependencies.programs(script, Script(with_programs, script.contract))
+
+
+def _not_analysed(gap: Gap) -> Fault:
+    return Fault(Id.COMMAND_NOT_ANALYSED, Status.SKIP, gap.at, f"was not analysed in full: {gap.reason}")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from tt_hooks.findings import Id, Status
 from tt_hooks.hosts.payloads import Shape
 
 from ..values import Place
@@ -23,6 +24,8 @@ class Contract:
     payloads: Sequence[Mapping[str, Shape]]
     """One for each tool, or other subject, that the matcher lets through."""
     read_answer: Callable[[str], Answer]
+    host: str = "the host"
+    """Its name in messages."""
     blocking_status: int | None = None
     """None where the event cannot be blocked."""
     needs_reason: bool = False
@@ -51,16 +54,18 @@ class Contract:
     is_set_elsewhere: Callable[[str], bool] = lambda name: False
     """Whether another host or event does set it, so that a script which tests it may mean to go without."""
     missing_devices: Collection[str] = ()
+    event_key: str | None = None
+    """The key of an answer that repeats the event's name."""
     examples: Mapping[str, object] = field(default_factory=dict)
     """A valid value for each key of an answer that does not take just any text."""
 
 
 class Fault(NamedTuple):
-    id: str
-    level: Literal["warn", "info", "skip"]
+    id: Id
+    status: Status
     at: Place
     cause: str
-    """A sentence without its full stop."""
+    """What follows "This hook", without a full stop."""
     advice: str = ""
     subject: str = ""
     """The key, variable or program that it is about."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
+
+from tt_hooks.findings import Id, Status
 
 from ..values import When
 from .contract import Fault
@@ -23,12 +24,12 @@ def programs(script: Script, with_programs: Script) -> Iterator[Fault]:
     for start in missing:
         is_handled = start.program in probed or start.is_tested or _has_another_way(script, start.when, with_programs)
         if outcome or not is_handled:
-            level: Literal["warn", "info"] = "warn" if outcome or script.is_certain(start.when) else "info"
+            status = Status.WARN if outcome or script.is_certain(start.when) else Status.INFO
             yield Fault(
-                "program-missing",
-                level,
+                Id.PROGRAM_MISSING,
+                status,
                 start.at,
-                f"It needs `{start.program}`, which is not on PATH{outcome or ''}",
+                f"needs `{start.program}`, which is not on PATH{outcome or ''}",
                 "Install it.",
                 start.program,
             )

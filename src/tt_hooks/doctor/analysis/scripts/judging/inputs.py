@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Literal
 
+from tt_hooks.findings import Id, Status
 from tt_hooks.hosts.payloads import Field, Shape
 
 from .. import values as v
@@ -34,10 +34,10 @@ def keys(script: Script) -> Iterator[Fault]:
         named.add(key)
         name = ".".join(part for part in key.path if part != v.ANYWHERE)
         yield Fault(
-            "payload-key-unknown",
-            _level(script, key),
+            Id.PAYLOAD_KEY_UNKNOWN,
+            _status(script, key),
             key.at,
-            f"It reads `{name}`, which the host never sends here",
+            f"reads `{name}`, which {script.host} never sends here",
             _key_advice(script, key),
             name,
         )
@@ -80,10 +80,10 @@ def tools(script: Script) -> Iterator[Fault]:
     elif not _is_missed(script, {key for key in script.facts.keys if key.path == path}, named):
         return
     if names and Field.ABSENT not in sent:
-        cause = f"It waits for the tool {_listed(names)}, which the host never names"
+        cause = f"waits for the tool {_listed(names)}, which {script.host} never names"
         meant = [contract.aliases[name] for name in names if name in contract.aliases]
         advice = f"Compare with {_listed(meant or [name for name in sent if isinstance(name, str)])}."
-        yield Fault("payload-key-unknown", "warn", compared[0].at, cause, advice)
+        yield Fault(Id.PAYLOAD_KEY_UNKNOWN, Status.WARN, compared[0].at, cause, advice)
 
 
 def variables(script: Script) -> Iterator[Fault]:
@@ -96,28 +96,28 @@ def variables(script: Script) -> Iterator[Fault]:
         ):
             continue
         is_optional = script.contract.is_set_elsewhere(name) and variable.decisions and not variable.is_needed
-        level = "info" if is_optional else _level(script, variable)
-        if level == "warn" or variable.default is Default.NONE:
+        status = Status.INFO if is_optional else _status(script, variable)
+        if status is Status.WARN or variable.default is Default.NONE:
             yield Fault(
-                "variable-unset", level, variable.at, f"It reads ${name}, which the host does not set", subject=name
+                Id.VARIABLE_UNSET, status, variable.at, f"reads ${name}, which {script.host} does not set", subject=name
             )
 
 
 def devices(script: Script) -> Iterator[Fault]:
-    for opening in script.facts.openings:
-        if opening.path not in script.contract.missing_devices or not script.reaching(opening.when):
+    for access in script.facts.accesses:
+        if access.path not in script.contract.missing_devices or not script.reaching(access.when):
             continue
-        others = [o.at for o in script.facts.openings if o.path in ("0", "-") and opening.mode == "read"]
-        others += [o.at for o in script.facts.outputs if opening.path == "/dev/tty" and not script.is_certain(o.when)]
-        if not any(at.file == opening.at.file and 0 <= at.line - opening.at.line <= v.NEARBY for at in others):
-            cause = f"It opens {opening.path}, which fails under this host"
+        others = [o.at for o in script.facts.accesses if o.path in ("0", "-") and access.mode == "read"]
+        others += [o.at for o in script.facts.outputs if access.path == "/dev/tty" and not script.is_certain(o.when)]
+        if not any(at.file == access.at.file and 0 <= at.line - access.at.line <= v.NEARBY for at in others):
+            cause = f"opens {access.path}, which fails under this host"
             yield Fault(
-                "device-unavailable",
-                "warn",
-                opening.at,
+                Id.DEVICE_UNAVAILABLE,
+                Status.WARN,
+                access.at,
                 cause,
                 "Read descriptor 0 instead."
-                if opening.path == "/dev/stdin"
+                if access.path == "/dev/stdin"
                 else "Write to descriptor 1 or 2 instead, as in `>&2`.",
             )
 
@@ -141,11 +141,11 @@ def _stands_in(script: Script, other: Read, read: Read) -> bool:
     return not is_its_parent and other.path != (script.contract.repeat_key,) and _is_sent(script, other)
 
 
-def _level(script: Script, read: Read) -> Literal["warn", "info"]:
+def _status(script: Script, read: Read) -> Status:
     decides = any(not any(_stands_in(script, other, read) for other in v.reads_in(o)) for o in read.decisions)
     if (read.is_needed and read.default is Default.NONE) or (decides and _is_missed(script, {read}, script.situations)):
-        return "warn"
-    return "info"
+        return Status.WARN
+    return Status.INFO
 
 
 def _is_only_a_step(script: Script, key: Read) -> bool:

@@ -6,12 +6,14 @@ import json
 import re
 from collections.abc import Iterator
 
+from tt_hooks.findings import Id, Status
+
 from .. import values as v
 from ..facts import Ending, Output
 from ..values import Place, Source
 from .contract import Fault
 from .script import Script
-from .situations import HOLE, Situation
+from .situations import PLACEHOLDER, Situation
 
 _REFUSING = re.compile(
     r"\b(block(ed|ing)?|den(y|ied)|refus\w+|reject\w*|forbid\w*|prohibit\w*|disallow\w*|protected|prevented|dangerous"
@@ -20,7 +22,7 @@ _REFUSING = re.compile(
 )
 _MERELY_WARNING = re.compile(r"\b(warn(ing)?|non-?blocking|not block\w*|usage)\b", re.IGNORECASE)
 _MEND = "Correct the JSON, and print nothing else on stdout."
-_UNKNOWN_VALUE = re.compile(rf'"(\w{{1,60}})": ?"?{HOLE}"?\s*[,}}]')
+_UNKNOWN_VALUE = re.compile(rf'"(\w{{1,60}})": ?"?{PLACEHOLDER}"?\s*[,}}]')
 _LIKE_AN_ANSWER = re.compile(
     r"decision|reason|context|message|output|block|allow|deny|retry|continue|prompt|text|content", re.IGNORECASE
 )
@@ -40,9 +42,9 @@ def exits(script: Script) -> Iterator[Fault]:
         if ending.status == blocking:
             yield from _blocking_exit(script, case, ending, ending.at)
         elif contract.is_guard and (_is_usual_refusal(script, case, ending) or _means_to_refuse(script, case, ending)):
-            cause = f"It refuses with status {ending.status}, which blocks nothing on the host"
+            cause = f"refuses with status {ending.status}, which blocks nothing on {script.host}"
             advice = f"Exit {blocking}, with the reason on stderr." if blocking else "Print the denial as JSON."
-            yield Fault("guard-cannot-block", "warn", ending.at, cause, advice)
+            yield Fault(Id.GUARD_CANNOT_BLOCK, Status.WARN, ending.at, cause, advice)
 
 
 def _is_usual_refusal(script: Script, case: Situation, ending: Ending) -> bool:
@@ -56,19 +58,19 @@ def _blocking_exit(script: Script, case: Situation, ending: Ending, at: Place) -
     contract, advice = script.contract, "Print the reason on stderr."
     if contract.is_async:
         if contract.is_guard:
-            cause = "It refuses, but the host does not wait for it"
-            yield Fault("guard-cannot-block", "warn", at, cause, "Do not run it in the background.")
+            cause = f"refuses, but {script.host} does not wait for it"
+            yield Fault(Id.GUARD_CANNOT_BLOCK, Status.WARN, at, cause, "Do not run it in the background.")
         return
     if script.said(case, ending, "stderr") or any(gap.hides_code for gap in script.gaps):
         return
     if contract.needs_reason:
-        cause = f"It exits {ending.status} with nothing on stderr, which blocks nothing on the host"
-        yield Fault("guard-cannot-block", "warn", at, cause, advice)
+        cause = f"exits {ending.status} with nothing on stderr, which blocks nothing on {script.host}"
+        yield Fault(Id.GUARD_CANNOT_BLOCK, Status.WARN, at, cause, advice)
         return
     for output, text in script.said(case, ending, "stdout")[-1:]:
         if not script.answer(text).refuses:
-            cause = f"It prints its reason on stdout, and with status {ending.status} the host reads only stderr"
-            yield Fault("output-unheard", "warn", output.at, cause, advice)
+            cause = f"prints its reason on stdout, and with status {ending.status} {script.host} reads only stderr"
+            yield Fault(Id.OUTPUT_UNHEARD, Status.WARN, output.at, cause, advice)
 
 
 def _means_to_refuse(script: Script, case: Situation, ending: Ending) -> bool:
@@ -109,10 +111,10 @@ def lost_refusals(script: Script) -> Iterator[Fault]:
         words = [text for case in script.reaching(when) for output in outputs for text in case.samples(output.text)]
         if _REFUSING.search(" ".join(words)):
             yield Fault(
-                "guard-cannot-block",
-                "warn",
+                Id.GUARD_CANNOT_BLOCK,
+                Status.WARN,
                 at,
-                f"It exits {blocking}, but that status is caught before it reaches the host",
+                f"exits {blocking}, but that status is caught before it reaches {script.host}",
                 "Let it through: look for `|| true`, a subshell or a bare `except`.",
             )
 
@@ -135,22 +137,49 @@ def answers(script: Script) -> Iterator[Fault]:
 
 def _defect(script: Script, output: Output, text: str, earlier: list[str]) -> Iterator[Fault]:
     parsed, defect = script.parsed(text), script.answer(text).defect
-    noise = next((line for line in earlier if line.replace(HOLE, "").strip()), None)
+    noise = next((line for line in earlier if line.replace(PLACEHOLDER, "").strip()), None)
     if parsed and noise and not defect:
         defect = script.contract.read_answer(f"{noise}\n{json.dumps(parsed)}").defect
-    if defect and any(f"`{key}`" in defect for key in _UNKNOWN_VALUE.findall(text) if key in script.contract.examples):
+    if defect and parsed and _is_due_to_a_guess(script, text, parsed):
         return
     if defect and parsed and _is_only_ignored(script, parsed):
-        cause = "It prints JSON with keys of its own, which the host ignores"
-        yield Fault("output-invalid", "info", output.at, cause, "If it is meant to be read, use the host's keys.")
+        cause = f"prints JSON with keys of its own, which {script.host} ignores"
+        yield Fault(
+            Id.OUTPUT_INVALID,
+            Status.INFO,
+            output.at,
+            cause,
+            "If it is meant to be read, use the keys of a hook's answer.",
+        )
     elif defect and script.contract.is_guard and re.search(r'": "(deny|block|ask)"', json.dumps(parsed)):
         yield Fault(
-            "guard-cannot-block", "warn", output.at, f"It prints a refusal that the host discards: {defect}", _MEND
+            Id.GUARD_CANNOT_BLOCK,
+            Status.WARN,
+            output.at,
+            f"prints a refusal that {script.host} discards: {defect}",
+            _MEND,
         )
     elif defect:
         yield Fault(
-            "output-invalid", "warn", output.at, f"It prints an answer that the host does not take: {defect}", _MEND
+            Id.OUTPUT_INVALID,
+            Status.WARN,
+            output.at,
+            f"prints an answer that {script.host} does not take: {defect}",
+            _MEND,
         )
+
+
+def _is_due_to_a_guess(script: Script, text: str, answer: dict[str, object]) -> bool:
+    """Whether the defect goes, or changes, with a key whose value is not known and was filled in."""
+    read_answer, examples = script.contract.read_answer, script.contract.examples
+    guessed = [key for key in _UNKNOWN_VALUE.findall(text) if key in examples and key != script.contract.event_key]
+    return any(read_answer(json.dumps(_without(answer, key))).defect != script.answer(text).defect for key in guessed)
+
+
+def _without(data: object, key: str) -> object:
+    if not isinstance(data, dict):
+        return data
+    return {name: _without(item, key) for name, item in data.items() if name != key}
 
 
 def _is_only_ignored(script: Script, answer: dict[str, object]) -> bool:
@@ -170,9 +199,13 @@ def advice(script: Script) -> Iterator[Fault]:
             if is_heard or text.lstrip().startswith(("{", '"')) or not _ADVISING.search(text):
                 continue
             if case.reaches(output.when) and not script.contract.is_async:
-                cause = f"It prints advice as plain text on {output.stream}, which the model never gets here"
+                cause = f"prints advice as plain text on {output.stream}, which the model never gets here"
                 yield Fault(
-                    "output-unheard", "info", output.at, cause, "If it is meant for the model, put it in a JSON answer."
+                    Id.OUTPUT_UNHEARD,
+                    Status.INFO,
+                    output.at,
+                    cause,
+                    "If it is meant for the model, put it in a JSON answer.",
                 )
                 return
 
@@ -182,7 +215,7 @@ def loops(script: Script) -> Iterator[Fault]:
     if key is None or script.contract.is_async or any(gap.hides_code for gap in script.gaps):
         return
     keeps_state = any(
-        opening.mode != "read" and not (opening.path or "").startswith("/dev/") for opening in script.facts.openings
+        access.mode != "read" and not (access.path or "").startswith("/dev/") for access in script.facts.accesses
     )
     for payload in script.contract.payloads:
         case = Situation({**payload, key: True})
@@ -191,10 +224,10 @@ def loops(script: Script) -> Iterator[Fault]:
             sees_key = any(not r.variable and r.path[-1:] in ((), (key,)) for r in v.reads_in(origins))
             if case.reaches(when) and not sees_key and not (keeps_state and Source.FILE in origins):
                 yield Fault(
-                    "stop-loops",
-                    "warn",
+                    Id.STOP_LOOPS,
+                    Status.WARN,
                     at,
-                    f"It asks the agent to go on even when `{key}` is true",
+                    f"asks the agent to go on even when `{key}` is true",
                     f"Exit 0 when `{key}` is true.",
                 )
 
@@ -203,12 +236,12 @@ def path(script: Script) -> Iterator[Fault]:
     if not script.contract.needs_path or any(gap.hides_code for gap in script.gaps):
         return
     texts = [text for case, ending in script.endings() for _, text in script.said(case, ending, "stdout")]
-    if not any(HOLE in text or "/" in text for text in texts):
+    if not any(PLACEHOLDER in text or "/" in text for text in texts):
         at = Place(next(iter(script.facts.files), None), 1)
         yield Fault(
-            "worktree-hook-no-path",
-            "warn",
+            Id.WORKTREE_HOOK_NO_PATH,
+            Status.WARN,
             at,
-            "It prints no path, so no worktree can be made",
+            "prints no path, so no worktree can be made",
             "Make the worktree and print its path, or use another event.",
         )

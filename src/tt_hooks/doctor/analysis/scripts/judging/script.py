@@ -12,7 +12,7 @@ from .. import values as v
 from ..facts import Ending, Facts, Output
 from ..values import Place, When
 from .contract import Answer, Contract
-from .situations import HOLE, Situation, look_up
+from .situations import PLACEHOLDER, Situation, look_up
 
 
 def _choices_in(output: v.Value) -> When:
@@ -46,7 +46,7 @@ def _distinct(payloads: Sequence[Shape], facts: Facts) -> list[Shape]:
 
 class Script:
     def __init__(self, facts: Facts, contract: Contract) -> None:
-        self.facts, self.contract = facts, contract
+        self.facts, self.contract, self.host = facts, contract, contract.host
         self.situations = [Situation(payload) for payload in _distinct(contract.payloads, facts)]
         self._said: dict[tuple[Situation, Output], list[str]] = {}
         self.gaps = [gap for gap in facts.gaps if any(case.allows(gap.when) for case in self.situations)]
@@ -76,7 +76,9 @@ class Script:
     def parsed(self, text: str) -> dict[str, object] | None:
         # A part that is not known may stand inside a string, or in place of a whole value.
         pieces = re.split(r'("(?:[^"\\]|\\.)*")', text.strip()[: v.MAX_TEXT // 5]) if text.lstrip()[:1] == "{" else []
-        whole = "".join(p if index % 2 else p.replace(HOLE, f'"{HOLE}"') for index, p in enumerate(pieces))
+        whole = "".join(
+            p if index % 2 else p.replace(PLACEHOLDER, f'"{PLACEHOLDER}"') for index, p in enumerate(pieces)
+        )
         try:
             answer = json.loads(whole, strict=False, object_hook=self._filled)
         except ValueError:
@@ -84,12 +86,14 @@ class Script:
         return answer if isinstance(answer, dict) else None
 
     def _filled(self, fields: dict[str, object]) -> dict[str, object]:
-        return {key: self.contract.examples.get(key, item) if item == HOLE else item for key, item in fields.items()}
+        return {
+            key: self.contract.examples.get(key, item) if item == PLACEHOLDER else item for key, item in fields.items()
+        }
 
     def answer(self, text: str) -> Answer:
         if (parsed := self.parsed(text)) is not None:
             return self.contract.read_answer(json.dumps(parsed))
-        is_fragment = HOLE in text[:2] or text.lstrip()[:1] in ("{", "}", '"', "[", "]")
+        is_fragment = PLACEHOLDER in text[:2] or text.lstrip()[:1] in ("{", "}", '"', "[", "]")
         return Answer() if is_fragment else self.contract.read_answer(text)
 
     def refusals(self, case: Situation) -> Iterator[tuple[Place, When, When]]:

@@ -12,7 +12,7 @@ from .. import values as v
 from ..values import Read, Source, Value, When
 
 MAX_SAMPLES = 16
-HOLE = "\ufffc"
+PLACEHOLDER = "\ufffc"
 """Stands in a sample of output for what cannot be known."""
 
 
@@ -154,11 +154,11 @@ class Situation:
         if isinstance(value, v.Choice) and depth:
             return [text for arm in self._arms(value) for text in self.samples(arm, depth - 1)][:MAX_SAMPLES]
         if isinstance(value, v.Text) and depth:
-            options = [self.samples(part, depth - 3 if depth > 3 else 0) or [HOLE] for part in value.parts]
+            options = [self.samples(part, depth - 3 if depth > 3 else 0) or [PLACEHOLDER] for part in value.parts]
             return ["".join(parts)[: v.MAX_TEXT] for parts in islice(product(*options), MAX_SAMPLES)]
         if isinstance(value, v.Input) and isinstance(field := self.field(value.read), str):
             return [field]
-        return [HOLE if (text := v.text_of(value)) is None else text]
+        return [PLACEHOLDER if (text := v.text_of(value)) is None else text]
 
     def _arms(self, choice: v.Choice) -> list[Value]:
         return list(islice((arm for when, arm in choice.arms if self.reaches(when)), MAX_SAMPLES // 2))
@@ -171,6 +171,6 @@ class Situation:
         if isinstance(value, v.Choice) and depth:
             return [data for arm in self._arms(value) for data in self._data(arm, depth - 1)][:MAX_SAMPLES]
         if isinstance(value, v.Record) and not value.is_open and depth:
-            options = [self._data(item, depth - 1) or [HOLE] for item in value.fields.values()]
+            options = [self._data(item, depth - 1) or [PLACEHOLDER] for item in value.fields.values()]
             return [dict(zip(value.fields, row, strict=True)) for row in islice(product(*options), MAX_SAMPLES)]
-        return list(self.samples(value, min(depth, 4))) if isinstance(value, v.Text | v.Input) else [HOLE]
+        return list(self.samples(value, min(depth, 4))) if isinstance(value, v.Text | v.Input) else [PLACEHOLDER]

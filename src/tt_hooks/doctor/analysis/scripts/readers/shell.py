@@ -51,7 +51,7 @@ def _block(nodes: Iterable[Node]) -> ir.Node:
 def _statement(node: Node) -> ir.Node:
     rule = _STATEMENTS.get(node.type)
     if rule is None or (node.has_error and any(child.is_error for child in node.children)):
-        return ir.Operation("lost").on(line_of(node))
+        return ir.Operation("unparsed").on(line_of(node))
     return ir.Block([rule(node)]).on(line_of(node))
 
 
@@ -280,7 +280,7 @@ def _test(node: Node) -> ir.Node:
     if node.children[0].type == "((":
         return _status(_arithmetic(node))
     if any(child.type == "redirected_statement" for child in node.children):
-        return ir.Operation("lost")
+        return ir.Operation("unparsed")
     words: list[list[Node]] = []
     for leaf in leaves(node):
         if words and leaf.is_named and words[-1][-1].is_named and words[-1][-1].end_byte == leaf.start_byte:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from . import ir
 from . import values as v
-from .facts import Comparison, Facts, Gap, Opening, Output, Setting, Stream
+from .facts import Comparison, Facts, FileAccess, Gap, Output, Setting, Stream
 from .values import Known, Place, Read, Source, Value, When
 
 MAX_ENDINGS = 256
@@ -21,10 +21,10 @@ class TooLongError(Exception):
 
 
 class Scope(Value):
-    """Holds variables. `born` tells whether it is older than a branch."""
+    """Holds variables. `created_at` tells whether it is older than a branch."""
 
-    def __init__(self, born: int, parent: Scope | None = None) -> None:
-        self.born, self.parent = born, parent
+    def __init__(self, created_at: int, parent: Scope | None = None) -> None:
+        self.created_at, self.parent = created_at, parent
 
 
 class Reference(Scope):
@@ -107,7 +107,7 @@ class Process:
     """Whether a shell is in a condition, where `set -e` does not apply."""
 
 
-class Machine:
+class Execution:
     def __init__(self, setting: Setting) -> None:
         self.setting, self.facts = setting, Facts()
         self.state = State({}, (), ())
@@ -123,7 +123,7 @@ class Machine:
     def at(self) -> Place:
         return Place(self.code.file, self.code.first_line + self.line)
 
-    def spend(self, steps: int) -> None:
+    def count_steps(self, steps: int) -> None:
         self.steps += steps
         if self.steps > self.setting.steps:
             raise TooLongError
@@ -151,9 +151,9 @@ class Machine:
 
     def get(self, scope: Scope, name: str) -> Value | None:
         holder = self.holder(scope, name)
-        return self.narrowed(self._settled(self.state.store[holder, name])) if holder else None
+        return self.narrowed(self._resolved(self.state.store[holder, name])) if holder else None
 
-    def _settled(self, value: Value) -> Value:
+    def _resolved(self, value: Value) -> Value:
         if not isinstance(value, Joined):
             return value
         pending = [value]
@@ -163,8 +163,8 @@ class Machine:
                 pending += unsettled
                 continue
             if pending.pop().value is None:
-                held = [self._settled(item) for item in joined.held]
-                self.spend(sum(len(v.arms_of(item)) for item in held) // 2)
+                held = [self._resolved(item) for item in joined.held]
+                self.count_steps(sum(len(v.arms_of(item)) for item in held) // 2)
                 if not joined.is_status and v.origins_of(held):
                     v.offer_alternatives(held)
                 joined.value = v.choose(zip(joined.whens, held, strict=True))
@@ -174,7 +174,7 @@ class Machine:
         """Without the arms that this path has ruled out."""
         if not isinstance(value, v.Choice):
             return value
-        self.spend(len(value.arms))
+        self.count_steps(len(value.arms))
         known = set(self.state.when)
         arms = [arm for arm in value.arms if not any(test.negation in known for test in arm[0])]
         if value.as_test in known:
@@ -197,7 +197,7 @@ class Machine:
 
     def snapshot(self, value: Value, depth: int = 5) -> Value:
         """`value` as it is now, all the way down."""
-        self.spend(1)
+        self.count_steps(1)
         value = self.content(value)
         if not depth:
             return v.unknown(value)
@@ -213,7 +213,7 @@ class Machine:
         return v.unknown(*(self.snapshot(value, 2) for value in values), source=source)
 
     def truth(self, value: Value) -> Value:
-        self.spend(len(value.origins) * len(v.arms_of(value)) // 4)
+        self.count_steps(len(value.origins) * len(v.arms_of(value)) // 4)
         if self.code.language == "python":
             return v.truth(self.content(value))
         if any(isinstance(arm, Reference) for _, arm in v.arms_of(value)):
@@ -262,7 +262,7 @@ class Machine:
             return live[0][1]
         whens = [state.when[len(base) :] for state, _ in live]
         changed = dict.fromkeys(self.written[mark:])
-        self.spend(len(live) * (1 + (len(changed) + len(self.state.store) // 50 + len(base)) // 10))
+        self.count_steps(len(live) * (1 + (len(changed) + len(self.state.store) // 50 + len(base)) // 10))
         for key in changed:
             self._join_variable(key, [state.store.get(key) for state, _ in live], whens, mark)
         self.state.outputs = tuple(dict.fromkeys(output for state, _ in live for output in state.outputs))
@@ -277,7 +277,9 @@ class Machine:
         present = [value for value in held if value]
         if not present:
             return
-        if (len(present) == 1 and key[0].born >= mark and key[0] is not self.scope) or held.count(held[0]) == len(held):
+        if (len(present) == 1 and key[0].created_at >= mark and key[0] is not self.scope) or held.count(held[0]) == len(
+            held
+        ):
             self.state.store[key] = present[0]
             return
         self.state.store[key] = Joined(whens, [value or v.NULL for value in held], key[1] == STATUS)
@@ -339,7 +341,7 @@ class Machine:
         """Runs a process, or without `arguments` a subshell. Only its status and what it prints come back."""
         if not self.state.is_live:
             return v.NULL
-        self.spend(10 + len(self.state.store) // 50)
+        self.count_steps(10 + len(self.state.store) // 50)
         before, mark = self.state, len(self.written)
         self.state = before.fork()
         process = replace(self.process, jumps={}) if arguments is None else Process(self.new_scope(None), arguments)
@@ -368,7 +370,7 @@ class Machine:
             return v.ZERO
         output = Output(sink, text, self.at, self.state.when)
         self.facts.outputs.append(output)
-        self.spend(len(self.state.outputs) // 20)
+        self.count_steps(len(self.state.outputs) // 20)
         self.state.outputs += (output,)
         return v.ZERO
 
@@ -391,7 +393,7 @@ class Machine:
         return value
 
     def _read(self, read: Read, reads: list[Read]) -> Value:
-        self.spend((len(read.when) + len(reads)) // 10)
+        self.count_steps((len(read.when) + len(reads)) // 10)
         for test in read.when:
             tested = test.test if isinstance(test, v.Not) else test
             if isinstance(tested, v.Match) and tested.relation == "type":
@@ -406,12 +408,12 @@ class Machine:
         return v.Input(read)
 
     def depend_on(self, value: Value) -> None:
-        self.spend(len(value.origins) // 10)
+        self.count_steps(len(value.origins) // 10)
         for read in v.reads_in(value.origins):
             read.decisions.add(value.origins)
 
     def match(self, subject: Value, relation: v.Relation, pattern: Value) -> Value:
-        self.spend(len(v.arms_of(subject)) * len(v.arms_of(pattern)))
+        self.count_steps(len(v.arms_of(subject)) * len(v.arms_of(pattern)))
         return v.holds(subject, lambda left: v.holds(pattern, lambda right: self._match(left, relation, right)))
 
     def _match(self, subject: Value, relation: v.Relation, pattern: Value) -> Value:
@@ -438,7 +440,7 @@ class Machine:
         name = v.text_of(path)
         is_stdin = name in ("0", "-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
         if self.state.is_live and (not is_stdin or self.streams.stdin is self.host_stdin):
-            self.facts.openings.append(Opening(name, mode, self.at, self.state.when))
+            self.facts.accesses.append(FileAccess(name, mode, self.at, self.state.when))
         if is_stdin:
             return self.streams.stdin
         return v.EMPTY if name == "/dev/null" else v.unknown(path, source=Source.FILE)

@@ -16,23 +16,23 @@ _ORDERS = {"-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 _BINARY = {"=", "==", "!=", "=~", "-eq", "-ne", "<", ">", "-nt", "-ot", "-ef", *_ORDERS}
 
 
-def evaluate(m: Interpreter, words: list[Value], equality: v.Relation) -> Value:
-    m.spend(len(words))
+def evaluate(ex: Interpreter, words: list[Value], equality: v.Relation) -> Value:
+    ex.count_steps(len(words))
     texts = [v.text_of(word) for word in words]
     if texts[-1:] in (["]"], ["]]"]):
-        return evaluate(m, words[:-1], equality)
+        return evaluate(ex, words[:-1], equality)
     if len(words) == 3 and texts[1] in _BINARY:
-        return _compare(m, words[0], texts[1] or "", words[2], equality)
+        return _compare(ex, words[0], texts[1] or "", words[2], equality)
     for joiners, combine in ((("||", "-o"), v.any_of), (("&&", "-a"), v.all_of)):
         if cut := _outside_brackets(texts, joiners):
-            sides = [evaluate(m, side, equality) for side in (words[:cut], words[cut + 1 :])]
+            sides = [evaluate(ex, side, equality) for side in (words[:cut], words[cut + 1 :])]
             return combine(sides)
     if len(words) > 1 and texts[0] == "!":
-        return v.negate(evaluate(m, words[1:], equality))
+        return v.negate(evaluate(ex, words[1:], equality))
     if len(words) > 2 and (texts[0], texts[-1]) == ("(", ")"):
-        return evaluate(m, words[1:-1], equality)
+        return evaluate(ex, words[1:-1], equality)
     if len(words) == 2:
-        return _unary(m, texts[0], words[1])
+        return _unary(ex, texts[0], words[1])
     return _is_filled(words[0]) if len(words) == 1 else v.Test(v.origins_of(words))
 
 
@@ -52,7 +52,7 @@ def _is_filled(word: Value) -> Value:
     return v.truth(word)
 
 
-def _unary(m: Interpreter, operator: str | None, operand: Value) -> Value:
+def _unary(ex: Interpreter, operator: str | None, operand: Value) -> Value:
     if operator == "-n":
         return _is_filled(operand)
     if operator == "-z":
@@ -60,23 +60,23 @@ def _unary(m: Interpreter, operator: str | None, operand: Value) -> Value:
     if operator == "-t":
         return v.FALSE
     path = v.text_of(operand) or ""
-    if operator == "-d" and m.code.file and path.startswith(os.path.dirname(m.code.file)) and os.path.isdir(path):
+    if operator == "-d" and ex.code.file and path.startswith(os.path.dirname(ex.code.file)) and os.path.isdir(path):
         return v.TRUE
     if operator == "-x" and os.path.isfile(path) and not os.access(path, os.X_OK):
         return v.FALSE
     if operator in ("-f", "-e", "-r", "-x"):
-        return loader.exists(m, operand)
+        return loader.exists(ex, operand)
     return v.all_of((v.truth(operand), v.Test(operand.origins | {Source.FILE})))
 
 
-def _compare(m: Interpreter, left: Value, operator: str, right: Value, equality: v.Relation) -> Value:
+def _compare(ex: Interpreter, left: Value, operator: str, right: Value, equality: v.Relation) -> Value:
     if operator in _ORDERS:
-        return operators.numeric(m, _ORDERS[operator], left, right)
+        return operators.numeric(ex, _ORDERS[operator], left, right)
     if operator == "=~":
-        m.put(m.outermost, "BASH_REMATCH", v.unknown(left, source=Source.PROGRAM))
-        return m.match(left, "regex", right)
+        ex.put(ex.outermost, "BASH_REMATCH", v.unknown(left, source=Source.PROGRAM))
+        return ex.match(left, "regex", right)
     if operator not in ("=", "==", "!=", "-eq", "-ne"):
         return v.Test(v.origins_of((left, right)))
     is_plain = not set(v.text_of(right) or "") & set("*?[(")
-    test = m.match(left, "equals" if is_plain else equality, right)
+    test = ex.match(left, "equals" if is_plain else equality, right)
     return v.negate(test) if operator in ("!=", "-ne") else test

@@ -19,27 +19,27 @@ class Parser(Value):
         self.options: list[tuple[list[str], Mapping[str, Value]]] = []
         self.is_understood = True
 
-    def call(self, m: Interpreter, name: str, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+    def call(self, ex: Interpreter, name: str, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
         if name == "add_argument" and arguments:
             self.options.append(([v.text_of(argument) or "" for argument in arguments], keywords))
         elif name in ("parse_args", "parse_known_args"):
-            given = m.content(arguments[0]) if arguments else v.NULL
-            parsed = self._parse(m, given.items if isinstance(given, v.Items) else m.process.arguments[1:])
+            given = ex.content(arguments[0]) if arguments else v.NULL
+            parsed = self._parse(ex, given.items if isinstance(given, v.Items) else ex.process.arguments[1:])
             return parsed if name == "parse_args" else v.Items((parsed, Value()))
         elif not name.endswith("_group"):
             self.is_understood = False
         return self
 
-    def _parse(self, m: Interpreter, given: Sequence[Value]) -> Value:
+    def _parse(self, ex: Interpreter, given: Sequence[Value]) -> Value:
         words = [v.text_of(word) for word in given]
         if not self.is_understood or any(word is None or "=" in word for word in words):
-            return m.gap("its arguments could not be followed", hides_code=True)
-        m.spend(len(self.options))
+            return ex.gap("its arguments could not be followed", hides_code=True)
+        ex.count_steps(len(self.options))
         fields = {}
         for names, keywords in sorted(self.options, key=lambda option: not option[0][0].startswith("-")):
             name = v.text_of(keywords.get("dest", v.NULL)) or max(names, key=len).lstrip("-").replace("-", "_")
             fields[name] = _take(words, names, keywords)
-        return m.allocate(v.Record(fields))
+        return ex.allocate(v.Record(fields))
 
 
 def _take(words: list[str | None], names: list[str], keywords: Mapping[str, Value]) -> Value:
