@@ -1,7 +1,6 @@
 """The user's config.toml. Only this file can silence a finding or switch capture; a repository cannot."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,8 +26,7 @@ class Ignore(NamedTuple):
         return self.id in (None, finding.id) and (self.command is None or self.command in (finding.hook or ""))
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     capture_off: tuple[str, ...] = ()
     ignores: tuple[Ignore, ...] = ()
     hooks: tuple["Declaration", ...] = ()

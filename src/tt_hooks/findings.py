@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tt_hooks.documents import KeyPath
 
@@ -231,8 +231,7 @@ class Finding:
     """The tool that is gone and left the hook behind."""
 
 
-@dataclass(frozen=True)
-class Health:
+class Health(NamedTuple):
     title: str
     labels: tuple[str, ...]
     """The `host` values of its events. Empty for what concerns the whole machine."""

@@ -13,6 +13,7 @@ _NAME = (
     r"|(?<![a-z])(?:key(?!(?-i:Error): )|pass|pat|auth|dsn)|(?<![a-z])keys(?!: )|(?<=[_-])keys|[_-]pwd)"
     r"(?:[_-][\w-]{0,30}|\d{1,9}|(?-i:[A-Z][a-z]+))?"
 )
+_IN_EVERY_NAME = r"(?i)secret|token|pass|credential|cookie|key|pat|auth|dsn|pwd"
 _QUOTE = r"""(?:\\?["'])?"""
 _CONTINUATION = r"(?:\\\r?\n|\\{2,3}(?:r\\)?n)"
 _GAP = rf"(?:\s|{_CONTINUATION}|\\t)+"
@@ -95,14 +96,21 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
+def _worth_trying(patterns: tuple[str, ...], text: str) -> list[str]:
+    """The rules that look for a label take longest to compile, and most output has none."""
+    may_be_labelled = "://" in text or (_compiled(_IN_EVERY_NAME).search(text) and _compiled("[-=:]").search(text))
+    return [pattern for pattern in patterns if may_be_labelled or _NAME not in pattern]
+
+
 def holds_credential(text: str) -> bool:
-    return any(_compiled(pattern).search(text) for pattern in _CREDENTIALS)
+    return any(_compiled(pattern).search(text) for pattern in _worth_trying(_CREDENTIALS, text))
 
 
 def mask_secrets(text: str) -> str:
     """Every rule reads the text as it was given, so that one mask cannot hide the label of another secret."""
-    spans = [match.span("secret") for pattern in _CREDENTIALS for match in _compiled(pattern).finditer(text)]
-    for pattern in (_IN_QUOTES, _QUOTED_ARGUMENT, *_LABELS):
+    credentials = _worth_trying(_CREDENTIALS, text)
+    spans = [match.span("secret") for pattern in credentials for match in _compiled(pattern).finditer(text)]
+    for pattern in _worth_trying((_IN_QUOTES, _QUOTED_ARGUMENT, *_LABELS), text):
         spans += _labelled(pattern, text)
     parts: list[str] = []
     shown_from = 0

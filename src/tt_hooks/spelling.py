@@ -1,6 +1,5 @@
 """Finds the word that a misspelt one was meant to be."""
 
-import difflib
 from collections.abc import Collection
 
 _LONGEST_NAME = 200
@@ -8,6 +7,8 @@ _LONGEST_NAME = 200
 
 def nearest(word: str, known: Collection[str], cutoff: float = 0.6) -> str | None:
     folded = {name.lower(): name for name in reversed(list(known))}
+    import difflib
+
     return next((folded[name] for name in difflib.get_close_matches(word.lower(), folded, 1, cutoff)), None)
 
 
@@ -23,6 +24,8 @@ def intended_name(typed: str, known: Collection[str]) -> str | None:
     by_letters = {_letters(name): name for name in known}
     if exact := by_letters.get(_letters(typed)):
         return exact
+    import difflib
+
     close = difflib.get_close_matches(_letters(typed), by_letters, n=2, cutoff=0.87)
     return by_letters[close[0]] if len(close) == 1 else None
 

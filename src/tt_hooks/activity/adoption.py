@@ -2,8 +2,8 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tt_hooks.activity.folders import index_file, private_folder, report_file
 from tt_hooks.activity.journals import journal_files, last_events
@@ -16,8 +16,7 @@ from tt_hooks.runtime.project import Project, key_of
 _SAMPLED_JOURNALS = 5
 
 
-@dataclass(frozen=True)
-class Stored:
+class Stored(NamedTuple):
     """What the data folder holds under one name, and this project does not use."""
 
     name: str

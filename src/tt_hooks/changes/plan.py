@@ -1,6 +1,5 @@
 """What a command would change. The dry run and the real run share it."""
 
-import difflib
 import os
 from dataclasses import dataclass, field
 from enum import Enum
@@ -51,6 +50,8 @@ class Change:
 
     def diff(self) -> list[str]:
         """Unified, with secrets masked."""
+        import difflib
+
         before, after = _lines(self.old), _lines(self.new)
         names = (
             "/dev/null" if self.old is None else str(self.target),

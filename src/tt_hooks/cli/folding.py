@@ -1,14 +1,13 @@
 """Folds findings that have one cause into one entry."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tt_hooks.findings import Finding, Impact, Status
 from tt_hooks.wording import count
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(NamedTuple):
     findings: Sequence[Finding]
     """Of one host, the most urgent first."""
 

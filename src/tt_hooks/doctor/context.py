@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tt_hooks.config import Config
 from tt_hooks.doctor.names import DECLARING_FILES, name_hooks
@@ -140,8 +140,7 @@ class HostContext:
         return Finding(id, status, message, fix, self.host.name, evidence=evidence)
 
 
-@dataclass(frozen=True)
-class MachineContext:
+class MachineContext(NamedTuple):
     """Every host that is present, for the checks that belong to none."""
 
     environment: Environment

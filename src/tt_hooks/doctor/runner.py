@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tt_hooks.changes import undo_log
 from tt_hooks.changes.sealed import SWITCHED_OFF
@@ -45,8 +46,7 @@ _WHEN_RUN = (
 )
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     ok: bool
     findings: list[Finding]
     ignored: int

@@ -1,6 +1,5 @@
 """Runs a child process within a bound on its time and output, and ends all that it started."""
 
-import socket
 import subprocess
 import threading
 import time
@@ -42,6 +41,8 @@ def _started_on_sockets(
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """As Node starts a child."""
     with ExitStack() as stack:
+        import socket
+
         pairs = [socket.socketpair() for _ in range(3)]
         ours = [stack.enter_context(open(near.detach(), "r+b", buffering=0)) for near, _ in pairs]
         with pairs[0][1] as stdin, pairs[1][1] as stdout, pairs[2][1] as stderr:

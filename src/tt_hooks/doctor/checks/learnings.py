@@ -7,7 +7,6 @@ from tt_hooks.doctor.context import MachineContext
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError
 from tt_hooks.findings import Finding, Fix, Id, Status
-from tt_hooks.learnings.secrecy import line_of_secret
 from tt_hooks.learnings.store import library_of, problems_in, ran_init
 from tt_hooks.runtime import note_folders
 from tt_hooks.runtime.learnings.library import Library
@@ -33,6 +32,8 @@ def _faults(environment: Environment, library: Library) -> Iterator[Finding]:
         message, fix = f"No agent gets this note: {problem.reason}.", Fix("Correct the file, or remove it.")
         yield Finding(Id.LEARNING_INVALID, Status.WARN, message, fix, file=problem.file, line=problem.line)
     for note in library.notes.values():
+        from tt_hooks.learnings.secrecy import line_of_secret
+
         if line_of_secret(f"{note.title}\n{note.body}"):
             fix = Fix("Take it out. If it was ever committed, change the secret.")
             yield Finding(

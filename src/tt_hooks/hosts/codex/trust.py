@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -50,6 +49,8 @@ class CodexTrust(TrustStore):
         if self._binary is None:
             return None
         config = read_toml(self.file)
+        import tempfile
+
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             copy = Path(scratch).resolve() / hooks_file.name
             copy.write_bytes(hooks_file.read_bytes())
