@@ -51,9 +51,11 @@ class GeminiAdapter(ClaudeDialect):
     def _shell_events(self) -> list[Fields]:
         from ..shell import file_events
 
-        folder = paths.absolute(self.arguments.path("dir_path") or ".", self.folder())
-        files = file_events(self.command(), folder, powershell=system.WINDOWS)
+        files = file_events(self.command(), self.command_folder(), powershell=self.is_powershell())
         return [*files, {"kind": "command", "outcome": self._outcome()}]
+
+    def command_folder(self) -> str:
+        return paths.absolute(self.arguments.path("dir_path") or ".", self.folder())
 
     def _outcome(self) -> str:
         """The status is a line that follows the output, and only where it is not 0."""
