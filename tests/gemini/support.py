@@ -27,10 +27,10 @@ def extension(machine, name, hooks, manifest=None):
     return machine.write(f"{folder}/hooks/hooks.json", hooks)
 
 
-def turn(machine, steps=(), prompt="hello", env=None):
+def turn(machine, steps=(), prompt="hello", env=None, cwd=None):
     model = GeminiModel(steps, machine.project)
     with model.serving() as url:
-        process = machine.run("gemini", *FLAGS, "-p", prompt, env=provider_variables(url) | (env or {}))
+        process = machine.run("gemini", *FLAGS, "-p", prompt, cwd=cwd, env=provider_variables(url) | (env or {}))
     assert process.returncode == 0, process.stderr
     return Turn(process, model.requests, model.outputs)
 

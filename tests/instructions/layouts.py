@@ -156,12 +156,12 @@ LAYOUTS = {
     "hidden": Layout({"project/AGENTS.md": "", "project/AGENTS.override.md": "", "home/CLAUDE.md": ""}),
     "settings": Layout(
         {"project/CLAUDE.md": "@AGENTS.md", "project/AGENTS.md": "", "project/GEMINI.md": "", "project/src/TEAM.md": ""}
-        | {"project/.claude/rules/out.md": "", "project/.claude/rules/in.md": ""},
+        | {"project/.claude/rules/out.md": "", "project/.claude/rules/in.md": "", "project/src/deep/TEAM.md": ""},
         start="src",
         settings=(
             ("home/.claude/settings.json", {"claudeMdExcludes": ["**/rules/out.md"]}),
             ("project/.codex/config.toml", 'project_doc_fallback_filenames = ["TEAM.md"]\n'),
-            ("project/.gemini/settings.json", {"context": {"fileName": ["AGENTS.md", "TEAM.md"]}}),
+            ("project/src/.gemini/settings.json", {"context": {"fileName": ["AGENTS.md", "TEAM.md"]}}),
         ),
     ),
 }

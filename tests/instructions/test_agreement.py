@@ -1,10 +1,14 @@
 """What `tt instructions` says, held against what the real hosts send to the model."""
 
+from functools import partial
+
 import pytest
 
+from tests.gemini import support as gemini
 from tests.instructions.layouts import LAYOUTS, TOUCHED, Layout, last_line_seen, lay, seeded, seen
 from tests.instructions.support import rows
 from tests.lab import COPILOT, NEWEST, OLDEST
+from tests.lab.releases import GEMINI
 from tt_hooks.hosts.fake_model import Read
 
 pytestmark = pytest.mark.real_host
@@ -15,6 +19,7 @@ RELEASES = {
     "old-claude": ("claude", OLDEST, ("root", "shared")),
     "codex": ("codex", NEWEST, ("subfolder", "hidden", "settings", "seed1", "seed2")),
     "copilot": ("copilot", COPILOT, ("root", "subfolder", "seed1")),
+    "gemini": ("gemini", GEMINI, ("root", "settings", "seed1")),
     "old-codex": ("codex", OLDEST, ("subfolder",)),
 }
 
@@ -26,11 +31,15 @@ def test_the_files_listed_for_a_path_are_those_that_reach_the_model(make_machine
     (host, versions, _), layout = RELEASES[release], EVERY[name]
     machine = make_machine(hosts=versions)
     lay(machine, layout)
-    machine.trust_project(host)
+    if host == "gemini":
+        gemini.trust(machine)
+    else:
+        machine.trust_project(host)
     start, touched = machine.project / layout.start, machine.project / TOUCHED
     listed = rows(machine, host, touched, cwd=start)
     expected = {name: row["when"] for name, row in listed.items() if row["when"] != "never" and row["bytes"]}
-    turn = machine.turn(host, [Read(str(touched))], cwd=start)
+    play = partial(gemini.turn, machine) if host == "gemini" else partial(machine.turn, host)
+    turn = play([Read(str(touched))], cwd=start)
     assert "code" in turn.outputs[0]
     assert expected == seen(layout, turn.requests)
 

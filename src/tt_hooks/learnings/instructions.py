@@ -28,8 +28,8 @@ If `tt` is missing or is another program, use `tt-hooks`. Without either, search
 {END}"""
 
 SHARED = "AGENTS.md"
-# Teammates may use agents for which tt installs no hooks.
-OF_OTHER_AGENTS = ("GEMINI.md", ".github/copilot-instructions.md")
+# Teammates may use agents for which tt installs no hooks, such as Copilot in an editor.
+OF_OTHER_AGENTS = (".github/copilot-instructions.md",)
 
 
 class Instructions(NamedTuple):

@@ -12,6 +12,7 @@ from tt_hooks.hosts.model import InstallTarget, InstructionFiles, Launch, Loaded
 if TYPE_CHECKING:
     from tt_hooks.hosts.gemini.launch import Launcher
     from tt_hooks.hosts.gemini.loading import GeminiLoader
+    from tt_hooks.hosts.instructions.reader import InstructionReader
     from tt_hooks.hosts.payloads import ScriptRules
     from tt_hooks.hosts.records import SessionRecords
     from tt_hooks.hosts.smoke import SmokeDriver
@@ -85,6 +86,11 @@ class Gemini(Host):
         from tt_hooks.hosts.gemini.switches import GeminiSwitches
 
         return GeminiSwitches(self.folder, self.environment.cwd, lambda: self._loaded)
+
+    def instruction_reader(self) -> "type[InstructionReader]":
+        from tt_hooks.hosts.gemini.instructions import GeminiInstructions
+
+        return GeminiInstructions
 
     def records(self) -> "SessionRecords":
         from tt_hooks.hosts.gemini.records import GeminiRecords
