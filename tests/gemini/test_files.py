@@ -122,6 +122,8 @@ def test_a_declared_hook_is_translated_and_passes_every_check(machine, declared)
     [entry] = json.loads(declared.read_text())["hooks"]["BeforeTool"]
     assert (entry["matcher"], entry["hooks"][0]["timeout"]) == ("^(replace|write_file)$", 5000)
     succeed(machine, "install", "--project", "--check")
+    machine.commit("Declare a guard")
+    assert [found for found in machine.doctor("--host", "gemini") if found["id"].startswith("windows")] == []
     assert problems(machine) == []
     succeed(machine, "doctor", "--project", "--strict")
     succeed(machine, "test", "--host", "gemini", "--edit", ".env", "--expect", "block", "--yes")

@@ -87,6 +87,8 @@ class Host(ABC):
     status_line_key: str = ""
     """Of the setting in `status_line_file`."""
     io: "HookIO | None" = None
+    shows_sessions: bool = True
+    """Whether `running_sessions` can tell."""
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment

@@ -66,6 +66,14 @@ def for_both_shells(posix: str, powershell: str) -> str:
     return f"{hidden_from_powershell(f'{posix}; exit')}; {rest}"
 
 
+def powershell_part(command: str) -> str | None:
+    """Of a command that `for_both_shells` wrote."""
+    _, found, rest = command.partition(f"; exit{_COMMENT_CLOSES}; ")
+    if not (found and command.startswith(_COMMENT_OPENS)):
+        return None
+    return rest.replace(hidden_from_powershell(":"), "")
+
+
 def is_hidden_from_powershell(command: str) -> bool:
     return command.startswith(_COMMENT_OPENS) and command.endswith(_COMMENT_CLOSES)
 

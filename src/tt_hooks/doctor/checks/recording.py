@@ -24,6 +24,9 @@ def check_sessions(context: HostContext) -> Iterator[Finding]:
         )
     elif running := context.host.running_sessions():
         yield from (_other_session(context, session) for session in running)
+    elif not context.host.shows_sessions:
+        message = f"{context.host.title} does not say which sessions are running, so none was checked."
+        yield context.finding(Id.SESSION_LIVE, Status.SKIP, message)
     else:
         yield context.finding(Id.SESSION_LIVE, Status.SKIP, "No session is running, so none was checked.")
 

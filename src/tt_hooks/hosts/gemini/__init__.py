@@ -41,6 +41,7 @@ class Gemini(Host):
         user_agent_folders=("agents",),
     )
     io = GeminiIO()
+    shows_sessions = False
     hook_format = formats.HOOKS
     project_format = formats.PROJECT
 

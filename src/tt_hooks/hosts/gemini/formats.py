@@ -10,7 +10,7 @@ from tt_hooks.hosts.claude_style.formats import GroupedFormat
 from tt_hooks.hosts.formats import MILLISECONDS, Answers, Entry, FieldNames, Hook, ProjectFormat
 from tt_hooks.hosts.gemini import rules
 from tt_hooks.hosts.model import HookDefinition, Source
-from tt_hooks.platform.shells import for_both_shells
+from tt_hooks.platform.shells import for_both_shells, powershell_part
 
 # In tt's commands any other `$` stands between single quotes, and must arrive as it is.
 _TAKEN_FOR_A_VARIABLE = re.compile(r"\$(?!tt_|WINDIR\b)(?=[\w{])", re.ASCII)
@@ -23,7 +23,8 @@ class GeminiFormat(GroupedFormat):
             yield entry._replace(matcher=entry.matcher and entry.matcher.strip())
 
     def read(self, handler: Mapping[str, Any]) -> HookDefinition:
-        return super().read({key: value for key, value in handler.items() if key in _HEEDED})
+        definition = super().read({key: value for key, value in handler.items() if key in _HEEDED})
+        return replace(definition, windows_command=powershell_part(definition.posix_command))
 
     def write(self, hook: Hook) -> dict[str, Any]:
         """One field serves bash and PowerShell. A declared hook may be committed, so it is written for both."""

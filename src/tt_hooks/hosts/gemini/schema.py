@@ -59,6 +59,7 @@ class GeminiSchemaCheck(SchemaCheck):
 
     def _unknown(self, event: str) -> Iterator[Finding]:
         for found in self.unknown_event(event):
+            found = replace(found, message=f"{event} is not an event of {TITLE}, which skips its hooks.")
             if meant := RENAMED_EVENTS.get(event):
                 advice = f"Move its hooks to {meant}, with this host's names for tools and timeouts in milliseconds."
                 yield replace(found, fix=Fix(advice))

@@ -31,7 +31,7 @@ class GeminiSmokeDriver:
     def __init__(self, environment: Environment, folder: Path) -> None:
         self._environment = environment
         self._folder = folder
-        self.rewritten_files: tuple[Path, ...] = (folder / "projects.json", folder / "trusted_hooks.json")
+        self.rewritten_files: tuple[Path, ...] = (folder / "projects.json",)
         self.session_folders: tuple[Path, ...] = ()
 
     def model(self, steps: Iterable[Step], project: Path) -> GeminiModel:

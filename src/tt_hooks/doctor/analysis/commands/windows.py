@@ -59,7 +59,7 @@ def windows_problems(context: HostContext, hook: RegisteredHook) -> list[Problem
 
 def windows_command(host: Host, hook: RegisteredHook) -> str | None:
     """The command that the author wrote for Windows."""
-    return hook.windows_command if host.hook_format.windows_command_field else None
+    return hook.windows_command if host.hook_format.windows_uses_powershell else None
 
 
 @dataclass
@@ -146,7 +146,9 @@ class _WindowsHook:
             advice = f"Write it for {reader}, or move the logic into a script."
             if field and not windows_command(self.host, self.hook):
                 advice = f"Add a `{field}` written for {reader}."
-            elif not field and foreign[0] == "POSIX" and self.hook.shell is None:
+            elif (
+                not self.host.hook_format.windows_uses_powershell and foreign[0] == "POSIX" and self.hook.shell is None
+            ):
                 advice = f"Install Git for Windows, whose bash then runs it, or write it for {reader}."
             cause = f"{reader} runs this command, and `{foreign[1].strip()}` is {foreign[0]} syntax"
             yield Problem(Id.WINDOWS_WRONG_SHELL, cause, Fix(advice))
