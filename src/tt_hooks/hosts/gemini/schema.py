@@ -59,12 +59,10 @@ class GeminiSchemaCheck(SchemaCheck):
 
     def _unknown(self, event: str) -> Iterator[Finding]:
         for found in self.unknown_event(event):
-            found = replace(found, message=f"{event} is not an event of {TITLE}, which skips its hooks.")
+            fix = found.fix
             if meant := RENAMED_EVENTS.get(event):
-                advice = f"Move its hooks to {meant}, with this host's names for tools and timeouts in milliseconds."
-                yield replace(found, fix=Fix(advice))
-            else:
-                yield found
+                fix = Fix(f"Move its hooks to {meant}, with this host's names for tools and timeouts in milliseconds.")
+            yield replace(found, message=f"{event} is not an event of {TITLE}, which skips its hooks.", fix=fix)
 
     def _old_setting(self, keys: KeyPath, value: Any) -> Iterator[Finding]:
         if (keys[-1] == "enabled" and value is False) or (keys[-1] == "disabled" and value):
