@@ -106,7 +106,8 @@ def _sources() -> dict[str, bytes]:
 
 
 def _version_folder(environment: Environment) -> Path:
-    digest = hashlib.sha256(repr(_sources()).encode() + _LOADER.read_bytes()).hexdigest()
+    parts = [part for name, source in _sources().items() for part in (name.encode(), source)]
+    digest = hashlib.sha256(b"\0".join([*parts, _LOADER.read_bytes()])).hexdigest()
     return environment.data_folder / FOLDER / f"v-{digest[:12]}"
 
 
