@@ -42,9 +42,9 @@ def test_one_script_is_held_against_each_host(machine):
     ("file", "event", "fields", "expected"),
     [
         (CLAUDE_SETTINGS, "PreToolUse", {}, []),
-        (CLAUDE_SETTINGS, "PreToolUse", {"async": True}, ["warn"]),
-        (CODEX_HOOKS, "PreToolUse", {}, ["warn"]),
-        (CLAUDE_SETTINGS, "PermissionRequest", {}, ["warn"]),
+        (CLAUDE_SETTINGS, "PreToolUse", {"async": True}, ["fail"]),
+        (CODEX_HOOKS, "PreToolUse", {}, ["fail"]),
+        (CLAUDE_SETTINGS, "PermissionRequest", {}, ["fail"]),
     ],
 )
 def test_an_exit_2_that_the_host_does_not_obey(machine, file, event, fields, expected):
@@ -87,7 +87,7 @@ def test_a_plugin_is_read_before_it_is_installed(machine):
     hook = group('python3 "${CLAUDE_PLUGIN_ROOT}/guard.py"', matcher="Bash")
     machine.write("project/kit/hooks/hooks.json", {"hooks": {"PreToolUse": [hook]}})
 
-    assert statuses(machine.doctor("--plugin", "kit"), "guard-cannot-block") == ["warn"]
+    assert statuses(machine.doctor("--plugin", "kit"), "guard-cannot-block") == ["fail"]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,18 @@ SH = "INPUT=$(cat)\n"
 
 SCRIPTS = {
     "payload-key-unknown": [
+        ("sh", 't=$(mktemp)\ncat > "$t"\nfmt "$(jq -r .«dir¦folder» "$t")"'),
+        ("sh", 'tee /tmp/in.$$ >/dev/null\nfmt "$(jq -r .«dir¦folder» < /tmp/in.$$)"'),
+        ("sh", 'in=«$1¦$(cat)»\nfmt "$(echo "$in" | jq -r .folder)"'),
+        ("sh", 'case "«$1¦$(jq -r .input.path)»" in *.env) echo Blocked >&2; exit 2;; esac'),
+        ("py", "import json, sys\nd = json.loads(«sys.argv[1] if len(sys.argv) > 1 else '{}'¦input()»)\n"
+         "work(d.get('folder'))"),
+        ("sh", SH + 'read -r t f < <(jq -r "[.tool, .«dir¦folder»] | @tsv" <<<"$INPUT")\n'
+         '[[ $f = /etc* ]] || exit 0\necho no >&2; exit 2'),
+        ("sh", 'eval "$(jq -r \'@sh "t=\\(.tool) f=\\(.«dir¦folder»)"\')"\nfmt "$f"'),
+        ("sh", SH + 'fmt "$(jq -r .folder«¦ <<<"$INPUT"»)"'),
+        ("sh", 'read -r x\n«¦echo "$x" | »jq -r .tool >log\n«¦echo "$x" | »jq -r .folder >log'),
+        ("sh", 'case $(jq «¦-r» .input.line) in "rm "*) echo no >&2; exit 2;; esac'),
         ("sh", "f=$(jq -r '.input.«file¦path» // empty')\n[ -n \"$f\" ] || exit 0\nfmt \"$f\""),
         ("sh", SH + "f=$(jq -r '.input.file «¦// .input.path» // \"\"' <<<\"$INPUT\")\nfmt \"$f\""),
         ("sh", SH + 'f=$(echo "$INPUT" | jq -r .a)\n«¦[ -z "$f" ] && f=$(echo "$INPUT" | jq -r .folder)»\nfmt "$f"'),
@@ -41,6 +53,14 @@ SCRIPTS = {
         ("ts", "const d = (await Bun.stdin.json()) as Event;\nswitch (d.tool) { case '«shell¦Run»': work(); break; }"),
     ],
     "guard-cannot-block": [
+        ("sh", "if jq -r .input.line | grep -q rm; then echo Blocked >&2; «false¦exit 2»; fi"),
+        ("sh", "f() { jq -r .input.line | grep -q rm || return 0; echo Nein >&2; return «1¦2»; }\nf"),
+        ("sh", "jq -r .input.line | grep -q rm && «(¦{» echo Nein >&2; exit 2; «)¦}»\nexit 0"),
+        ("sh", "«¦trap '[ $? -eq 0 ] || exit 2' EXIT»\nif grep -q rm; then echo 'Warning: blocked' >&2; exit 1; fi"),
+        ("sh", "grep -q rm || exit 0\njq -n --indent 1 '{note: \"no\"} + {«decision¦verdict»: \"deny\"}'"),
+        ("py", PY + "def main():\n    if 'rm' in d['input']['line']:\n        print('Nein', file=sys.stderr)\n"
+         "        return 2\n«main()¦sys.exit(main())»"),
+        ("py", PY + "if 'rm' in d['input']['line']:\n    print(«¦json.dumps»({'verdict': 'deny'}))"),
         ("sh", "if jq -r .input.line | grep -qE 'rm +-rf'; then echo 'Blocked' >&2; exit «1¦2»; fi"),
         ("sh", "die() { echo \"$1\" >&2; exit «1¦2»; }\ncase $(jq -r .input.path) in *.env) die 'Geschützt';; esac"),
         ("sh", "jq -r .input.line | grep -q rm && jq -n --arg r no '{«decision¦verdict»: \"deny\", note: $r}'\nexit 0"),
@@ -84,6 +104,10 @@ SCRIPTS = {
         ("mjs", "import { readFileSync } from 'node:fs';\nreadFileSync(«'/dev/stdin'¦0», 'utf8');"),
     ],
     "stop-loops": [
+        ("sh", "mkdir «-p¦» asked || exit 0\necho go >&2\nexit 2"),
+        ("sh", '[ "$(jq -r .again)" = «True¦true» ] && exit 0\necho go >&2\nexit 2'),
+        ("js", JS + "try { fs.writeFileSync('asked', '', {flag: '«w¦wx»'}); } catch { process.exit(0); }\n"
+         "console.error('go'); process.exit(2);"),
         ("sh", "«¦[ \"$(jq -r '.again // false')\" = true ] && exit 0»\n[ -e dirty ] || exit 0\necho go >&2\nexit 2"),
         ("sh", "[ -e asked ] && exit 0\n«¦touch asked»\necho go >&2\nexit 2"),
         ("sh", "«¦jq -e .again >/dev/null && exit 0»\nnpm test >/dev/null || { echo go >&2; exit 2; }"),
@@ -103,7 +127,7 @@ def side(text, number):
 def test_only_the_broken_twin_is_warned_of(faults, fault, ending, text):
     contract = GATE if fault == "stop-loops" else GUARD
 
-    assert {found.id for found in faults(ending, side(text, 1), contract) if found.status.value == "warn"} == {fault}
+    assert {found.id for found in faults(ending, side(text, 1), contract) if found.status.is_problem} == {fault}
     assert [found for found in faults(ending, side(text, 2), contract) if found.status.value != "skip"] == []
 
 
@@ -121,7 +145,7 @@ def test_only_the_broken_twin_is_warned_of(faults, fault, ending, text):
     ],
 )
 def test_an_error_or_an_optional_key_is_no_fault(faults, ending, text):
-    assert [found for found in faults(ending, text) if found.status.value == "warn"] == []
+    assert [found for found in faults(ending, text) if found.status.is_problem] == []
 
 
 def test_a_missing_program_says_which_way_the_guard_fails(faults):
@@ -151,3 +175,14 @@ def test_a_helper_behind_a_test_for_its_run_bit(faults, scratch_home):
 def test_a_hook_that_must_print_a_path(faults):
     assert [found.id for found in faults("sh", "cat >> trace", needs_path=True)] == ["worktree-hook-no-path"]
     assert faults("sh", 'echo "$HOME/$(jq -r .folder)"', needs_path=True) == []
+
+
+def test_a_package_that_may_be_missing_is_not_passed(faults):
+    assert [found.id for found in faults("py", "import bashlex")] == ["command-not-analysed"]
+    assert faults("py", "try:\n    import bashlex\nexcept ImportError:\n    pass") == []
+
+
+@pytest.mark.parametrize(("shell", "expected"), [("dash", ["shell-syntax"]), ("bash", [])])
+def test_bash_syntax_in_a_script_that_dash_runs(faults, shell, expected):
+    found = faults("sh", f'{shell} "$HOME/inner.sh"', files={"inner.sh": "[[ $(cat) = *rm* ]] && date >> log"})
+    assert [fault.id for fault in found] == expected

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from string import Template
 
+from tt_hooks.doctor.analysis.scripts.facts import with_every_program
 from tt_hooks.doctor.analysis.scripts.hooks import ScriptReader
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.errors import TtError
@@ -28,7 +29,7 @@ def files_behind(context: HostContext, hooks: Iterable[RegisteredHook]) -> dict[
             raise TtError(f"The hooks' scripts were not all found: {Deadline.reason}.", hint=SIMPLIFY.text)
         analysis = context.analyser.analyse(hook)
         missing = (each.path for each in analysis.trace.problems if each.id is Id.SCRIPT_MISSING and each.path)
-        loaded = sorted(reader.facts(hook, with_every_program=True).files)
+        loaded = sorted(reader.reread(hook, with_every_program).files)
         names = (*analysis.trace.scripts, *missing, *loaded, *_named_code(analysis.launch))
         files[hook] = list(dict.fromkeys(Path(os.path.normpath(analysis.launch.cwd / name)) for name in names))
     return files

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tt_hooks.doctor.analysis.commands.variables import unset_variable
-from tt_hooks.doctor.analysis.scripts.hooks import Contracts, ScriptReader
+from tt_hooks.doctor.analysis.scripts.hooks import Contracts, ScriptReader, is_set_somewhere
 from tt_hooks.doctor.analysis.scripts.judging import Fault, judge
 from tt_hooks.doctor.analysis.scripts.judging.situations import look_up
 from tt_hooks.doctor.analysis.verdicts import can_start, consequences
@@ -35,10 +36,8 @@ def check(context: HostContext) -> Iterator[Finding]:
                 message = f"This {hook.event} hook's script was not analysed: {deadline.reason}."
                 yield hook.finding(Id.COMMAND_NOT_ANALYSED, Status.SKIP, message, SIMPLIFY)
             continue
-        facts = reader.facts(hook)
-        lacks_program = any(start.is_missing for start in facts.starts) and not facts.is_cut_short
         contract = contracts.of(hook, sharing[_script_of(context, hook)])
-        faults = judge(facts, contract, reader.facts(hook, with_every_program=True) if lacks_program else None)
+        faults = judge(reader.facts(hook), contract, partial(reader.reread, hook))
         faults = [
             fault for fault in faults if not (_is_known(context, hook, fault) or _is_portable(context, hook, fault))
         ]
@@ -58,7 +57,8 @@ def _is_known(context: HostContext, hook: RegisteredHook, fault: Fault) -> bool:
     if fault.at.file or fault.id not in (Id.PROGRAM_MISSING, Id.VARIABLE_UNSET):
         return False
     problems = [*trace.problems, *(each.problem for each in consequences(context, hook, trace))]
-    return fault.subject in trace.unset or any(problem.id == fault.id for problem in problems)
+    is_optional = fault.status is not Status.WARN or is_set_somewhere(fault.subject)
+    return (is_optional and fault.subject in trace.unset) or any(problem.id == fault.id for problem in problems)
 
 
 def _is_portable(context: HostContext, hook: RegisteredHook, fault: Fault) -> bool:

@@ -14,6 +14,7 @@ from .values import Known, Place, Read, Source, Value, When
 
 MAX_ENDINGS = 256
 STATUS = "?"
+PROCESS_ID = Value()
 
 
 class TooLongError(Exception):
@@ -103,6 +104,8 @@ class Process:
     modules: dict[str, Value] = field(default_factory=dict)
     import_folders: list[str] = field(default_factory=list)
     catches_exit: bool = False
+    is_in_try: bool = False
+    is_dash: bool = False
     is_tested: bool = False
     """Whether a shell is in a condition, where `set -e` does not apply."""
 
@@ -118,6 +121,8 @@ class Execution:
         self.host_stdin = self.payload()
         self.streams = Streams(self.host_stdin, "stdout", "stderr")
         self.steps = 0
+        self._drained_when: list[When] = []
+        self._saved_when: dict[object, When] = {}
 
     @property
     def at(self) -> Place:
@@ -378,7 +383,30 @@ class Execution:
         return v.Input(Read(self.at, ()))
 
     def key(self, path: tuple[str, ...]) -> Value:
-        return self._read(Read(self.at, self.state.when, path), self.facts.keys)
+        read = Read(self.at, self.state.when, path, printed_as="python" if self.code.language == "python" else None)
+        return self._read(read, self.facts.keys)
+
+    def drain(self, source: Value) -> Value:
+        """Reads a stream to its end."""
+        if source is not self.host_stdin or not self.state.is_live:
+            return source
+        if any(map(self._has_passed, self._drained_when)):
+            return v.Drained(self.at)
+        self._drained_when.append(self.state.when)
+        return self.payload()
+
+    def as_stdin(self, text: Value) -> Value:
+        """A pipe holds a copy of the payload, so reading it does not use up the host's."""
+        return self.payload() if text is self.host_stdin else text
+
+    def _has_passed(self, when: When) -> bool:
+        self.count_steps(1 + len(when) // 10)
+        return set(when).issubset(self.state.when)
+
+    def save(self, path: Value, content: Value) -> None:
+        """Of what is written to files, only the payload is kept track of."""
+        if self.state.is_live and v.is_payload(content):
+            self._saved_when[_file_key(path)] = self.state.when
 
     def variable(self, name: str) -> Value:
         if value := self.get(self.environment, name):
@@ -431,8 +459,11 @@ class Execution:
         if isinstance(subject, v.Test) and v.text_of(pattern) in ("true", "True", "false", "False"):
             return subject if v.matches(True, "equals", pattern.constant) else v.negate(subject)
         if isinstance(subject, v.Input) and subject.read.path and relation != "type":
-            comparison = Comparison(subject.read.path, relation, pattern.constant, self.at, self.state.when)
+            printed_as = subject.read.printed_as if self.code.language == "shell" else None
+            comparison = Comparison(subject.read.path, relation, pattern.constant, self.at, self.state.when, printed_as)
             self.facts.comparisons.append(comparison)
+            if printed_as and pattern.constant in (("true", "false") if printed_as == "python" else ("True", "False")):
+                return v.FALSE
         return v.Match(self.content(subject), relation, pattern.constant)
 
     def open(self, path: Value, mode: Literal["read", "write", "append"]) -> Value:
@@ -443,6 +474,10 @@ class Execution:
             self.facts.accesses.append(FileAccess(name, mode, self.at, self.state.when))
         if is_stdin:
             return self.streams.stdin
+        if mode != "read":
+            self._saved_when.pop(_file_key(path), None)
+        elif (saved := self._saved_when.get(_file_key(path))) is not None and self._has_passed(saved):
+            return self.payload()
         return v.EMPTY if name == "/dev/null" else v.unknown(path, source=Source.FILE)
 
     def gap(self, reason: str, *given: Value, hides_code: bool = False) -> Value:
@@ -451,3 +486,11 @@ class Execution:
             takes_payload = any(v.is_payload(item) and not (is_drained and item is self.host_stdin) for item in given)
             self.facts.gaps.append(Gap(reason, self.at, self.state.when, takes_payload, hides_code))
         return self.unknown(*given, source=Source.UNREAD)
+
+
+def _file_key(path: Value) -> object:
+    """A name that is not known, such as mktemp's, is still the same each time that its variable is used."""
+    # The grammar leaves $$ at the end of some words as text.
+    parts = (Known("$$") if part is PROCESS_ID else part for part in getattr(path, "parts", (path,)))
+    name = v.concat(parts)
+    return tuple(v.text_of(part) or part for part in getattr(name, "parts", (name,)))

@@ -19,9 +19,16 @@ class Setting(NamedTuple):
     """Whether a program of this bare name is on the hook's PATH."""
     varying: Collection[str] = ()
     """Variables that are set, to a value that is not known."""
+    sh_is_dash: bool = False
+    passes_argument: bool = False
+    """Whether to suppose that a script without arguments is given the payload as one."""
     platform: str = sys.platform
     steps: int = 60_000
     """How much work to do before giving up."""
+
+
+def with_every_program(setting: Setting) -> Setting:
+    return setting._replace(is_installed=lambda name: True)
 
 
 class Comparison(NamedTuple):
@@ -32,6 +39,8 @@ class Comparison(NamedTuple):
     pattern: Constant
     at: Place
     when: When
+    printed_as: str | None = None
+    """Set where a shell compares it, as in `Read`."""
 
 
 class Start(NamedTuple):
@@ -81,6 +90,7 @@ class Gap(NamedTuple):
     takes_payload: bool = False
     hides_code: bool = False
     """Whether a part of the script itself was skipped, which might do anything."""
+    may_crash: bool = False
 
 
 @dataclass
@@ -100,5 +110,9 @@ class Facts:
     calls: list[When] = field(default_factory=list)
     """The conditions of every call and command, to tell how much of the script hangs on one."""
     gaps: list[Gap] = field(default_factory=list)
+    second_reads: list[tuple[Place, When]] = field(default_factory=list)
+    """Where it parses stdin after something else has used that up."""
+    bashisms: list[tuple[str, Place, When]] = field(default_factory=list)
+    may_want_argument: bool = False
     is_cut_short: bool = False
     """Whether reading stopped at a limit, so that the other facts prove nothing."""

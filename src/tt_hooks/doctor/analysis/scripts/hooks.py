@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -18,6 +18,7 @@ from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
 from tt_hooks.hosts.payloads import ScriptRules, Shape
 from tt_hooks.manifests.labels import Origin
+from tt_hooks.manifests.program import HERE
 
 from . import Facts, Setting, read
 from .judging import Answer, Contract
@@ -26,7 +27,7 @@ _STOPS = (Role.STOP, Role.SUBAGENT_STOP)
 _WRAPPED = (".py", ".js", ".mjs", ".cjs")
 _SET_SOMEWHERE = ("ENV_FILE", "PROJECT_DIR", "PLUGIN_ROOT", "PLUGIN_DATA")
 _RELAYED = re.compile(r"tt_reason=\$\(\{ (.*); \} 2>&1 >&3", re.DOTALL)
-"""The command inside the shell relay of a declared hook."""
+"""The command inside the shell relay of a built plugin, which does not carry its declarations."""
 _MOST_NAMES = 50
 _MOST_SIBLINGS = 50
 
@@ -36,41 +37,60 @@ class ScriptReader:
         self._context = context
         self._done: dict[object, Facts] = {}
 
-    def facts(self, hook: RegisteredHook, with_every_program: bool = False) -> Facts:
+    def facts(self, hook: RegisteredHook) -> Facts:
         """`files` holds the local files behind the hook. A command that serves several events is read once."""
-        analyser = self._context.analyser
-        launch = analyser.analyse(hook).launch
-        command: str | tuple[str, ...] = launch.command
-        if launch.args is not None:
-            command = (launch.command, *(_unwrapped(launch.args) if _is_labelled(hook) else launch.args))
-        elif not launch.shell.dialect.is_posix:
-            command = hook.posix_command
-        if isinstance(command, str) and (relayed := _RELAYED.search(command)):
-            command = relayed[1]
+        launch = self._context.analyser.analyse(hook).launch
+        key = (self._command(hook), launch.cwd, id(launch.variables))
+        if key not in self._done:
+            self._done[key] = self.reread(hook, lambda setting: setting)
+        return self._done[key]
+
+    def reread(self, hook: RegisteredHook, change: Callable[[Setting], Setting]) -> Facts:
+        system, launch = self._context.analyser.system, self._context.analyser.analyse(hook).launch
         # A plugin's author does not have its users' programs, and Git Bash brings its own.
-        knows_programs = analyser.system.is_posix and not (with_every_program or self._context.is_uninstalled_plugin)
+        knows_programs = system.is_posix and not self._context.is_uninstalled_plugin
 
         def is_installed(name: str) -> bool:
-            return not knows_programs or bool(analyser.system.which(name, launch.variables.get("PATH", os.defpath)))
+            return not knows_programs or bool(system.which(name, launch.variables.get("PATH", os.defpath)))
 
-        key = (command, launch.cwd, id(launch.variables), knows_programs)
-        if key not in self._done:
-            self._done[key] = read(command, Setting(str(launch.cwd), launch.variables, is_installed, launch.varying))
-        return self._done[key]
+        sh_is_dash = os.path.basename(system.real_path("/bin/sh")) == "dash"
+        setting = Setting(str(launch.cwd), launch.variables, is_installed, launch.varying, sh_is_dash)
+        return read(self._command(hook), change(setting))
+
+    def _command(self, hook: RegisteredHook) -> str | tuple[str, ...]:
+        """Without tt's own code around a declared script, which would hide its lines."""
+        declared = self._context.declaration_of(hook)
+        if declared and declared.script_path and declared.script_path.is_file():
+            words = (*declared.runner, str(declared.script_path), *declared.args)
+            return tuple(word.replace(HERE, str(declared.file.parent)) for word in words)
+        launch = self._context.analyser.analyse(hook).launch
+        if launch.args is not None:
+            return (launch.command, *(_unwrapped(launch.args) if _is_labelled(hook) else launch.args))
+        command = launch.command if launch.shell.dialect.is_posix else hook.posix_command
+        return relayed[1] if (relayed := _RELAYED.search(command)) else command
 
 
 class Contracts:
     def __init__(self, context: HostContext, rules: ScriptRules, io: HookIO) -> None:
         self._context, self._host, self._rules, self._io = context, context.host, rules, io
         self._payloads = cache(self._payloads_for)
+        self._done: dict[object, Contract] = {}
 
     def of(self, hook: RegisteredHook, siblings: Sequence[RegisteredHook]) -> Contract:
-        """`siblings` run the same script."""
+        """`siblings` run the same script. Hooks that differ only in their commands share a contract."""
+        others = tuple(dict.fromkeys((other.event, other.matcher) for other in siblings[:_MOST_SIBLINGS]))
+        fails_closed = self._context.analyser.analyse(hook).launch.fails_closed
+        settings = repr([item for item in hook.handler.items() if item[1] != hook.command])
+        key = (hook.event, hook.matcher, hook.source.path, settings, others, fails_closed)
+        if key not in self._done:
+            self._done[key] = self._contract(hook, others, fails_closed)
+        return self._done[key]
+
+    def _contract(self, hook: RegisteredHook, others: Sequence[tuple[str, str | None]], fails_closed: bool) -> Contract:
         host, rules, io = self._host, self._rules, self._io
         event, matchers = host.events[hook.event], host.matchers_on(hook.event)
 
         awaited = replace(hook, is_async=False, wakes_agent=False)
-        fails_closed = self._context.analyser.analyse(hook).launch.fails_closed
 
         def outcome(status: int, stdout: str = "", stderr: str = "") -> Outcome:
             return io.judge(awaited, answers.Answer(status, stdout, stderr), host.rules_version, fails_closed)
@@ -83,7 +103,6 @@ class Contracts:
         refusal = outcome(2, stderr="reason")
         blocks = refusal.decision is Decision.BLOCK
         is_before = hook.role in (Role.BEFORE_TOOL, Role.PERMISSION, Role.PROMPT)
-        others = dict.fromkeys((other.event, other.matcher) for other in siblings[:_MOST_SIBLINGS])
         return Contract(
             payloads=self._payloads(hook.event, hook.matcher),
             other_payloads=[payload for other in others for payload in self._payloads(*other)],
@@ -103,7 +122,7 @@ class Contracts:
             aliases={alias: tool for tool, aliases in matchers.aliases.items() for alias in aliases},
             repeat_key=rules.repeat_key if hook.role in _STOPS else None,
             is_expected=is_expected_from_host,
-            is_set_elsewhere=lambda name: name.endswith(_SET_SOMEWHERE),
+            is_set_elsewhere=is_set_somewhere,
             missing_devices=[name for name in rules.missing_devices if _fails_here(name)],
             event_key=rules.event_key,
             examples={**rules.answer_examples, rules.event_key: hook.event},
@@ -122,6 +141,10 @@ class Contracts:
             tools = [name for name in dict.fromkeys((*matchers.tools, *named, mcp)) if matchers.matches(matcher, name)]
             return [self._rules.payload(event, tool) for tool in tools]
         return []
+
+
+def is_set_somewhere(variable: str) -> bool:
+    return variable.endswith(_SET_SOMEWHERE)
 
 
 def _is_labelled(hook: RegisteredHook) -> bool:

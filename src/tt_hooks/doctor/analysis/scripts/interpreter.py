@@ -210,7 +210,9 @@ class Interpreter(Execution):
         self.state = start.fork(*map(v.negate, failures))
         caught_exit = self.process.catches_exit
         self.process.catches_exit |= any(self._catches(handler, "SystemExit") for handler in node.handlers)
+        was_in_try, self.process.is_in_try = self.process.is_in_try, True
         value, raised = self.collect("raise", self.later(node.body))
+        self.process.is_in_try = was_in_try
         self.process.catches_exit = caught_exit
         paths = [(self.state, value)]
         for handler, failure in zip(node.handlers, failures, strict=True):
@@ -240,6 +242,8 @@ class Interpreter(Execution):
         value = self.evaluate(node.value)
         if node.kind == "raise" and objects.class_name(self, value) == "SystemExit":
             return library.leave(self, objects.member(self, value, Known("code")))
+        if node.kind == "return" and isinstance(node.value, ir.Const):
+            self.note_exit(value)
         return self.jump(node.kind, value)
 
     def _import(self, node: ir.Import) -> Value:

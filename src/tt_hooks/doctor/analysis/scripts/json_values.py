@@ -10,10 +10,14 @@ _MAX_JSON_DEPTH = 6
 
 
 def parse_json(ex: Execution, text: Value, *_: Value) -> Value:
+    if isinstance(drained := v.trimmed(text), v.Drained) and ex.state.is_live:
+        ex.facts.second_reads.append((drained.at, ex.state.when))
+
     def parse(arm: Value) -> Value:
         if isinstance(arm, v.Json):
             return _mutable(ex, arm.content)
         if isinstance(arm, v.Input):
+            arm.read.printed_as = None
             return arm
         if v.is_payload(arm):
             return ex.payload()
@@ -37,4 +41,10 @@ def _from_json(ex: Execution, parsed: object, depth: int) -> Value:
 
 
 def to_json(ex: Execution, value: Value, *_: Value) -> Value:
-    return v.each(ex.snapshot(value), lambda arm: arm if isinstance(arm, v.Input) else v.Json(arm))
+    def serialise(arm: Value) -> Value:
+        if not isinstance(arm, v.Input):
+            return v.Json(arm)
+        arm.read.printed_as = None
+        return arm
+
+    return v.each(ex.snapshot(value), serialise)

@@ -42,6 +42,9 @@ def call(ex: Interpreter, function: Value, arguments: Sequence[Value], keywords:
         function.results += arguments[:1]
         return v.NULL
     name = function.name if isinstance(function, External) else ""
+    if arguments and _creates_anew(ex, name, arguments):
+        is_there = v.Test(ex.open(arguments[0], "write").origins)
+        ex.maybe(is_there, lambda: ex.jump("raise", objects.error("FileExistsError", code=Known("EEXIST"))))
     if rule := _WITH_KEYWORDS.get(name):
         return rule(ex, name, arguments, keywords)
     if arguments and (plain := _WITH_ARGUMENTS.get(name)):
@@ -53,6 +56,16 @@ def call(ex: Interpreter, function: Value, arguments: Sequence[Value], keywords:
         error = objects.error(name.rpartition(".")[2], code=message, message=message)
         return Raised(error, v.concat((Known(f"{name}: "), operators.as_text(ex, message))), ex.at)
     return _unknown_call(ex, function, name, [*arguments, *keywords.values()])
+
+
+def _creates_anew(ex: Interpreter, name: str, arguments: Sequence[Value]) -> bool:
+    """Whether the call fails if its file is there, as for a lock."""
+    if name in ("os.mkdir", "fs.mkdirSync"):
+        return len(arguments) == 1
+    if name not in ("open", "fs.openSync", "fs.writeFileSync"):
+        return name == "os.open"
+    mode = ex.content(arguments[-1])
+    return v.text_of(mode.fields.get("flag", mode) if isinstance(mode, v.Record) else mode) in ("x", "wx", "ax", "xb")
 
 
 def _unknown_call(ex: Interpreter, function: Value, name: str, given: Sequence[Value]) -> Value:
@@ -120,6 +133,8 @@ def _sink(ex: Interpreter, stream: Value) -> Sink:
 def _print(ex: Interpreter, name: str, arguments: Sequence[Value], keywords: Keywords) -> Value:
     stream = keywords.get("file") or Known(2 if name in ("console.error", "console.warn") else 1)
     parts = [part for argument in arguments for part in (Known(" "), operators.as_text(ex, argument))][1:]
+    if len(arguments) == 1 and isinstance(ex.content(arguments[0]), v.Record):
+        parts = [v.Unserialised(ex.snapshot(arguments[0]))]
     text = v.concat((*parts, keywords.get("end") or Known("\n")))
     return ex.over_arms(stream, lambda arm: ex.write(_sink(ex, arm), text))
 
@@ -134,6 +149,7 @@ def _write(ex: Interpreter, name: str, arguments: Sequence[Value], keywords: Key
 
 def _write_file(ex: Interpreter, target: Value, text: Value = v.EMPTY, *_: Value) -> Value:
     ex.open(target, "write")
+    ex.save(target, text)
     ex.write(_sink(ex, target), operators.as_text(ex, text))
     return v.NULL
 
@@ -180,7 +196,7 @@ def _result(ex: Interpreter, name: str, words: list[Value], options: dict[str, V
         inherits_errors = not options.keys() & {"stderr", "capture_output"}
     stdout, stderr = ex.allocate(v.EMPTY), ex.allocate(v.EMPTY)
     streams = Streams(
-        options.get("input") or (ex.streams.stdin if inherits_in else Value()),
+        ex.as_stdin(options["input"]) if "input" in options else ex.streams.stdin if inherits_in else Value(),
         ex.streams.stdout if inherits_out else stdout,
         ex.streams.stderr if inherits_errors else stderr,
     )
@@ -299,12 +315,14 @@ _WITH_ARGUMENTS: dict[str, Callable[..., Value]] = {
     **_named("fs.existsSync os.path.exists os.path.isfile", loader.exists),
     **_named("setTimeout", _timer),
     **_named("process.on process.once", lambda ex, *arguments: _timer(ex, arguments[-1])),
-    **_named("json.load json.loads JSON.parse", parse_json),
+    "json.load": lambda ex, stream, *_: parse_json(ex, ex.drain(stream)),
+    **_named("json.loads JSON.parse", parse_json),
+    "fs.readFileSync": lambda ex, path, *_: ex.drain(ex.open(path, "read")),
     **_named("json.dumps JSON.stringify", to_json),
     **_named("os.getenv", _getenv),
     **_named("bool Boolean", lambda ex, value, *_: ex.truth(value)),
     **_named("open io.open os.fdopen fs.openSync", open_file),
-    **_named("fs.readFileSync fs.readFile fs.createReadStream Bun.file", lambda ex, path, *_: ex.open(path, "read")),
+    **_named("fs.readFile fs.createReadStream Bun.file", lambda ex, path, *_: ex.open(path, "read")),
     **_named("fs.writeFileSync fs.writeSync os.write Bun.write fs.createWriteStream", _write_file),
     **_named("re.compile RegExp", lambda ex, regex, *_: operators.Pattern(regex)),
     **_named("re.search re.match re.fullmatch", lambda ex, *given: objects.search(ex, *given, v.NULL)),

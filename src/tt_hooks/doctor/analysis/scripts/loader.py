@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import stat
 import sys
 from collections.abc import Sequence
@@ -13,7 +14,8 @@ from typing import TYPE_CHECKING
 
 from . import ir
 from . import values as v
-from .execution import Code, External, Scope
+from .execution import STATUS, Code, External, Scope
+from .facts import Gap
 from .values import Known, Source, Value
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 MAX_BYTES = 400_000
 MAX_FILES = 80
 MAX_NESTING = 24
+EXIT_TRAP = "<exit trap>"
+_FIRST_ARGUMENT = re.compile(r"\$\{?1\b|\bargv\b")
 _BYTES_PER_STEP = 20
 _SCRIPT_ENDINGS = ("", ".js", ".cjs", ".mjs", ".ts", ".mts", "/index.js", "/index.ts")
 _CODE_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts")
@@ -90,15 +94,20 @@ def load(ex: Interpreter, path: str) -> str | None:
     return text
 
 
-def run_program(ex: Interpreter, code: Code, text: str, arguments: Sequence[Value]) -> Value:
+def run_program(ex: Interpreter, code: Code, text: str, arguments: Sequence[Value], shell: str = "") -> Value:
     """Runs it as a process of its own. `arguments` starts with the script's name."""
+    if len(arguments) == 1 and ex.facts.files == [code.file] and _FIRST_ARGUMENT.search(text):
+        ex.facts.may_want_argument = True
+        if ex.setting.passes_argument:
+            arguments = [*arguments, ex.payload()]
 
     def main() -> Value:
         if code.language == "shell":
             ex.put(scope, "0", arguments[0])
             ex.put(scope, "@", v.Items(arguments[1:]))
             ex.put(scope, "-e", v.FALSE)
-            return run_text(ex, code, text)
+            ex.process.is_dash = shell == "dash" or (shell == "sh" and ex.setting.sh_is_dash)
+            return _run_with_trap(ex, code, text) if "trap " in text else run_text(ex, code, text)
         ex.put(
             ex.process.scope, "argv", ex.allocate(v.Items([Known("node")] * (code.language != "python") + [*arguments]))
         )
@@ -115,6 +124,21 @@ def run_program(ex: Interpreter, code: Code, text: str, arguments: Sequence[Valu
     scope = environment if code.language == "shell" else ex.new_scope(None)
     with ex.using(scope=scope, environment=environment):
         return ex.child(main, arguments)
+
+
+def _run_with_trap(ex: Interpreter, code: Code, text: str) -> Value:
+    """A trap on EXIT may replace the status."""
+    ex.put(ex.scope, EXIT_TRAP, v.NULL)
+    status = ex.until("exit", lambda: run_text(ex, code, text))
+
+    def run_trap(action: Value) -> Value:
+        if isinstance(action, Known) and action.at:
+            ex.put(ex.outermost, STATUS, status)
+            run_text(ex, Code("shell", action.at.file, action.at.line - 1), v.spelling(action.constant))
+        return v.NULL
+
+    ex.over_arms(ex.get(ex.scope, EXIT_TRAP) or v.NULL, run_trap)
+    return status
 
 
 def _prepare(ex: Interpreter, scope: Scope, code: Code, is_main: bool) -> Value:
@@ -146,6 +170,9 @@ def import_module(ex: Interpreter, module: Value) -> Value:
         return External(name.removeprefix("node:").partition("/")[0])
     if path and path.endswith(".json"):
         return v.unknown(source=Source.FILE)
+    if not path and ex.code.language == "python" and not ex.process.is_in_try and not ex.get(ex.environment, "PATH"):
+        reason = f"it imports {name}, and only running it shows whether that is installed"
+        ex.facts.gaps.append(Gap(reason, ex.at, ex.state.when, may_crash=True))
     return (path and _module(ex, path)) or External(name, frozenset((Source.UNREAD,)))
 
 

@@ -41,6 +41,8 @@ def call_method(
         return owner.call(ex, name, arguments, keywords)
     if isinstance(owner, Reference) and name in (*_ADDING, *_CHANGING, "update"):
         return _change(ex, owner, name, arguments)
+    if name == "read" and not arguments and ex.code.language == "python":
+        return ex.drain(owner)
     if name in _UNCHANGED:
         return owner
     if arguments and (rule := _METHODS.get(name)):
@@ -79,6 +81,7 @@ def _other_method(ex: Interpreter, owner: Value, name: str, arguments: Sequence[
         return ex.unknown(owner, source=Source.FILE)
     if name in _CHANGES:
         ex.open(owner, "write")
+        ex.save(owner, ex.unknown(*arguments[:1]))
     if name in _LOGGING:
         ex.write(ex.streams.stderr, ex.unknown(*arguments, source=Source.UNREAD))
     if name in ("expanduser", "joinpath", "with_name"):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _CLASS = "<class>"
 ENVIRONMENTS = ("os.environ", "process.env", "Bun.env", "Deno.env")
 _TRANSPARENT = ("buffer", "promises", "default", "posix")
-_KINDS = {"FileNotFoundError": ("OSError", "IOError", "EnvironmentError")}
+_KINDS = dict.fromkeys(("FileNotFoundError", "FileExistsError"), ("OSError", "IOError", "EnvironmentError"))
 
 
 def record(ex: Interpreter, entries: Sequence[tuple[Value | None, Value]]) -> v.Record:
@@ -100,6 +100,8 @@ def set_member(ex: Interpreter, owner: Value, key: Value, value: Value) -> Value
     elif isinstance(owner, External) and name:
         if owner.name in ENVIRONMENTS:
             ex.put(ex.environment, name, value)
+        elif (owner.name, name) == ("sys", "stdin"):
+            ex.streams = ex.streams._replace(stdin=ex.as_stdin(value))
         elif name == "argv":
             ex.put(ex.process.scope, name, value)
         elif (owner.name, name) == ("process", "exitCode"):

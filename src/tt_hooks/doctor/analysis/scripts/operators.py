@@ -83,6 +83,8 @@ def _add(ex: Interpreter, left: Value, right: Value) -> Value:
     first, second = ex.content(left), ex.content(right)
     if isinstance(first, v.Items) and isinstance(second, v.Items) and len(first.items) < v.MAX_PARTS:
         return ex.allocate(v.Items(first.items + second.items))
+    if ex.code.language == "jq" and isinstance(first, v.Record) and isinstance(second, v.Record):
+        return ex.allocate(v.Record({**first.fields, **second.fields}, first.is_open or second.is_open))
     arms = [arm for side in (first, second) for _, arm in v.arms_of(side)]
     if any(
         isinstance(arm, v.Items | v.Record) or isinstance(getattr(arm, "constant", ""), int | float) for arm in arms
@@ -154,7 +156,7 @@ def _words(ex: Interpreter, *words: Value) -> Value:
 def _fields(ex: Interpreter, *words: Value) -> Value:
     """What a shell's `for` goes through. A word that is not known may be any number of them."""
     items = flattened(list(words))
-    if any(type(item) in (Value, v.Choice) or "*" in (v.text_of(item) or "") for item in items):
+    if any(type(item) in (Value, v.Choice, v.Row) or "*" in (v.text_of(item) or "") for item in items):
         return v.unknown(*items, source=v.Source.FILE)
     return v.Items(items)
 
@@ -201,6 +203,8 @@ _OPERATORS: dict[str, Callable[..., Value]] = {
     "list": lambda ex, *items: ex.allocate(v.Items(spread(ex, list(items)))),
     "spread": lambda ex, items: Spread(ex.content(items)),
     "regex": lambda ex, regex: Pattern(regex),
+    "row": lambda ex, *cells: v.Row(cells),
+    "keep row": lambda ex, value: value if isinstance(value, v.Row) else ex.unknown(value),
     "length": length,
     "trim": _trim,
     "status": _set_status,

@@ -99,7 +99,7 @@ def start(ex: Interpreter, words: Sequence[Value]) -> Value:
         return NOT_FOUND
     name = os.path.basename(program).removesuffix(".exe")
     if language := _INTERPRETERS.get(name.rstrip("0123456789.")):
-        return _interpret(ex, language, words[1:])
+        return _interpret(ex, name, language, words[1:])
     if name in _WRAPPERS:
         return _unwrap(ex, name, words[1:])
     if name in ("jq", "gojq", "jaq"):
@@ -139,7 +139,7 @@ def _unwrap(ex: Interpreter, wrapper: str, words: Sequence[Value]) -> Value:
         return start(ex, rest)
 
 
-def _interpret(ex: Interpreter, language: ir.Language, words: Sequence[Value]) -> Value:
+def _interpret(ex: Interpreter, program: str, language: ir.Language, words: Sequence[Value]) -> Value:
     rest = list(words)
     while rest and ((flag := v.text_of(rest[0]) or "").startswith("-") or flag == "run") and flag != "-":
         is_inline = flag in ("-e", "--eval", "-p") if language == "javascript" else re.fullmatch(r"-[a-zA-Z]*c", flag)
@@ -151,7 +151,7 @@ def _interpret(ex: Interpreter, language: ir.Language, words: Sequence[Value]) -
             return _unread(ex, f"{language} {flag}", words)
         del rest[: 2 if flag in _VALUED else 1]
     if rest and v.text_of(rest[0]) != "-":
-        return ex.over_arms(v.spelled_out(rest[0]), lambda path: _script(ex, language, [path, *rest[1:]]))
+        return ex.over_arms(v.spelled_out(rest[0]), lambda path: _script(ex, language, [path, *rest[1:]], program))
     text = ex.streams.stdin
     with ex.using(streams=ex.streams._replace(stdin=v.EMPTY)):
         return _inline(ex, language, text, rest or [Known("-")], first_line=1)
@@ -176,30 +176,45 @@ def _inline(
     return loader.run_program(ex, Code(language, ex.code.file, ex.at.line - 1 + first_line), text, words or [v.EMPTY])
 
 
-def _script(ex: Interpreter, language: ir.Language | None, words: Sequence[Value]) -> Value:
+def _script(ex: Interpreter, language: ir.Language | None, words: Sequence[Value], program: str = "") -> Value:
     name = v.text_of(words[0])
     path = loader.located(ex, name) if name else None
     text = loader.load(ex, path) if path else None
     if path is None or text is None:
         return _unread(ex, f"{name or 'a script whose name is computed'}, which could not be read", words)
-    language = language or _language_of(path, text)
+    if language is None:
+        program, language = next(iter(_first_line(text)[-1:]), ""), _language_of(path, text)
     if language is None:
         return _unread(ex, f"{name}, which is in another language", words)
     if language == "javascript":
         language = loader.node_language(path)
-    return loader.run_program(ex, Code(language, path), text, [Known(path), *words[1:]])
+    return loader.run_program(ex, Code(language, path), text, [Known(path), *words[1:]], program)
+
+
+def _first_line(text: str) -> list[str]:
+    """The programs that a script names after #!."""
+    words = text[2:200].partition("\n")[0].split() if text.startswith("#!") else []
+    return [os.path.basename(word).rstrip("0123456789.") for word in words if not word.startswith("-")]
 
 
 def _language_of(path: str, text: str) -> ir.Language | None:
     if not text.startswith("#!"):
         return _BY_ENDING.get(os.path.splitext(path)[1], "shell")
-    names = [os.path.basename(word).rstrip("0123456789.") for word in text[2:200].partition("\n")[0].split()]
+    names = _first_line(text)
     return "python" if "uv" in names else next(filter(None, map(_INTERPRETERS.get, names)), None)
 
 
 def _jq(ex: Interpreter, words: Sequence[Value]) -> Value:
     scope, flags, operands, rest = ex.new_scope(None), "", [], list(words)
-    long_flags = {"--null-input": "n", "--raw-output": "r", "--exit-status": "e", "--raw-input": "R", "--slurp": "s"}
+    long_flags = {
+        "--null-input": "n",
+        "--join-output": "j",
+        "--from-file": "f",
+        "--raw-output": "r",
+        "--exit-status": "e",
+        "--raw-input": "R",
+        "--slurp": "s",
+    }
     while rest:
         word = rest.pop(0)
         text = v.text_of(word) or ""
@@ -207,11 +222,15 @@ def _jq(ex: Interpreter, words: Sequence[Value]) -> Value:
             name, value = v.text_of(rest.pop(0)), rest.pop(0)
             given = {"--arg": value, "--argjson": parse_json(ex, value)}.get(text)
             ex.put(scope, f"${name}", given or v.unknown(source=Source.FILE))
+        elif text == "--indent":
+            del rest[:1]
         elif text.startswith("-"):
             flags += long_flags.get(text, "") if text.startswith("--") else text
         else:
             operands.append(word)
     source = ex.open(operands[1], "read") if operands[1:] else ex.streams.stdin
+    if "n" not in flags:
+        source = ex.drain(source)
     if "R" in flags or "s" in flags:
         ex.put(scope, ".", ex.unknown(source, source=Source.PROGRAM) if "R" not in flags else source)
     else:
@@ -229,6 +248,8 @@ def _jq(ex: Interpreter, words: Sequence[Value]) -> Value:
 
 
 def _printed_by_jq(ex: Interpreter, value: Value, is_raw: bool) -> Value:
+    if isinstance(value, v.Input):
+        value.read.printed_as = "raw" if is_raw else "json"
     if isinstance(ex.content(value), v.Record | v.Items) or (isinstance(value, v.Text) and not is_raw):
         return to_json(ex, value)
     if not is_raw and isinstance(value, Known) and isinstance(value.constant, str) and value.constant:
@@ -246,12 +267,15 @@ def _utility(ex: Interpreter, name: str, words: Sequence[Value]) -> Value:
     operands = [word for word in words if not (v.text_of(word) or "").startswith("-")]
     if name in _FILTERS:
         return _filter(ex, name, words, operands)
+    if name == "mkdir" and operands and len(operands) == len(words):
+        # It fails the second time, which makes it a lock.
+        return ex.open(operands[-1], "write")
     if name in _SILENT:
         if operands and name not in ("mkdir", "sleep", "chmod", "kill"):
             ex.open(operands[-1], "write")
         return v.unknown(source=Source.PROGRAM)
     if name == "cat":
-        ex.write(ex.streams.stdout, v.concat([ex.open(path, "read") for path in operands or [Known("-")]]))
+        ex.write(ex.streams.stdout, v.concat([ex.drain(ex.open(path, "read")) for path in operands or [Known("-")]]))
         return v.unknown(source=Source.FILE) if operands else v.ZERO
     if name in _ON_PATHS and len(operands) == 1:
         change = _ON_PATHS[name]
@@ -285,6 +309,8 @@ def _filter(ex: Interpreter, name: str, words: Sequence[Value], operands: Sequen
     if name == "tee":
         for path in operands:
             ex.open(path, "append" if "a" in flags else "write")
+            if "a" not in flags:
+                ex.save(path, source)
             ex.write(ex.streams.stderr if v.text_of(path) == "/dev/stderr" else None, source)
     if name == "tee" or (name == "head" and v.is_payload(source) and "c" in flags):
         ex.write(ex.streams.stdout, source)

@@ -9,20 +9,25 @@ from typing import TYPE_CHECKING
 
 from . import ir, loader, operators, programs, shell_tests
 from . import values as v
-from .execution import STATUS, Closure, Code, Sink, Streams
+from .execution import PROCESS_ID, STATUS, Closure, Code, Sink, Streams
 from .values import Known, Source, Value
 
 if TYPE_CHECKING:
     from .interpreter import Interpreter
 
-_SET_BY_SHELL = {"$", "!", "-", "_", "RANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID", "IFS", "REPLY"}
+_SET_BY_SHELL = {"!", "-", "_", "RANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID", "IFS", "REPLY"}
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "a": "\a", "e": "\x1b", "033": "\x1b", "r": "\r"}
+_ASSIGNMENT = rf"""(?:export |local )?(\w{{1,60}})=['"]?{programs.UNKNOWN_PART}['"]?"""
 _CONVERSION = re.compile(r"(%%|%[-+ #0-9.*]{0,9}[a-zA-Z])")
 
 
 def expand(ex: Interpreter, name: str) -> Value:
     if name == STATUS:
         return ex.get(ex.outermost, STATUS) or v.ZERO
+    if name == "$":
+        return PROCESS_ID
+    if name == "BASH_VERSION" and ex.process.is_dash:
+        return v.EMPTY
     if name == "BASH_SOURCE":
         return Known(ex.code.file or "")
     if name in ("BASH_VERSION", "OSTYPE"):
@@ -92,19 +97,26 @@ def run(ex: Interpreter, words: Sequence[Value]) -> Value:
         # Of a function that is defined on some paths only, the other paths have not called it.
         defined = [arm for _, arm in v.arms_of(function) if isinstance(arm, Closure)]
         return ex.call(defined[0] if len(defined) == 1 else function, words[1:])
+    if ex.process.is_dash and (name == "[[" or (name == "source" and not ex.process.is_tested)):
+        ex.facts.bashisms.append((name, ex.at, ex.state.when))
     if builtin := _BUILTINS.get(name):
         return builtin(ex, list(words[1:]))
     return programs.start(ex, words)
 
 
 def redirect(ex: Interpreter, node: ir.Redirect) -> Value:
-    streams = _redirected(ex, node, ex.evaluate(node.target))
+    target = ex.evaluate(node.target)
+    streams = _redirected(ex, node, target)
     inner = node.body
     while isinstance(inner, ir.Redirect):
         inner = inner.body
     if isinstance(inner, ir.Command) and inner.words == [ir.Const("exec")]:
         ex.streams = streams
         return ex.evaluate(node.body)
+    if node.operator == ">" and not node.descriptor and streams.stdout is None and v.text_of(target) != "/dev/null":
+        status, text = ex.capture(ex.later(node.body))
+        ex.save(target, text)
+        return status
     with ex.using(streams=streams):
         return ex.evaluate(node.body)
 
@@ -112,7 +124,7 @@ def redirect(ex: Interpreter, node: ir.Redirect) -> Value:
 def _redirected(ex: Interpreter, node: ir.Redirect, target: Value) -> Streams:
     streams, name = ex.streams, v.text_of(target)
     if node.operator.startswith("<"):
-        given = target if node.operator == "<<" else ex.open(target, "read")
+        given = ex.as_stdin(target) if node.operator == "<<" else ex.open(target, "read")
         return streams._replace(stdin=given) if node.descriptor in ("", "0") else streams
     standard: dict[str | None, Sink] = {"/dev/stdout": streams.stdout, "/dev/stderr": streams.stderr, "/dev/null": None}
     if node.operator == ">&":
@@ -135,7 +147,7 @@ def pipe(ex: Interpreter, node: ir.Pipe) -> Value:
     text = ex.streams.stdin
     for stage in node.stages[:-1]:
         with ex.using(streams=ex.streams._replace(stdin=text)):
-            _, text = _captured(ex, stage)
+            text = ex.as_stdin(_captured(ex, stage)[1])
     with ex.using(streams=ex.streams._replace(stdin=text)):
         status = ex.child(ex.later(node.stages[-1]))
     return _finish(ex, status)
@@ -208,8 +220,10 @@ def _read(ex: Interpreter, words: list[Value]) -> Value:
         skips = bool(text and text.startswith("-") and text[-1] in "dtnNpu")
     source = ex.streams.stdin
     is_whole = len(names) == 1 and (v.is_payload(source) or "" in map(v.text_of, words))
-    for name in names or ["REPLY"]:
-        assign(ex, name, source if is_whole else v.unknown(source, source=Source.PROGRAM))
+    cells = row.cells if isinstance(row := v.trimmed(source), v.Row) and len(row.cells) == len(names) else ()
+    for index, name in enumerate(names or ["REPLY"]):
+        whole = source if is_whole else v.unknown(source, source=Source.PROGRAM)
+        assign(ex, name, cells[index] if cells else whole)
     return programs.status_of(v.all_of((v.truth(source), v.Test(source.origins))))
 
 
@@ -229,7 +243,15 @@ def _source(ex: Interpreter, words: list[Value]) -> Value:
 
 
 def _eval(ex: Interpreter, words: list[Value]) -> Value:
-    if (text := v.text_of(_spaced(words))) is None:
+    code = _spaced(words)
+    if (text := v.text_of(code)) is None:
+        template = programs.code_text(code) or ""
+        values = [part for part in getattr(code, "parts", ()) if not isinstance(part, Known)]
+        names = re.findall(_ASSIGNMENT, template)
+        if len(names) == len(values) > 0 and not re.sub(_ASSIGNMENT, "", template).strip("; \t\n"):
+            for name, value in zip(names, values, strict=True):
+                assign(ex, name, value)
+            return v.ZERO
         assign(ex, "<unread>", v.TRUE)
         return ex.gap("it evaluates text that is computed", *words, hides_code=True)
     return loader.run_text(ex, Code("shell", ex.code.file, ex.at.line - 1), text)
@@ -282,6 +304,8 @@ def _trap(ex: Interpreter, words: list[Value]) -> Value:
     action = v.text_of(words[0]) if words else ""
     if action is not None and not os.path.basename(action).startswith(("rm ", "-")) and action:
         ex.gap("it sets a trap")
+        if not {"EXIT", "0"}.isdisjoint(map(v.text_of, words[1:])):
+            assign(ex, loader.EXIT_TRAP, Known(action, ex.at))
         if "ERR" in map(v.text_of, words):
             assign(ex, "-e", v.FALSE)
     return v.ZERO
@@ -291,6 +315,12 @@ def _assign_unknown(ex: Interpreter, words: list[Value]) -> Value:
     for name in filter(None, map(v.text_of, words)):
         assign(ex, name, v.unknown(ex.streams.stdin, source=Source.PROGRAM))
     return v.unknown(source=Source.UNREAD)
+
+
+def _placed(ex: Interpreter, status: Value) -> Value:
+    """A function's status may become the script's."""
+    is_chosen = isinstance(status, Known) and not status.at and v.text_of(status) in ("1", "2")
+    return Known(int(v.text_of(status) or 0), ex.at) if is_chosen else status
 
 
 def _last_status(ex: Interpreter, words: list[Value]) -> Value:
@@ -305,10 +335,10 @@ _BUILTINS: dict[str, Callable[[Interpreter, list[Value]], Value]] = {
     "set": _set,
     "shift": _shift,
     "trap": _trap,
-    "false": lambda ex, words: v.ONE,
+    "false": lambda ex, words: Known(1, ex.at),
     "pwd": lambda ex, words: ex.write(ex.streams.stdout, expand(ex, "PWD")),
     "exit": lambda ex, words: ex.exit(_last_status(ex, words)),
-    "return": lambda ex, words: ex.jump("return", _last_status(ex, words)),
+    "return": lambda ex, words: ex.jump("return", _placed(ex, _last_status(ex, words))),
     "break": lambda ex, words: ex.jump("break", v.ZERO),
     "continue": lambda ex, words: ex.jump("continue", v.ZERO),
     "exec": lambda ex, words: ex.jump("exit", programs.start(ex, words)) if words else v.ZERO,

@@ -57,6 +57,8 @@ class Read:
     """Everything that went into each branch or program that it went into."""
     is_needed: bool = False
     """Whether the script fails without it, or hands it to a program that was not read."""
+    printed_as: Literal["json", "raw", "python"] | None = None
+    """How it is spelt once a shell has it: JSON keeps a text's quotes, and Python capitalises true and false."""
 
 
 Origins = frozenset[Read | Source]
@@ -115,6 +117,27 @@ class Json(Value):
 
     def __init__(self, content: Value) -> None:
         self.content, self.origins = content, content.origins
+
+
+class Unserialised(Value):
+    """An object that is printed in its language's own notation, which is not JSON."""
+
+    def __init__(self, content: Value) -> None:
+        self.content, self.origins = content, content.origins
+
+
+class Row(Value):
+    """Several values in one text, which `read` can part again."""
+
+    def __init__(self, cells: tuple[Value, ...]) -> None:
+        self.cells, self.origins = cells, origins_of(cells)
+
+
+class Drained(Value):
+    """What stdin gives when it has already been read to its end."""
+
+    def __init__(self, at: Place) -> None:
+        self.at, self.origins = at, frozenset((Source.UNREAD,))
 
 
 class Choice(Value):
@@ -386,5 +409,5 @@ def _offer(read: Read, other: Value, new_origins: Origins) -> None:
     elif isinstance(other, Known):
         if other.constant not in (None, "", "{}", "[]", "\n", "null", False):
             read.default = max(read.default, Default.CONSTANT)
-    elif not reads_in(other.origins) and type(other) in (Value, Text) and Source.ERROR not in other.origins:
+    elif not reads_in(other.origins) and type(other) in (Value, Text, Row) and Source.ERROR not in other.origins:
         read.default = Default.COMPUTED

@@ -35,6 +35,14 @@ def programs(script: Script, with_programs: Script) -> Iterator[Fault]:
             )
 
 
+def bashisms(script: Script) -> Iterator[Fault]:
+    for word, at, when in script.facts.bashisms:
+        if script.reaching(when):
+            cause = f"uses `{word}`, which is bash syntax, in a script that is run by dash"
+            advice = "Start the script with bash, and give it the first line `#!/usr/bin/env bash`."
+            yield Fault(Id.SHELL_SYNTAX, Status.WARN, at, cause, advice)
+
+
 def _has_another_way(script: Script, when: When, with_programs: Script) -> bool:
     """Whether it starts something in the missing program's place."""
     usual = {start.at for start in with_programs.facts.starts if with_programs.reaching(start.when)}

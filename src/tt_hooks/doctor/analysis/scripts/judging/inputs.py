@@ -12,6 +12,7 @@ from tt_hooks.hosts.payloads import Field, Shape
 from .. import values as v
 from ..values import Default, Read, When
 from .contract import Fault
+from .outputs import says_it_refuses
 from .script import Script
 from .situations import Situation, look_up
 
@@ -57,6 +58,37 @@ def _key_advice(script: Script, key: Read) -> str:
 
 def _listed(names: list[str]) -> str:
     return " or ".join(f"`{name}`" for name in list(dict.fromkeys(names))[:_MOST_NAMED])
+
+
+def second_reads(script: Script) -> Iterator[Fault]:
+    for at, when in script.facts.second_reads:
+        if script.reaching(when):
+            cause = "reads stdin a second time, and finds it empty"
+            yield Fault(Id.PAYLOAD_KEY_UNKNOWN, Status.WARN, at, cause, "Read it once, into a variable, and use that.")
+
+
+def quoted_keys(script: Script) -> Iterator[Fault]:
+    for compared in script.facts.comparisons:
+        start = v.spelling(compared.pattern)
+        if compared.printed_as != "json" or compared.relation not in ("equals", "glob"):
+            continue
+        is_text = any(
+            look_up(case.payload, compared.path) is not Field.ABSENT for case in script.reaching(compared.when)
+        )
+        if is_text and start[:1].isalpha() and start.lower() not in ("true", "false", "null"):
+            cause = f"compares `{'.'.join(compared.path)}` while it still has its JSON quotes, so it never matches"
+            yield Fault(Id.PAYLOAD_KEY_UNKNOWN, Status.WARN, compared.at, cause, "Use `jq -r`.")
+
+
+def argument(script: Script, with_argument: Script) -> Iterator[Fault]:
+    """A script that reads the payload, or refuses, only when it is given an argument."""
+    places = [key.at for key in with_argument.facts.keys if _is_sent(with_argument, key)]
+    if script.contract.is_guard and not any(ending.status for _, ending in script.endings()):
+        refusals = ((case, ending) for case, ending in with_argument.endings() if ending.status)
+        places += (end.at for case, end in refusals if end.at and says_it_refuses(with_argument.said(case, end)))
+    for at in places[:1]:
+        cause = f"expects its input as an argument, which {script.host} never passes"
+        yield Fault(Id.PAYLOAD_KEY_UNKNOWN, Status.WARN, at, cause, "Read the JSON on stdin.")
 
 
 def tools(script: Script) -> Iterator[Fault]:

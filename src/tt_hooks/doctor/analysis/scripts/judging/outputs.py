@@ -20,8 +20,11 @@ _REFUSING = re.compile(
     r"|not (allowed|permitted)|never|do not|don't|must not|cannot (edit|modify|commit|push|write|delete))\b|🚫|⛔|🛑",
     re.IGNORECASE,
 )
-_MERELY_WARNING = re.compile(r"\b(warn(ing)?|non-?blocking|not block\w*|usage)\b", re.IGNORECASE)
+_MERELY_WARNING = re.compile(r"\bwarn(ing)?\b", re.IGNORECASE)
+_REFUSED = re.compile(r"\b(blocked|denied|refused)\b", re.IGNORECASE)
+_DISCLAIMING = re.compile(r"\b(non-?blocking|not block\w*|be blocked|usage)\b", re.IGNORECASE)
 _MEND = "Correct the JSON, and print nothing else on stdout."
+_REFUSE_SO = "Deny in the form that it takes, or exit 2 with the reason on stderr."
 _UNKNOWN_VALUE = re.compile(rf'"(\w{{1,60}})": ?"?{PLACEHOLDER}"?\s*[,}}]')
 _LIKE_AN_ANSWER = re.compile(
     r"decision|reason|context|message|output|block|allow|deny|retry|continue|prompt|text|content", re.IGNORECASE
@@ -44,7 +47,19 @@ def exits(script: Script) -> Iterator[Fault]:
         elif contract.is_guard and (_is_usual_refusal(script, case, ending) or _means_to_refuse(script, case, ending)):
             cause = f"refuses with status {ending.status}, which blocks nothing on {script.host}"
             advice = f"Exit {blocking}, with the reason on stderr." if blocking else "Print the denial as JSON."
-            yield Fault(Id.GUARD_CANNOT_BLOCK, Status.WARN, ending.at, cause, advice)
+            # Beside a refusal that works, another status may well be chosen on purpose.
+            is_meant = ending.status == 2 or says_it_refuses(script.said(case, ending))
+            is_certain = is_meant and not next(script.refusals(case), None)
+            yield Fault(Id.GUARD_CANNOT_BLOCK, Status.FAIL if is_certain else Status.WARN, ending.at, cause, advice)
+
+
+def says_it_refuses(said: list[tuple[Output, str]]) -> bool:
+    words = " ".join(text for _, text in said)
+    return bool(_REFUSING.search(words)) and not _only_warns(words)
+
+
+def _only_warns(words: str) -> bool:
+    return bool(_DISCLAIMING.search(words) or (_MERELY_WARNING.search(words) and not _REFUSED.search(words)))
 
 
 def _is_usual_refusal(script: Script, case: Situation, ending: Ending) -> bool:
@@ -59,13 +74,13 @@ def _blocking_exit(script: Script, case: Situation, ending: Ending, at: Place) -
     if contract.is_async:
         if contract.is_guard:
             cause = f"refuses, but {script.host} does not wait for it"
-            yield Fault(Id.GUARD_CANNOT_BLOCK, Status.WARN, at, cause, "Do not run it in the background.")
+            yield Fault(Id.GUARD_CANNOT_BLOCK, Status.FAIL, at, cause, "Do not run it in the background.")
         return
     if script.said(case, ending, "stderr") or any(gap.hides_code for gap in script.gaps):
         return
     if contract.needs_reason:
         cause = f"exits {ending.status} with nothing on stderr, which blocks nothing on {script.host}"
-        yield Fault(Id.GUARD_CANNOT_BLOCK, Status.WARN, at, cause, advice)
+        yield Fault(Id.GUARD_CANNOT_BLOCK, Status.FAIL, at, cause, advice)
         return
     for output, text in script.said(case, ending, "stdout")[-1:]:
         if not script.answer(text).refuses:
@@ -80,7 +95,7 @@ def _means_to_refuse(script: Script, case: Situation, ending: Ending) -> bool:
     if any(script.answer(text).refuses for text in words):
         return not script.contract.reads_after_failure
     tests = case.undecided(ending.when)
-    if not (tests or ending.when) or _MERELY_WARNING.search(" ".join(words)):
+    if not (tests or ending.when) or _only_warns(" ".join(words)):
         return False
     if _REFUSING.search(" ".join(words)):
         return True
@@ -107,16 +122,17 @@ def lost_refusals(script: Script) -> Iterator[Fault]:
     if any(next(script.refusals(case), None) for case in script.situations):
         return
     for status, at, when in facts.exits:
-        outputs = [output for output in facts.outputs if status == blocking and output.when == when]
-        words = [text for case in script.reaching(when) for output in outputs for text in case.samples(output.text)]
-        if _REFUSING.search(" ".join(words)):
-            yield Fault(
-                Id.GUARD_CANNOT_BLOCK,
-                Status.WARN,
-                at,
-                f"exits {blocking}, but that status is caught before it reaches {script.host}",
-                "Let it through: look for `|| true`, a subshell or a bare `except`.",
-            )
+        for case in script.reaching(when) if status == blocking else ():
+            words = " ".join(text for out in facts.outputs if out.when == when for text in case.samples(out.text))
+            is_a_verdict = words and not _ERRING.search(words) and not _only_warns(words)
+            if _REFUSING.search(words) or (is_a_verdict and any(map(_looks_at_content, case.undecided(when[-2:])))):
+                yield Fault(
+                    Id.GUARD_CANNOT_BLOCK,
+                    Status.FAIL,
+                    at,
+                    f"refuses with status {blocking}, but that is lost before it reaches {script.host}",
+                    "Let it through: look for `|| true`, a pipe, a subshell, a bare `except` or an unused result.",
+                )
 
 
 def answers(script: Script) -> Iterator[Fault]:
@@ -133,6 +149,20 @@ def answers(script: Script) -> Iterator[Fault]:
                 before = said[:index] if text.lstrip().startswith("{") else []
                 earlier = [line for o, line in before if o is not output and set(o.when) <= set(output.when)]
                 yield from _defect(script, output, text, earlier)
+
+
+def unserialised(script: Script) -> Iterator[Fault]:
+    for output in script.facts.outputs:
+        printed = v.trimmed(output.text)
+        if output.stream != "stdout" or not isinstance(printed, v.Unserialised):
+            continue
+        texts = [text for case in script.reaching(output.when) for text in case.samples(v.Json(printed.content))]
+        if any(script.answer(text).refuses for text in texts):
+            cause = f"prints its refusal as an object of its own language, which {script.host} cannot read"
+            id, status = (
+                (Id.GUARD_CANNOT_BLOCK, Status.FAIL) if script.contract.is_guard else (Id.OUTPUT_INVALID, Status.WARN)
+            )
+            yield Fault(id, status, output.at, cause, "Turn it into JSON, with `json.dumps` or `JSON.stringify`.")
 
 
 def _defect(script: Script, output: Output, text: str, earlier: list[str]) -> Iterator[Fault]:
@@ -154,10 +184,10 @@ def _defect(script: Script, output: Output, text: str, earlier: list[str]) -> It
     elif defect and script.contract.is_guard and re.search(r'": "(deny|block|ask)"', json.dumps(parsed)):
         yield Fault(
             Id.GUARD_CANNOT_BLOCK,
-            Status.WARN,
+            Status.FAIL,
             output.at,
             f"prints a refusal that {script.host} discards: {defect}",
-            _MEND,
+            _MEND if noise else _REFUSE_SO,
         )
     elif defect:
         yield Fault(

@@ -23,7 +23,8 @@ _WORDS: dict[str, ir.Node] = {
     "$ENV": ir.Name("os.environ"),
     "tojson": ir.Call(ir.Name("json.dumps"), [_INPUT]),
     "fromjson": ir.Call(ir.Name("json.loads"), [_INPUT]),
-    **dict.fromkeys(("tostring", "strings", "objects", "values", "@text"), _INPUT),
+    **dict.fromkeys(("tostring", "strings", "objects", "values", "@text", "@sh"), _INPUT),
+    "@tsv": ir.Operation("keep row", [_INPUT]),
     **dict.fromkeys(("input", "inputs"), ir.Call(ir.Name("input"))),
 }
 _TESTS = {"test": "test", "startswith": "startswith", "endswith": "endswith", "contains": "contains", "has": "has"}
@@ -76,7 +77,7 @@ class _Parser:
         results = [self.binary()]
         while takes_commas and self.accept(","):
             results.append(self.binary())
-        left = results[0] if len(results) == 1 else ir.Operation("other", results)
+        left = results[0] if len(results) == 1 else ir.Operation("row", results)
         if self.accept("as"):
             name = self.take()
             self.expect("|")
@@ -123,7 +124,7 @@ class _Parser:
             "if": self.conditional,
             "try": self.attempt,
             "(": lambda: self.until(")"),
-            "[": lambda: ir.Operation("other", [] if self.accept("]") else [self.until("]")]),
+            "[": lambda: ir.Operation("other") if self.accept("]") else ir.Operation("keep row", [self.until("]")]),
             "-": lambda: ir.Operation("other", [self.postfix()]),
         }
         if token in openers:
@@ -133,7 +134,7 @@ class _Parser:
         if not re.match(r"[$@]?\w", token) or token in ("def", "reduce", "foreach", "label"):
             raise ir.UnreadableError(f"unexpected {token or 'end'}")
         if token.startswith("@") and self.accept('"'):
-            return ir.Operation("other", [self.string()])
+            return self.string() if token == "@sh" else ir.Operation("other", [self.string()])
         if self.accept("("):
             return self.call(token)
         return _WORDS.get(token) or (ir.Name(token) if token[0] == "$" else ir.Operation("other", [_INPUT]))
@@ -145,6 +146,8 @@ class _Parser:
         self.expect(")")
         if name == "select":
             return ir.If(arguments[0], _INPUT, ir.Const(""))
+        if name == "join":
+            return ir.Operation("keep row", [_INPUT])
         if name in _TESTS and len(arguments) == 1:
             pattern = ir.Operation("regex", arguments) if name == "test" else arguments[0]
             return ir.method(_INPUT, _TESTS[name], pattern)
