@@ -16,6 +16,7 @@ from tt_hooks.doctor.checks import Check, Stage
 from tt_hooks.doctor.context import HostContext, MachineContext
 from tt_hooks.doctor.names import select
 from tt_hooks.doctor.recorded.evidence import with_evidence
+from tt_hooks.doctor.repeats import without_repeats
 from tt_hooks.doctor.triage import triage
 from tt_hooks.environment import Environment
 from tt_hooks.errors import TtError, explained
@@ -58,6 +59,11 @@ class Report:
     contexts: Sequence[HostContext]
     findings: list[Finding]
     config: Config
+    from_runs: Sequence[Finding] = ()
+    """Those of the findings that came from starting hooks."""
+
+    def including_runs(self, findings: Sequence[Finding]) -> "Report":
+        return replace(self.including(findings), from_runs=findings)
 
     def including(self, findings: Iterable[Finding]) -> "Report":
         return replace(self, findings=[*self.findings, *findings])
@@ -84,7 +90,7 @@ class Report:
             for found in asked
             if found.status is Status.OK or not any(ignore.covers(found) for ignore in self.config.ignores)
         ]
-        return with_evidence(shown), len(asked) - len(shown)
+        return with_evidence(without_repeats(shown, self.from_runs)), len(asked) - len(shown)
 
     def _unanswered(self, only: Collection[Id], has_run: bool) -> Iterator[Finding]:
         """Asking for one finding must not turn a check that was never made into a pass."""

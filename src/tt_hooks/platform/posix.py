@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +103,7 @@ def account_shell() -> Path | None:
         return None
 
 
+@cache
 def _shell_at(program: Path) -> Shell:
     dialect = _DIALECTS.get(program.name) or _DIALECTS.get(program.resolve().name, Dialect.DASH)
     return Shell(program, dialect)

@@ -1,5 +1,7 @@
 """The doctor on scripts written for the real hosts."""
 
+import os
+
 import pytest
 
 from tests.setups import CLAUDE_SETTINGS, CODEX_HOOKS, group, install, posix_only, statuses
@@ -116,3 +118,17 @@ def test_a_script_that_cannot_be_read_is_not_called_fine(machine):
     register(machine, CLAUDE_SETTINGS, "PreToolUse", 'eval "$(cat rules)"\n')
 
     assert statuses(machine.doctor(), "command-not-analysed") == ["skip"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="starts sh")
+@pytest.mark.parametrize(
+    ("event", "script", "id"),
+    [("Stop", "date\necho again >&2; exit 2\n", "stop-loops"), ("SessionStart", "date\nabsent-tool\n", "run-crashes")],
+)
+def test_running_does_not_repeat_what_reading_found(machine, event, script, id):
+    machine.write("home/hook.sh", script)
+    machine.write(CLAUDE_SETTINGS, {"hooks": {event: [group('sh "$HOME/hook.sh"')]}})
+
+    found = [each for each in machine.doctor("--run", "--yes") if each["name"] and each["status"] in ("warn", "fail")]
+
+    assert [(each["id"], each["status"], each["line"]) for each in found] == [(id, "fail", 2)]

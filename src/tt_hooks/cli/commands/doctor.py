@@ -103,7 +103,7 @@ def command(
     if run:
         from tt_hooks.cli.run_hooks import try_hooks
 
-        report = report.including(try_hooks(console, report, dry_run=dry_run, yes=yes, only=chosen))
+        report = report.including_runs(try_hooks(console, report, dry_run=dry_run, yes=yes, only=chosen))
     if cross_check or (run and not dry_run):
         from tt_hooks.doctor.cross_check import ask_hosts
 

@@ -1,9 +1,10 @@
 """The same work registered twice for one event, however it is spelt."""
 
+import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,9 +31,14 @@ def check(context: HostContext) -> Iterator[Finding]:
     for hook in context.foreign_hooks:
         if not hook.dropped_by and hook.event in context.host.events:
             event = context.host.usual_name(hook.event)
-            alike[event, hook.source.within, hook.condition, _work(context, hook)].append(hook)
+            alike[event, hook.source.within, hook.condition, _work(context, hook, os.path.basename)].append(hook)
+    # Only scripts of the same name are worth reading.
+    same: dict[Hashable, list[RegisteredHook]] = defaultdict(list)
+    for key, hooks in alike.items():
+        for hook in hooks if len(hooks) > 1 else ():
+            same[key, _work(context, hook, _program)].append(hook)
     deadline = context.analyser.deadline
-    for hooks in alike.values():
+    for hooks in same.values():
         if len(hooks) > 1:
             yield from (_twice(context.host, hook, first) for hook, first in _overlaps(context.host, hooks, deadline))
     if deadline.has_passed:
@@ -40,7 +46,7 @@ def check(context: HostContext) -> Iterator[Finding]:
         yield context.finding(Id.NOT_ANALYSED, Status.WARN, message, SIMPLIFY)
 
 
-def _work(context: HostContext, hook: RegisteredHook) -> Hashable:
+def _work(context: HostContext, hook: RegisteredHook, identify: Callable[[str], str]) -> Hashable:
     if label := Origin.PROJECT.label_of(hook):
         # A project and the plugin that is built from it wrap one declared hook differently.
         return label, None if hook.source.scope in (Scope.PROJECT, Scope.PLUGIN) else hook.text
@@ -49,7 +55,7 @@ def _work(context: HostContext, hook: RegisteredHook) -> Hashable:
     analysis = context.analyser.analyse(hook)
     trace, launch = analysis.trace, analysis.launch
     if trace.calls and not (trace.unknowns or trace.branches or any(problem.stops for problem in trace.problems)):
-        return tuple(replace(call, target=_program(call.target)) for call in trace.calls), tuple(trace.settings)
+        return tuple(replace(call, target=identify(call.target)) for call in trace.calls), tuple(trace.settings)
     plugin = hook.source.plugin
     return launch.command.strip(), launch.args, plugin.root if plugin and "PLUGIN_" in launch.command else None
 

@@ -155,8 +155,10 @@ class Execution:
         return scope
 
     def get(self, scope: Scope, name: str) -> Value | None:
-        holder = self.holder(scope, name)
-        return self.narrowed(self._resolved(self.state.store[holder, name])) if holder else None
+        if (holder := self.holder(scope, name)) is None:
+            return None
+        value = self.state.store[holder, name]
+        return self.narrowed(self._resolved(value)) if isinstance(value, (Joined, v.Choice)) else value
 
     def _resolved(self, value: Value) -> Value:
         if not isinstance(value, Joined):

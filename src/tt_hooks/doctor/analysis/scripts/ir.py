@@ -28,17 +28,17 @@ class Node:
         return self
 
 
-@dataclass
+@dataclass(repr=False)
 class Const(Node):
     constant: Constant
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Name(Node):
     name: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Member(Node):
     owner: Node
     key: Node
@@ -46,13 +46,13 @@ class Member(Node):
     """Set where it cannot be a key of parsed JSON."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Table(Node):
     entries: Sequence[tuple[Node | None, Node]]
     """An entry without a key is spread."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Operation(Node):
     """An operator, by its name in `operators.py`. Of any other, only the operands are looked at."""
 
@@ -60,14 +60,14 @@ class Operation(Node):
     operands: Sequence[Node] = ()
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Call(Node):
     function: Node
     arguments: Sequence[Node] = ()
     keywords: dict[str, Node] = field(default_factory=dict)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Function(Node):
     parameters: Sequence[tuple[str, Node | None]]
     """Names and defaults. A name that starts with * takes the rest."""
@@ -79,33 +79,33 @@ class Function(Node):
         return self.lower_body()
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Class(Node):
     name: str
     bases: Sequence[Node]
     members: Table
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Assign(Node):
     target: Node
     value: Node
     declares: bool = False
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Block(Node):
     steps: Sequence[Node]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class If(Node):
     test: Node
     then: Node
     otherwise: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Fallback(Node):
     """`first`, or `second` where that is empty."""
 
@@ -113,20 +113,20 @@ class Fallback(Node):
     second: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ForEach(Node):
     name: str
     items: Node
     body: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class While(Node):
     test: Node
     body: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Handler:
     catches: Sequence[str]
     """The names of error classes; none for everything."""
@@ -134,39 +134,39 @@ class Handler:
     body: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Try(Node):
     body: Node
     handlers: Sequence[Handler]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Jump(Node):
     kind: Literal["return", "break", "continue", "raise"]
     value: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Import(Node):
     module: Node
     name: str | None = None
     """One thing out of the module, or * for all."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Variable(Node):
     """A variable of the shell or the environment."""
 
     name: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Command(Node):
     words: Sequence[Node]
     variables: Sequence[tuple[str, Node]] = ()
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Redirect(Node):
     body: Node
     descriptor: str
@@ -174,18 +174,18 @@ class Redirect(Node):
     target: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Pipe(Node):
     stages: Sequence[Node]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Subshell(Node):
     body: Node
     captures: bool = False
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Succeeds(Node):
     command: Node
 

@@ -34,6 +34,8 @@ def _choices_in(output: v.Value) -> When:
 def _distinct(payloads: Sequence[Shape], facts: Facts) -> list[Shape]:
     """One of each kind of payload that the script can tell apart."""
     paths = {key.path for key in facts.keys}
+    if not paths:
+        return list(payloads[:1])
 
     def kind(payload: Shape) -> tuple[object, ...]:
         fields = [look_up(payload, path) for path in paths]
