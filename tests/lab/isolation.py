@@ -26,7 +26,7 @@ _LOOPBACK_UP = (
 )
 _SESSION_SETUP = f"""
 {shlex.join([sys.executable, "-I", "-S", "-c", _LOOPBACK_UP])}
-for policy in /etc/codex /etc/claude-code /etc/github-copilot; do
+for policy in /etc/codex /etc/claude-code /etc/github-copilot /etc/gemini-cli; do
     [ ! -d $policy ] || {_MOUNT} -t tmpfs tmpfs $policy
 done
 trap : INT
