@@ -82,10 +82,12 @@ def groups(machine, file, event="PreToolUse"):
 
 
 def findings_of_note(findings):
-    return [found for found in findings if found["status"] not in ("ok", "info") and found["id"] not in _UNRELATED]
+    noted = [found for found in findings if found["status"] not in ("ok", "info") and found["id"] not in _UNRELATED]
+    return [found for found in noted if (found["id"], found["status"], found["host"]) != _CODEX_KEEPS_NO_RECORD]
 
 
 _UNRELATED = ("tt-not-installed", "host-version", "last-fired", "session-live")
+_CODEX_KEEPS_NO_RECORD = ("failed-recently", "skip", "codex")
 
 
 def link(machine, name, target):

@@ -84,16 +84,14 @@ mcp_servers.own = {{command = "touch", args = ["{marks}/server"]}}
 
 
 def test_a_setting_that_only_the_host_knows_to_be_wrong_fails_with_its_reason(real):
-    real.write(
-        CLAUDE_SETTINGS,
-        {"spinnerTipsOverride": {"tips": 1}, "sandbox": {"ripgrep": 1}, "hooks": {"Stop": [group("true")]}},
-    )
+    sandbox = {"network": {"tlsTerminate": {"caCertPath": ""}}}
+    real.write(CLAUDE_SETTINGS, {"sandbox": sandbox, "hooks": {"Stop": [group("true")]}})
     real.write(CODEX_HOOKS, {"hooks": {"Stop": [group("true")]}})
     real.trust_codex_hooks()
-    real.write(CODEX_CONFIG, "tui.animations = 3\n" + real.path(CODEX_CONFIG).read_text())
+    real.write(CODEX_CONFIG, "approval_policy.granular.rules = 3\n" + real.path(CODEX_CONFIG).read_text())
     found = {each["host"]: each for each in asked(real) if each["id"] == "host-disagrees"}
     assert [each["status"] for each in found.values()] == ["fail", "fail"]
-    assert "ripgrep" in found["claude-code"]["message"]
+    assert "caCertPath" in found["claude-code"]["message"]
     assert "expected a boolean" in found["codex"]["message"]
 
 

@@ -203,7 +203,7 @@ def test_without_a_terminal_it_refuses(machine):
 
 
 def test_the_diff_masks_secrets_in_context_lines(machine):
-    machine.write(CODEX_CONFIG, '[mcp_servers.x.env]\nGITHUB_TOKEN = "hunter2"\n')
+    machine.write(CODEX_CONFIG, '[mcp_servers.x]\ncommand = "x"\n[mcp_servers.x.env]\nGITHUB_TOKEN = "hunter2"\n')
     for flags in ([], ["--json"]):
         shown = machine.tt("install", "--dry-run", "--trust", *flags).stdout
         assert "GITHUB_TOKEN" in shown
