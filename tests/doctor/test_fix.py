@@ -46,7 +46,7 @@ def test_everything_with_one_safe_answer_is_repaired(make_machine):
 @posix_only
 @pytest.mark.parametrize("in_toml", [False, True])
 def test_removing_a_dead_entry_costs_no_neighbour_its_trust(real, in_toml):
-    groups = [group("sh /gone/a.sh"), group("sh /gone/b.sh", "echo 1"), group("echo 2")]
+    groups = [group("sh /gone/a.sh"), group("sh /gone/b.sh", "true 1"), group("true 2")]
     if in_toml:
         tables = "".join(
             "[[hooks.Stop]]\n"
@@ -59,8 +59,8 @@ def test_removing_a_dead_entry_costs_no_neighbour_its_trust(real, in_toml):
     real.trust_codex_hooks()
     assert problems(real.doctor("--fix", "--yes")) == set()
     assert {hook["command"]: hook["trustStatus"] for hook in real.codex_hooks()} == {
-        "echo 1": "trusted",
-        "echo 2": "trusted",
+        "true 1": "trusted",
+        "true 2": "trusted",
     }
 
 

@@ -101,7 +101,9 @@ class Contracts:
             return Answer(read.decision is not Decision.ALLOW, read.invalid_because or read.not_obeyed)
 
         refusal = outcome(2, stderr="reason")
-        blocks = refusal.decision is Decision.BLOCK
+        # The relay, which is not read, turns status 2 into the host's own denial and supplies a reason.
+        is_relayed = bool(_RELAYED.search(hook.posix_command))
+        blocks = is_relayed or refusal.decision is Decision.BLOCK
         is_before = hook.role in (Role.BEFORE_TOOL, Role.PERMISSION, Role.PROMPT)
         return Contract(
             payloads=self._payloads(hook.event, hook.matcher),
@@ -109,7 +111,7 @@ class Contracts:
             read_answer=read_answer,
             host=host.title,
             blocking_status=2 if blocks or refusal.context else None,
-            needs_reason=blocks and outcome(2).decision is not Decision.BLOCK,
+            needs_reason=blocks and not is_relayed and outcome(2).decision is not Decision.BLOCK,
             reads_after_failure=io.reads_failed_hooks,
             any_failure_blocks=outcome(1, stderr="reason").decision is Decision.BLOCK,
             is_guard=is_before and (hook.is_async or is_guard(self._context, hook)) and not hook.wakes_agent,
