@@ -132,3 +132,12 @@ def test_running_does_not_repeat_what_reading_found(machine, event, script, id):
     found = [each for each in machine.doctor("--run", "--yes") if each["name"] and each["status"] in ("warn", "fail")]
 
     assert [(each["id"], each["status"], each["line"]) for each in found] == [(id, "fail", 2)]
+
+
+def test_a_declared_guard_may_exit_2_where_its_relay_turns_that_into_json(machine):
+    machine.write("project/guard.sh", "grep -q force || exit 0\necho Blocked >&2\nexit 2\n")
+    machine.write("project/tt.toml", '[[hook]]\nname = "guard"\nevent = "PermissionRequest"\nscript = "guard.sh"\n')
+    machine.write(CLAUDE_SETTINGS, {})
+    install(machine, "--project")
+
+    assert statuses(machine.doctor(), "guard-cannot-block") == []

@@ -13,6 +13,7 @@ from tt_hooks.doctor.analysis.verdicts import is_guard
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.hosts import answers
 from tt_hooks.hosts.answers import Decision, Outcome
+from tt_hooks.hosts.formats import Answers
 from tt_hooks.hosts.io import HookIO
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
@@ -81,9 +82,10 @@ class Contracts:
         others = tuple(dict.fromkeys((other.event, other.matcher) for other in siblings[:_MOST_SIBLINGS]))
         fails_closed = self._context.analyser.analyse(hook).launch.fails_closed
         settings = repr([item for item in hook.handler.items() if item[1] != hook.command])
-        key = (hook.event, hook.matcher, hook.source.path, settings, others, fails_closed)
+        key = (hook.event, hook.matcher, hook.source.path, hook.label, settings, others, fails_closed)
         if key not in self._done:
-            self._done[key] = self._contract(hook, others, fails_closed)
+            contract, relay = self._contract(hook, others, fails_closed), self._host.hook_format.answers.get(hook.event)
+            self._done[key] = _behind(relay, contract) if relay and _is_labelled(hook) else contract
         return self._done[key]
 
     def _contract(self, hook: RegisteredHook, others: Sequence[tuple[str, str | None]], fails_closed: bool) -> Contract:
@@ -101,9 +103,7 @@ class Contracts:
             return Answer(read.decision is not Decision.ALLOW, read.invalid_because or read.not_obeyed)
 
         refusal = outcome(2, stderr="reason")
-        # The relay, which is not read, turns status 2 into the host's own denial and supplies a reason.
-        is_relayed = bool(_RELAYED.search(hook.posix_command))
-        blocks = is_relayed or refusal.decision is Decision.BLOCK
+        blocks = refusal.decision is Decision.BLOCK
         is_before = hook.role in (Role.BEFORE_TOOL, Role.PERMISSION, Role.PROMPT)
         return Contract(
             payloads=self._payloads(hook.event, hook.matcher),
@@ -111,7 +111,7 @@ class Contracts:
             read_answer=read_answer,
             host=host.title,
             blocking_status=2 if blocks or refusal.context else None,
-            needs_reason=blocks and not is_relayed and outcome(2).decision is not Decision.BLOCK,
+            needs_reason=blocks and outcome(2).decision is not Decision.BLOCK,
             reads_after_failure=io.reads_failed_hooks,
             any_failure_blocks=outcome(1, stderr="reason").decision is Decision.BLOCK,
             is_guard=is_before and (hook.is_async or is_guard(self._context, hook)) and not hook.wakes_agent,
@@ -143,6 +143,26 @@ class Contracts:
             tools = [name for name in dict.fromkeys((*matchers.tools, *named, mcp)) if matchers.matches(matcher, name)]
             return [self._rules.payload(event, tool) for tool in tools]
         return []
+
+
+def _behind(relay: Answers, contract: Contract) -> Contract:
+    """A declared script answers to tt's relay, which takes more than the host does."""
+
+    def read_answer(text: str) -> Answer:
+        if relay.ignored_denials and re.search(relay.ignored_denials, text):
+            return Answer(refuses=True)
+        is_context = relay.context and not text.startswith("{")
+        is_lifted = relay.top_level_key and f'"{relay.top_level_key}"' in text
+        return Answer() if is_context or is_lifted else contract.read_answer(text)
+
+    return replace(
+        contract,
+        read_answer=read_answer,
+        blocking_status=2 if relay.denial else contract.blocking_status,
+        needs_reason=contract.needs_reason and not relay.denial,
+        any_failure_blocks=contract.any_failure_blocks and not relay.denies_on_failure,
+        hears_plain_text=contract.hears_plain_text or bool(relay.context),
+    )
 
 
 def is_set_somewhere(variable: str) -> bool:
