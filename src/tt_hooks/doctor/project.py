@@ -19,6 +19,7 @@ from tt_hooks.installer.project_files import find_project_file
 
 _ABOUT_THE_MACHINE = ("desktop",)
 _NOT_INSTALLED = (Id.PLUGIN_MISSING, Status.INFO)
+_INSTRUCTIONS = checks.Check(checks.Stage.HOST, "instructions", "check_project")
 
 
 def project_contexts(environment: Environment, host_names: Collection[str] = ()) -> list[HostContext]:
@@ -29,6 +30,9 @@ def project_contexts(environment: Environment, host_names: Collection[str] = ())
 def check_project(environment: Environment, host_names: Collection[str] = ()) -> Report:
     contexts = _contexts(environment, host_names)
     findings = [found for context in contexts for found in _findings(context)]
+    if not host_names:
+        for context in _for_instructions_alone(contexts):
+            findings += run_each([_INSTRUCTIONS], context)
     if not findings and not any(context.loaded.hooks for context in contexts):
         message = f"No hook was checked: no host's project file in {_project_folder(environment)} has one."
         findings.append(Finding(Id.OTHER_HOOKS, Status.SKIP, message))
@@ -45,6 +49,19 @@ def _contexts(environment: Environment, host_names: Collection[str]) -> list[Hos
         host.binary = None
     asked = (host for host in known if (host.name in host_names if host_names else _is_wanted(there, host)))
     return [HostContext(there, host, read_hooks(host, host.load_project), known) for host in asked]
+
+
+def _for_instructions_alone(contexts: list[HostContext]) -> Iterator[HostContext]:
+    """The other hosts that have instructions of their own here. That asks nothing of another host's hooks."""
+    from tt_hooks.hosts.instructions import is_named, names_of
+    from tt_hooks.hosts.instructions.documents import documents_in
+
+    first, checked = contexts[0], {context.host.name for context in contexts}
+    documents = documents_in(first.environment)
+    for host in first.known_hosts:
+        own = names_of([host]) - names_of(other for other in first.known_hosts if other is not host)
+        if host.name not in checked and any(is_named(path, own) for path in documents):
+            yield HostContext(first.environment, host, read_hooks(host, host.load_project), first.known_hosts)
 
 
 def _is_wanted(environment: Environment, host: Host) -> bool:
@@ -81,7 +98,7 @@ def _findings(context: HostContext) -> Iterator[Finding]:
         checks.Check(checks.Stage.HOST, "declared", "check_project"),
         checks.Check(checks.Stage.HOST, "other_commands"),
         checks.Check(checks.Stage.OTHER_HOOKS, "committed"),
-        checks.Check(checks.Stage.HOST, "instructions", "check_project"),
+        _INSTRUCTIONS,
     ]
     chosen += (check for check in checks.at(checks.Stage.OTHER_HOOKS) if check.module not in _ABOUT_THE_MACHINE)
     yield from run_each(chosen, context)

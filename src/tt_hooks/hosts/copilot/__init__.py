@@ -43,6 +43,7 @@ class Copilot(Host):
     invisible_activity = "web and SQL tools, and files that are attached to a prompt"
     instructions = InstructionFiles(
         standing=(".github/copilot-instructions.md", "AGENTS.md"),
+        rule_folders=(".github/instructions",),
         skill_folders=(".github/skills", ".agents/skills", ".claude/skills"),
     )
     io = CopilotIO()

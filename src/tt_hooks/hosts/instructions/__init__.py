@@ -54,14 +54,23 @@ def project_files(hosts: Iterable[Host], view: View) -> dict[When, set[str]]:
     return files
 
 
+def names_of(hosts: Iterable[Host]) -> set[str]:
+    """Of their instruction files and folders of rules."""
+    return {name for host in hosts for name in (*host.instructions.standing, *host.instructions.rule_folders)}
+
+
+def is_named(path: str, names: Iterable[str]) -> bool:
+    return any(f"/{name}/" in f"/{path}/" for name in names)
+
+
 def instructions_among(environment: Environment, paths: Collection[str]) -> set[str]:
     """Those that are named like instructions, even if deleted, and those that instructions import."""
     hosts = all_hosts(at_root(environment))
     for host in hosts:
         # Without a program, the rules are those of the newest tested version.
         host.binary = None
-    names = [name for host in hosts for name in (*host.instructions.standing, *host.instructions.rule_folders)]
-    named = {path for path in paths if any(f"/{name}/" in f"/{path}/" for name in names)}
+    names = names_of(hosts)
+    named = {path for path in paths if is_named(path, names)}
     files = project_files(hosts, View({environment.root / path for path in named}, is_shared=True))
     return named | (files[When.START] | files[When.TOUCH]).intersection(paths)
 
