@@ -190,3 +190,30 @@ def test_rules_that_take_too_long_are_given_up(bench):
     write(bench.project / "tt.toml", RULE.replace('["src/**"]', str(globs)) * 50)
     bench.fire(tool("Edit", file_path="/".join(["x" * 100] * 2)))
     assert bench.events()[0]["rules_unchecked"] == 1
+
+
+@pytest.mark.parametrize(
+    ("wanted", "counted", "not_counted"),
+    [
+        (
+            "pytest",
+            ["pytest -n 4", "coverage run -m pytest", "python -m coverage run --source src -m pytest -q"],
+            ["pytest -h", "pytest -V", "pytest --fixtures", "coverage run -m pytest -h", "uv run --help pytest"],
+        ),
+        (
+            "make test",
+            ["make -j4 test", "make -j 4 lint test", "make V=1 test"],
+            ["make test -n", "make -sn test", "make -i test", "make -C test", "make -C docs test", "make lint"],
+        ),
+        ("make -C api test", ["make test -C api"], ["make -C web test", "make test"]),
+        ("cargo test", ["cargo test -q"], ["cargo test --no-run"]),
+        ("cargo test --no-run", ["cargo test --no-run"], ["cargo test"]),
+        ("go test", ["go test -v ./..."], ["go test -list=. ./..."]),
+        ("npm test", ["npm run test", "npm t", "npm run -s test"], ["npm run test:e2e", "npm run"]),
+        ("npm run ci", ["npm run-script ci"], ["npm ci"]),
+        ("pnpm run lint", ["pnpm lint"], ["pnpm test"]),
+    ],
+)
+def test_each_spelling_of_a_command_counts_unless_it_runs_nothing(wanted, counted, not_counted):
+    expected = dict.fromkeys(counted, "pass") | dict.fromkeys(not_counted)
+    assert {text: outcome(text, wanted=wanted) for text in expected} == expected

@@ -7,19 +7,16 @@ proves the command's. A pipe or an `|| true` breaks that link, and the outcome i
 from .. import paths
 from . import MAX_LENGTH, grammar
 from .builtins import Shell
+from .calls import comparable, is_call_of, launched_by
 from .effects import Effects, Input, Result, Status
-from .launchers import ALIASES, INTERPRETER, LAUNCHERS, SHELL, WRAPPER
 from .nodes import UNKNOWN, UNMARK, Chain, Command
-from .programs import Arguments
-from .walker import Walker, program_name
+from .walker import Walker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 PASS, FAIL, UNSURE = "pass", "fail", "unknown"
-
-_ONLY_DESCRIBE = frozenset(("--help", "--version", "--dry-run", "--collect-only", "--co", "--list", "--listTests"))
 
 
 def plain_words(text: str) -> list[str]:
@@ -50,7 +47,7 @@ class Script:
 
     def outcome_of(self, commands: list[list[str]]) -> str | None:
         """How it went for the calls that start with the words of one of these commands. None if there was none."""
-        wanted = [words for words in map(_comparable, commands) if words[0] in self._lowered]
+        wanted = [words for words in map(comparable, commands) if words[0] in self._lowered]
         if not wanted:
             return None
         if len(self.text) > MAX_LENGTH:
@@ -88,11 +85,11 @@ class _Trial(Walker):
         self._effects.spend(len(words) + len(self._wanted))
         # Claude Code runs a script where `set -e` has no effect, so nothing is concluded from it.
         self._shell.stops_on_error = False
-        call = _comparable(words)
+        call = comparable(words)
         if words[0] not in self._shell.functions:
-            if any(_starts_with(call, command) for command in self._wanted):
+            if any(is_call_of(call, command) for command in self._wanted):
                 return self._wanted_call()
-            if launched := _launched(call[0], words[1:]):
+            if launched := launched_by(call[0], words[1:]):
                 return self._call(launched, stdin)
         self._note_doubts(call)
         result = super()._call(words, stdin)
@@ -119,31 +116,3 @@ class _Trial(Walker):
             self.is_in_doubt |= self.has_run
         elif UNKNOWN in name:
             self.is_in_doubt |= any(command[0] in call for command in self._wanted)
-
-
-def _comparable(words: list[str]) -> list[str]:
-    name = program_name(words[0])
-    unversioned = name.rstrip("0123456789.")
-    unversioned = ALIASES.get(unversioned, unversioned)
-    return [unversioned if unversioned in LAUNCHERS else name, *[word.removeprefix("./") for word in words[1:]]]
-
-
-def _starts_with(call: list[str], command: list[str]) -> bool:
-    return call[: len(command)] == command and _ONLY_DESCRIBE.isdisjoint(call[len(command) :])
-
-
-def _launched(name: str, given: list[str]) -> list[str]:
-    """The command that a runner or an interpreter starts, as in `uv run pytest` and `python -m pytest`."""
-    usage = LAUNCHERS.get(name)
-    if not usage or usage.role == WRAPPER:
-        return []
-    valued = f"{usage.valued} {usage.moves}"
-    arguments = Arguments(given, valued, leading_only=True)
-    if arguments.operands[:1] and arguments.operands[0] in usage.subcommands.split():
-        arguments = Arguments(arguments.operands[1:], valued, leading_only=True)
-    elif usage.needs_subcommand:
-        return []
-    if arguments.has("-m --module"):
-        return arguments.operands
-    only_checks = arguments.has("-n" if usage.role == SHELL else "-c --check") and usage.role in (SHELL, INTERPRETER)
-    return [] if only_checks or arguments.has(usage.inline) else arguments.operands
