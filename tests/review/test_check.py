@@ -199,3 +199,22 @@ def test_ask_all_lists_every_note(machine):
         machine.write(f"project/.tt/learnings/n{number}.md", f"---\ntitle: Refund rule {number}\n---\nSo.\n")
     for options, expected in ((["--all"], 7), (["--all", "refund"], 7), (["--all", "--limit=2"], 2), (["refund"], 5)):
         assert len(json.loads(machine.tt("ask", "--json", *options).stdout)["notes"]) == expected
+
+
+def test_a_service_without_packages_imports_from_its_own_folder(machine):
+    files = {}
+    for service in ("a", "b"):
+        files[f"{service}/app/db.py"] = ""
+        files |= dict.fromkeys([f"{service}/app/main.py", f"{service}/tests/test_db.py"], "from app.db import x")
+    assert affected(machine, files, ["b/app/db.py"]) == {"b/app/main.py": 1, "b/tests/test_db.py": 1}
+
+
+def test_the_scripts_of_components_are_followed(machine):
+    files = {
+        "money.ts": "",
+        "Cart.vue": "<template>it's</template>\n<script setup lang='ts'>\nimport a from './money'\n</script>",
+        "Pay.svelte": "<script>import a from './money'</script>",
+        "Page.astro": "---\nimport Cart from './Cart.vue'\n---\n<Cart/>",
+        "Text.vue": "<p>import a from './money'</p><!-- <script>import './money'</script> -->",
+    }
+    assert affected(machine, files, ["money.ts"]) == {"Cart.vue": 1, "Pay.svelte": 1, "Page.astro": 2}

@@ -11,7 +11,7 @@ from tt_hooks.documents.imports import NODE_SUFFIXES
 from tt_hooks.environment import Environment
 from tt_hooks.learnings.changes import all_files
 from tt_hooks.review.checkout import Checkout
-from tt_hooks.review.javascript import NodeModules
+from tt_hooks.review.javascript import COMPONENT_SUFFIXES, NodeModules
 from tt_hooks.review.python import PYTHON_SUFFIXES, PythonModules
 
 STEPS = 2
@@ -19,6 +19,7 @@ STEPS = 2
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|e2e)/|(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$|\.(?:test|spec|cy)\.\w+$"
 )
+_NODE_FILES = (*NODE_SUFFIXES, *COMPONENT_SUFFIXES)
 _VENDORED = re.compile(r"(?:^|/)(?:node_modules|site-packages)/")
 
 
@@ -53,7 +54,7 @@ def is_test(path: str) -> bool:
 
 
 def reach_of(environment: Environment, changed: Collection[str]) -> Reach:
-    analysed = [path for path in changed if path.endswith((*PYTHON_SUFFIXES, *NODE_SUFFIXES))]
+    analysed = [path for path in changed if path.endswith((*PYTHON_SUFFIXES, *_NODE_FILES))]
     present = [path for path in all_files(environment) if not _VENDORED.search(path)]
     # What still imports a deleted file matters most.
     checkout = Checkout(environment.root, present, changed)
@@ -73,8 +74,8 @@ def _importers(checkout: Checkout, changed: Collection[str]) -> dict[str, list[s
     languages: list[tuple[tuple[str, ...], PythonModules | NodeModules]] = []
     if any(path.endswith(PYTHON_SUFFIXES) for path in changed):
         languages.append((PYTHON_SUFFIXES, PythonModules(checkout)))
-    if any(path.endswith(NODE_SUFFIXES) for path in changed):
-        languages.append((NODE_SUFFIXES, NodeModules(checkout)))
+    if any(path.endswith(_NODE_FILES) for path in changed):
+        languages.append((_NODE_FILES, NodeModules(checkout)))
     importers = defaultdict(list)
     for suffixes, modules in languages:
         for path in checkout.present:

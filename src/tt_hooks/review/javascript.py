@@ -13,6 +13,9 @@ from tt_hooks.review.checkout import Checkout
 from tt_hooks.runtime.comments import blanked
 from tt_hooks.runtime.text import decode
 
+COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
+
+_SCRIPT = re.compile(r"(?s)\A\s*---(.*?)(?:\n---|\Z)|<!--.*?(?:-->|\Z)|<script\b[^>]*>?(.*?)(?:</script|\Z)")
 _CONFIG = re.compile(r"[tj]sconfig(?:\..+)?\.json")
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]+|\\.)*"?)|,(?=\s*[\]}])')
 _BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/")
@@ -52,7 +55,7 @@ class NodeModules:
     def imported_by(self, path: str) -> set[str]:
         folder, found = posixpath.dirname(path), set()
         scope = _Scope(_nearest(folder, self._configs), _nearest(folder, self._manifests))
-        for specifier in set(node_imports(self._checkout.read(path), posixpath.splitext(path)[1])):
+        for specifier in set(self._specifiers(path)):
             name = specifier.partition("?")[0]
             if name.partition("/")[0] in (".", ".."):
                 found.add(self._first_file([posixpath.join(folder, name)]))
@@ -61,6 +64,13 @@ class NodeModules:
                     self._resolved[scope, name] = self._first_file(self._places(scope, name))
                 found.add(self._resolved[scope, name])
         return found - {""}
+
+    def _specifiers(self, path: str) -> Iterator[str]:
+        content, suffix = self._checkout.read(path), posixpath.splitext(path)[1]
+        if suffix in COMPONENT_SUFFIXES:
+            scripts = (front_matter + script for front_matter, script in _SCRIPT.findall(decode(content)[0]))
+            content, suffix = "\n".join(scripts).encode(errors="replace"), ".ts"
+        return node_imports(content, suffix)
 
     def _first_file(self, places: Iterable[str]) -> str:
         files = (file.removeprefix("./") for place in places for file in node_candidates(posixpath.normpath(place)))

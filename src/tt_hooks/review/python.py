@@ -57,7 +57,9 @@ class PythonModules:
         elif imported.parts and imported.parts[0] not in sys.stdlib_module_names:
             if folder not in self._packages:
                 yield folder
-            roots = self._roots_with.get(imported.parts[0], ())
+            # A service is often run from its own folder, which no file marks.
+            above = (folder[:depth] for depth in range(len(folder)) if not self._is_in_package(folder[:depth]))
+            roots = {*above, *self._roots_with.get(imported.parts[0], ())}
             yield from sorted(roots, key=lambda root: (-_shared(root, folder), len(root), root))
 
     def _is_in_package(self, folder: _Parts) -> bool:
