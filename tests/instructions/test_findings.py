@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.instructions.support import rows
-from tests.setups import needs_symlinks
+from tests.setups import group, needs_symlinks
 
 LONG = "Be brief.\n" * 2000
 RULE = "project/.claude/rules/r.md"
@@ -111,3 +111,35 @@ def test_a_link_counts_as_its_target_and_a_loop_of_imports_ends(machine):
     assert faults(machine, "--host", "claude") == []
     machine.path("project/AGENTS.md").unlink()
     assert faults(machine, "--project") == [("instructions-hidden", 1)]
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "content"),
+    [
+        ("copilot", ".github/copilot-instructions.md", "@docs/gone.md"),
+        ("copilot", ".github/instructions/p.md", '---\napplyTo: "src/**"\n---\na'),
+        ("gemini", "GEMINI.md", "@./missing.md"),
+        ("gemini", "api/GEMINI.md", "@./missing.md"),
+    ],
+)
+def test_a_hosts_own_instructions_bring_it_into_the_gate_and_shared_ones_do_not(machine, host, path, content):
+    machine.write("project/AGENTS.md", "a")
+    machine.write("project/.claude/settings.json", {"hooks": {"PreToolUse": [group("true") | {"matcher": ""}]}})
+
+    def warned():
+        return [(each["host"], each["id"].partition("-")[0]) for each in machine.doctor("--project") if each["host"]]
+
+    assert warned() == []
+    machine.write(f"project/{path}", content)
+    assert warned() == [(host, "instructions")]
+    assert machine.tt("doctor", "--project", "--strict").returncode == 1
+
+
+def test_init_says_how_to_reach_gemini_only_where_it_is_used(machine):
+    assert "Gemini" not in machine.tt("init", "--yes").stdout
+    machine.write("home/.gemini/trustedFolders.json", {str(machine.project): "TRUST_FOLDER"})
+    said = " ".join(machine.tt("init", "--yes").stdout.split())
+    assert "Create GEMINI.md beside AGENTS.md, with the line `@./AGENTS.md`" in said
+    machine.write("project/GEMINI.md", "@./AGENTS.md\n")
+    assert part_status(machine) == ["ok"]
+    assert faults(machine, "--project") == faults(machine, "--project", "--host", "copilot") == []

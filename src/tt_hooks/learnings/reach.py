@@ -1,5 +1,6 @@
 """Which files need the Learnings part, and whether it then reaches each host."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts import all_hosts, present_hosts
 from tt_hooks.hosts.base import Host
 from tt_hooks.hosts.instructions import given_to, settings_of
-from tt_hooks.hosts.instructions.model import Given, View, When
+from tt_hooks.hosts.instructions.model import Given, Load, View, When
 from tt_hooks.hosts.instructions.reader import real
 from tt_hooks.hosts.model import LoadedHooks
 from tt_hooks.learnings.instructions import (
@@ -78,9 +79,18 @@ def out_of_reach(files: list[Instructions], hosts: list[Audience]) -> Iterator[F
             reason = loads[0].reason if loads else "it reads none of the files that have it"
             message = f"The Learnings part does not reach {host.title}: {reason}."
             cause = next((fault for fault in given.faults if fault.file and real(fault.file) in by_path), None)
-            fix = (cause and cause.fix) or Fix("See which files it reads.", f"tt instructions --host {host.name}")
+            fix = (cause and cause.fix) or _remedy(host, loads)
             status = Status.WARN if cause else Status.INFO
             yield Finding(Id.LEARNINGS_INSTRUCTIONS, status, message, fix, host.name, files[0].path)
+
+
+def _remedy(host: Host, loads: list[Load]) -> Fix:
+    """`loads` are those of files that have the part."""
+    root, names = host.environment.root, host.instructions.standing
+    has_own_file = any(os.path.lexists(root / name) for name in names)
+    if names and SHARED not in names and not loads and not has_own_file and is_inside(root, SHARED):
+        return Fix(f"Create {names[0]} beside {SHARED}, with the line `@./{SHARED}`.")
+    return Fix("See which files it reads.", f"tt instructions --host {host.name}")
 
 
 def _reads_link_out(host: Host, given: Given) -> bool:
