@@ -16,7 +16,7 @@ _EVENTS = {
     "PermissionRequest": _CALL | keys("permission_suggestions", Field.ANY),
     "PostToolUse": _CALL | keys("duration_ms") | keys("tool_response", Field.ANY),
     "PostToolUseFailure": _CALL | keys("duration_ms error is_interrupt"),
-    "UserPromptSubmit": keys("prompt source session_title"),
+    "UserPromptSubmit": keys("prompt session_title"),
     "SessionStart": keys(
         "source session_title context_tokens estimated_cache_write_usd prompt_cache_likely_expired "
         "seconds_since_last_response"
