@@ -57,6 +57,8 @@ def plan_project(
         result.caveats += translation.caveats
         if not upgrades:
             result.outdated += _keep_first_forms(translation, host, folder)
+        if translation.shared:
+            _refuse_rejected_by_guest(host.at(replace(environment, cwd=folder)), folder)
         committed = list(translation.hooks.values())
         if host.name in project.hosts:
             result.committed[host] = [*committed, *translation.shared.values()]
@@ -94,6 +96,12 @@ def _keep_first_forms(translation: Translation, host: Host, folder: Path) -> lis
             gain = "also works in Copilot CLI" if hook.guest_command else "matches tools that this one misses"
             caveats.append(Caveat(declaration, host, f"A newer form of its entry exists, which {gain}."))
     return caveats
+
+
+def _refuse_rejected_by_guest(guest: Host, folder: Path) -> None:
+    """A file that its own host accepts may still be thrown away by a guest, with the hooks that are meant for both."""
+    owners = (kind for kind in HOST_TYPES if kind.hook_format.guest and kind.hook_format.guest.name == guest.name)
+    refuse_broken_files(guest.load_project(), [folder / kind.project_format.file for kind in owners], _owner_of)
 
 
 def _plan_file(plan: Plan, receipt: Receipt, there: Environment, host: Host, path: Path, hooks: list[Hook]) -> None:

@@ -12,7 +12,7 @@ from subprocess import list2cmdline
 from tt_hooks.hosts.formats import Answers, HookCommand
 from tt_hooks.manifests.declaration import Declaration
 from tt_hooks.manifests.program import NODE, PYTHON, anchored
-from tt_hooks.manifests.relays import EXEC_RELAYS, first_posix_relay, posix_relay
+from tt_hooks.manifests.relays import EXEC_RELAYS, HIDDEN_STATUS, first_posix_relay, posix_relay
 from tt_hooks.platform.shells import BATCH_SHIMS, posix_word, powershell_word, survives_powershell
 
 # Given a missing script, Python exits 2, which hosts take as "block". So the script is opened from inside.
@@ -232,6 +232,8 @@ def _powershell(
         denial = _powershell_denial(_DEFAULT_REASON % declared.name, answers, is_first_form)
         steps.append(f"if ($LASTEXITCODE -eq 2) {denial}")
     if answers.denies_on_failure:
+        say = f"[Console]::Error.Write([Environment]::NewLine + '{HIDDEN_STATUS}' + $LASTEXITCODE)"
+        steps.append(f"if ($LASTEXITCODE -notin 0,2) {{ try {{ {say} }} catch {{ }} }}")
         steps.append("if ($LASTEXITCODE -ne 2) { exit 0 }")
     # Left to itself, PowerShell turns any failure into 1, and so a denial into a mere error.
     return "; ".join([*steps, "exit $LASTEXITCODE"])

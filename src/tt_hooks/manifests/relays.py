@@ -38,8 +38,13 @@ EXEC_RELAYS = {
 }
 """For a host that heeds exit 2. After these words come the denial, the script and its arguments."""
 
+HIDDEN_STATUS = "tt: hidden exit status "
+"""Starts the last line on stderr where a failure must reach the host as exit 0. The status follows."""
+
 _AS_JSON = r"""LC_ALL=C sed 's/["\\]/\\&/g; $!s/$/\\n/' | LC_ALL=C tr '\t' ' ' | LC_ALL=C tr -d '[:cntrl:]'"""
 _OUTPUT = 'printf %s "$tt_output"'
+# Only a well-formed string, since it goes into other JSON as it is.
+_REASON = r'"(permissionDecisionReason|reason|message)": *"([^"\\[:cntrl:]]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*"'
 
 
 def posix_relay(command: str, answers: Answers, default_reason: str) -> str:
@@ -55,6 +60,8 @@ def posix_relay(command: str, answers: Answers, default_reason: str) -> str:
     steps.append(_OUTPUT)
     if answers.warning_status:
         steps.append(f"[ $tt_status = 0 ] || exit {answers.warning_status}")
+    elif answers.denies_on_failure:
+        steps.append(f"[ $tt_status = 0 ] || printf '\\n{HIDDEN_STATUS}%s' $tt_status >&2")
     return "; ".join([*steps, "exit 0" if answers.denies_on_failure else "exit $tt_status"])
 
 
@@ -79,8 +86,17 @@ def _denying(command: str, answers: Answers, denial: str, default_reason: str) -
         steps.append(f"case $tt_status:$tt_output in ({unexplained}) {its_own}; exit 2;; (2:*) {ours}; exit 2;; esac")
     if answers.ignored_denials:
         found = f"{_OUTPUT} | grep -Eq {posix_word(answers.ignored_denials)}"
-        steps.append(f"if {found}; then {_printing(denial, '$tt_output')}; exit {status}; fi")
+        steps.append(f"if {found}; then {_with_its_reason(denial, default_reason)}; exit {status}; fi")
     return steps
+
+
+def _with_its_reason(template: str, default_reason: str) -> str:
+    """Prints the template with the reason that stands in the work's own JSON."""
+    member = f"{_OUTPUT} | LC_ALL=C grep -Eo {posix_word(_REASON)} | head -n 1"
+    return (
+        f"""tt_text=$({member} | LC_ALL=C sed 's/^[^:]*: *"//; s/"$//'); """
+        f'[ -n "$tt_text" ] || tt_text={posix_word(default_reason)}; printf {posix_word(template)} "$tt_text"'
+    )
 
 
 def _lifting(key: str, envelope: str) -> str:

@@ -129,7 +129,8 @@ def _report(console: Console, result: Install) -> bool:
     for host, status, text in lines:
         console.say(console.mark(status), f" {host.title}: {text}")
     steps = [step for target in result.hosts for step in _next_steps(target)]
-    calls = " or ".join(f"{target.host.skill_prefix}{target.install_target.folder.name}" for target in result.hosts)
+    skills = (f"{target.host.skill_prefix}{target.install_target.folder.name}" for target in result.hosts)
+    calls = " or ".join(dict.fromkeys(skills))
     steps.append(f"After a prompt there, run `tt doctor`, or ask the agent with {calls}.")
     console.say()
     console.say(("Next", "bold"))

@@ -10,6 +10,7 @@ from tt_hooks.doctor.recorded.recent import DAYS, Recent, recent_failures
 from tt_hooks.findings import Finding, Fix, Id, Status
 from tt_hooks.hosts.model import RegisteredHook
 from tt_hooks.hosts.records import SessionRecords
+from tt_hooks.manifests.labels import Origin
 from tt_hooks.runtime.hook_runs import TIMED_OUT
 from tt_hooks.wording import age, count, listed
 
@@ -30,13 +31,26 @@ def check(context: HostContext) -> Iterator[Finding]:
     recent = recent_failures(records)
     found = list(_findings(context, records, recent)) if recent.failures else []
     yield from found
+    if hidden := [hook.name for hook in context.loaded_commands if _hides_failures(context, hook)]:
+        message = (
+            f"Real sessions were not checked for crashes of {listed(hidden)}. {title} would take a crash for a denial, "
+            "so a declared guard does not report one."
+        )
+        yield context.finding(Id.FAILED_RECENTLY, Status.SKIP, message, Fix("Try them.", "tt doctor --run"))
     if records.unreadable:
         message = f"Some of {title}'s transcripts cannot be read, such as {min(records.unreadable)}."
         yield context.finding(Id.FAILED_RECENTLY, Status.SKIP, message, Fix("Check their owner and permissions."))
     elif recent.transcripts:
         looked = f"{count(recent.transcripts, 'transcript')}, {_reach(recent)}"
-        message = f"Read {looked}." if found else f"No failure of today's hooks is recorded in {looked}."
-        yield context.finding(Id.FAILED_RECENTLY, Status.INFO if recent.cut_at else Status.OK, message)
+        message = f"Read {looked}." if found or hidden else f"No failure of today's hooks is recorded in {looked}."
+        yield context.finding(Id.FAILED_RECENTLY, Status.INFO if recent.cut_at or hidden else Status.OK, message)
+
+
+def _hides_failures(context: HostContext, hook: RegisteredHook) -> bool:
+    answers = context.host.hook_format.answers.get(hook.event)
+    if answers is None or not answers.denies_on_failure or answers.warning_status:
+        return False
+    return any(origin.label_of(hook) for origin in Origin)
 
 
 def _reach(recent: Recent) -> str:

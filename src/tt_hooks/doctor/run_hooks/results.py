@@ -16,6 +16,7 @@ from tt_hooks.hosts.answers import Decision, Outcome
 from tt_hooks.hosts.io import HookIO, SampleSession
 from tt_hooks.hosts.matching import MatcherError
 from tt_hooks.hosts.model import RegisteredHook, Role
+from tt_hooks.installer.declared import missing_program, missing_scripts
 
 LONGEST_SECONDS = 120
 _STRENGTH = {Decision.ALLOW: 0, Decision.ASK: 1, Decision.BLOCK: 2}
@@ -158,6 +159,8 @@ def _part(context: HostContext, io: HookIO, run: Run) -> Part:
     error = outcome.error
     if run.answer.status is None:
         error = f"it ran past its {hook.timeout:g} s, and was ended"
+    elif outcome == Outcome() and (skipped := _why_skipped(context, hook)):
+        error = skipped
     elif cause := cause_of(context, run):
         error = f"{error or 'it failed'}, because {cause.text}"
     elif error and (said := last_words(run.answer.stderr)):
@@ -169,6 +172,17 @@ def _part(context: HostContext, io: HookIO, run: Run) -> Part:
     if outcome.over_limit and not why:
         why = f"the model gets only part of its context: {outcome.over_limit}"
     return Part(hook, outcome, run.seconds, error, why, is_broken=_blocks_by_accident(context, run))
+
+
+def _why_skipped(context: HostContext, hook: RegisteredHook) -> str | None:
+    """A declared hook's wrapper allows in silence when its work cannot start."""
+    declared = context.declaration_of(hook)
+    if declared is None:
+        return None
+    if missing := missing_scripts([declared]):
+        return missing[0].text
+    program = missing_program(context.environment, declared)
+    return program and f"There is no {program} on PATH, so it is skipped."
 
 
 def _blocks_by_accident(context: HostContext, run: Run) -> bool:

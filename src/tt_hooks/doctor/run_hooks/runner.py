@@ -1,6 +1,7 @@
 """Starts the hooks of one made-up event, as their host would."""
 
 import json
+import re
 import tempfile
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,9 +13,10 @@ from typing import NamedTuple
 
 from tt_hooks.doctor.context import HostContext
 from tt_hooks.doctor.run_hooks.selection import may_run_here
-from tt_hooks.hosts.answers import Answer, Outcome
+from tt_hooks.hosts.answers import Answer, Outcome, failure
 from tt_hooks.hosts.io import HookIO, Payload, SampleSession
 from tt_hooks.hosts.model import Launch, RegisteredHook
+from tt_hooks.manifests.relays import HIDDEN_STATUS
 from tt_hooks.platform.processes import run_bounded
 from tt_hooks.platform.scratch import empty_repository, kill_descendants
 
@@ -22,12 +24,14 @@ PLAIN_TEXT = "Notes on the project layout"
 ACCENTED_TEXT = "Notes from the café in Plzeň: 日本語 🙂"
 SAMPLE_FILE_PREFIX = "tt-doctor-sample-"
 _MOST_AT_ONCE = 16
+_HIDDEN_STATUS = re.compile(rf"\r?\n{HIDDEN_STATUS}(-?\d{{1,10}})\Z")
 
 
 class Run(NamedTuple):
     hook: RegisteredHook
     payload: Payload
     answer: Answer
+    """With the work's own status, where a declared hook's wrapper hides it from the host."""
     outcome: Outcome
     seconds: float
 
@@ -69,6 +73,9 @@ def run_hooks(
         launch = replace(launch, variables={**launch.variables, **mark})
         answer, seconds = _answer(context, io, launch, payload, min(hook.timeout, longest_seconds))
         outcome = io.judge(hook, answer, context.host.rules_version, launch.fails_closed)
+        if answer.status == 0 and (hidden := _HIDDEN_STATUS.search(answer.stderr)):
+            answer = Answer(int(hidden[1]), answer.stdout, answer.stderr[: hidden.start()])
+            outcome = replace(outcome, error=failure(answer))
         return Run(hook, payload, answer, outcome, seconds)
 
     if not hooks:
