@@ -64,8 +64,14 @@ def test_install_refuses_a_file_that_copilot_would_throw_away(machine):
     succeeds(install(machine, "", ["claude"]))
 
 
-@pytest.mark.parametrize(("decision", "outcome"), [("deny", "block")])
+@pytest.mark.parametrize(("decision", "outcome"), [("deny", "block"), ("ask", "ask")])
 def test_claudes_json_decides_everywhere_with_its_reason(machine, decision, outcome):
     reason = 'Not "here": 100%s $HOME \\ ž\nAsk first.'
     succeeds(install(machine, printing(decision, reason)))
     assert {(part["outcome"], part["reason"]) for part in parts(machine).values()} == {(outcome, reason)}
+
+
+def test_a_question_does_not_weaken_a_denial_beside_it(machine):
+    answer = {"decision": "deny", "reason": "No.", "hookSpecificOutput": {"permissionDecision": "ask"}}
+    succeeds(install(machine, f"print({json.dumps(answer)!r})"))
+    assert parts(machine)["gemini"]["outcome"] == "block"

@@ -55,6 +55,8 @@ class Answers:
     """Whether any other JSON cancels exit 2."""
     ignored_denials: str | None = None
     """An extended regex for output that denies on other hosts and not on this one."""
+    question: str | None = None
+    """The output that has the user asked, with %s for the reason, where Claude Code's form of it is ignored."""
     context: str | None = None
     """The output that adds context, with %s for the text."""
     top_level_key: str | None = None

@@ -43,6 +43,8 @@ HIDDEN_STATUS = "tt: hidden exit status "
 
 _AS_JSON = r"""LC_ALL=C sed 's/["\\]/\\&/g; $!s/$/\\n/' | LC_ALL=C tr '\t' ' ' | LC_ALL=C tr -d '[:cntrl:]'"""
 _OUTPUT = 'printf %s "$tt_output"'
+_ASKS = '"permissionDecision": *"ask"'
+_REFUSES = '"decision": *"(deny|block)"|"continue": *false'
 # Only a well-formed string, since it goes into other JSON as it is.
 _REASON = r'"(permissionDecisionReason|reason|message)": *"([^"\\[:cntrl:]]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*"'
 
@@ -52,6 +54,9 @@ def posix_relay(command: str, answers: Answers, default_reason: str) -> str:
         steps = _denying(command, answers, answers.denial, default_reason)
     else:
         steps = [f"tt_output=$({command})", "tt_status=$?"]
+    if answers.question:
+        asks = f"{_OUTPUT} | grep -Eq {posix_word(_ASKS)} && ! {_OUTPUT} | grep -Eq {posix_word(_REFUSES)}"
+        steps.append(f"if {asks}; then {_with_its_reason(answers.question, default_reason)}; exit 0; fi")
     if answers.context:
         as_context = _printing(answers.context, "$tt_output")
         steps.append(f"case $tt_status:$tt_output in (0:|0:'{{'*) ;; (0:*) {as_context}; exit 0;; esac")
@@ -93,9 +98,10 @@ def _denying(command: str, answers: Answers, denial: str, default_reason: str) -
 def _with_its_reason(template: str, default_reason: str) -> str:
     """Prints the template with the reason that stands in the work's own JSON."""
     member = f"{_OUTPUT} | LC_ALL=C grep -Eo {posix_word(_REASON)} | head -n 1"
+    texts = ' "$tt_text"' * template.count("%s")
     return (
         f"""tt_text=$({member} | LC_ALL=C sed 's/^[^:]*: *"//; s/"$//'); """
-        f'[ -n "$tt_text" ] || tt_text={posix_word(default_reason)}; printf {posix_word(template)} "$tt_text"'
+        f'[ -n "$tt_text" ] || tt_text={posix_word(default_reason)}; printf {posix_word(template)}{texts}'
     )
 
 

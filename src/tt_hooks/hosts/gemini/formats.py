@@ -49,6 +49,8 @@ _DENIES = replace(
     json_outranks_status=True,
     ignored_denials='"permissionDecision": *"deny"',
 )
+# Of a question, the user is shown only the message.
+_QUESTION = '{"decision": "ask", "reason": "%s", "systemMessage": "%s"}'
 _CONTEXT = '{"hookSpecificOutput": {"additionalContext": "%s"}}'
 
 HOOKS = GeminiFormat(
@@ -69,7 +71,8 @@ HOOKS = GeminiFormat(
     takes_comments=True,
     has_name_lists=False,
     answers={
-        **dict.fromkeys(("BeforeTool", "AfterTool", "AfterAgent", "BeforeModel", "AfterModel"), _DENIES),
+        **dict.fromkeys(("AfterTool", "AfterAgent", "BeforeModel", "AfterModel"), _DENIES),
+        "BeforeTool": replace(_DENIES, question=_QUESTION),
         "BeforeAgent": replace(_DENIES, context=_CONTEXT),
         "SessionStart": replace(_ADVISES, context=_CONTEXT),
     },
