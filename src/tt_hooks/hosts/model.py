@@ -132,6 +132,11 @@ class RegisteredHook(HookDefinition):
         return self.source.document.line(*self.keys)
 
     @property
+    def options_key(self) -> str:
+        """Equal for handlers that differ only in their commands."""
+        return repr([item for item in self.handler.items() if item[1] != self.command])
+
+    @property
     def text(self) -> str:
         """What it runs, on one line for people."""
         if self.command is None:

@@ -81,8 +81,7 @@ class Contracts:
         """`siblings` run the same script. Hooks that differ only in their commands share a contract."""
         others = tuple(dict.fromkeys((other.event, other.matcher) for other in siblings[:_MOST_SIBLINGS]))
         fails_closed = self._context.analyser.analyse(hook).launch.fails_closed
-        settings = repr([item for item in hook.handler.items() if item[1] != hook.command])
-        key = (hook.event, hook.matcher, hook.source.path, hook.label, settings, others, fails_closed)
+        key = (hook.event, hook.matcher, hook.source.path, hook.label, hook.options_key, others, fails_closed)
         if key not in self._done:
             contract, relay = self._contract(hook, others, fails_closed), self._host.hook_format.answers.get(hook.event)
             self._done[key] = _behind(relay, contract) if relay and _is_labelled(hook) else contract
