@@ -218,3 +218,23 @@ def test_the_scripts_of_components_are_followed(machine):
         "Text.vue": "<p>import a from './money'</p><!-- <script>import './money'</script> -->",
     }
     assert affected(machine, files, ["money.ts"]) == {"Cart.vue": 1, "Pay.svelte": 1, "Page.astro": 2}
+
+
+def test_a_declared_hook_is_shown_without_its_wrapper_unless_that_was_edited(machine):
+    declared = '[[hook]]\nname = "guard"\nevent = "PreToolUse"\nscript = "hooks/{}.py"\n'
+    write(machine, {"tt.toml": declared.format("g"), "hooks/g.py": "", "hooks/h.py": ""})
+    machine.tt("install", "--project", "--yes")
+    start_branch(machine, {})
+
+    def details():
+        return set(re.findall(r"(?m)^  - ` (.*) `", check(machine, "--base", "base", "--markdown").replace("\\", "/")))
+
+    write(machine, {"hooks/g.py": "pass"})
+    assert details() == {"python3 -X utf8 hooks/g.py", "the script hooks/g.py is changed"}
+    write(machine, {"tt.toml": declared.format("h")})
+    machine.tt("install", "--project", "--yes")
+    assert details() == {"python3 -X utf8 hooks/h.py", "its command changed"}
+    settings = json.loads((machine.project / ".claude/settings.json").read_text())
+    settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] = "other-program"
+    write(machine, {".claude/settings.json": settings})
+    assert any(each.startswith("other-program") for each in details())

@@ -13,6 +13,7 @@ from tt_hooks.hosts.definitions import belongs_to_skill
 from tt_hooks.hosts.instructions import instructions_among
 from tt_hooks.learnings.changes import Changes
 from tt_hooks.review.authors import Author, who_knows
+from tt_hooks.review.declared import DeclaredCommands, declared_commands
 from tt_hooks.review.dependents import Reach, reach_of
 
 _Part = TypeVar("_Part")
@@ -26,6 +27,7 @@ class Review:
     authors: list[Author] | None
     not_checked: dict[str, str]
     """The reason, for each part that is missing or incomplete."""
+    declared: DeclaredCommands
 
 
 def review_of(environment: Environment, changes: Changes) -> Review:
@@ -46,4 +48,5 @@ def review_of(environment: Environment, changes: Changes) -> Review:
     loaded = instructions_among(environment, changes.files)
     instructions = [path for path in changes.files if path in loaded or belongs_to_skill(path)]
     reach = reach_of(environment, changes.files)
-    return Review(hooks.differences if hooks else None, instructions, reach, authors, not_checked)
+    declared = declared_commands(hooks.contexts) if hooks and hooks.differences else {}
+    return Review(hooks.differences if hooks else None, instructions, reach, authors, not_checked, declared)

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from tt_hooks.doctor.accepted.comparing import Difference
 from tt_hooks.doctor.markdown import code_span
+from tt_hooks.doctor.names import DECLARING_FILES
 from tt_hooks.errors import place
 from tt_hooks.learnings.changes import Changes
 from tt_hooks.learnings.checking import HEADINGS, Flag
 from tt_hooks.review import Review
+from tt_hooks.review.declared import DeclaredCommands
 from tt_hooks.review.dependents import Dependent, Reach
 from tt_hooks.wording import age, count
 
@@ -22,7 +24,7 @@ def as_markdown(
     review: Review, base: str, changes: Changes, flags: Sequence[Flag], skipped: Sequence[str], root: Path
 ) -> str:
     sections = {heading: [_note(flag) for flag in flags if flag.kind is kind] for kind, heading in HEADINGS.items()}
-    sections["Hooks that it changes"] = [_hook(difference, root) for difference in review.hooks or ()]
+    sections["Hooks that it changes"] = [_hook(difference, review.declared, root) for difference in review.hooks or ()]
     sections["Instructions that it changes"] = [f"- {code_span(path)}" for path in review.instructions]
     gaps = list(_gaps(review, changes, skipped))
     blocks = [f"### tt check: {count(len(changes.files), 'changed file')} since {code_span(base)}"]
@@ -51,13 +53,22 @@ def _note(flag: Flag) -> str:
     return f"- {code_span(flag.note.title)} ({code_span(flag.note.id)})\n  - {code_span(flag.reason)}: {where}{moved}"
 
 
-def _hook(difference: Difference, root: Path) -> str:
+def _hook(difference: Difference, declared: DeclaredCommands, root: Path) -> str:
     hook = difference.hook
     where = place(Path(hook.file), hook.line if difference.after else None)
-    texts = (hook.name, f"{hook.event} {hook.matcher or ''}".strip(), where, hook.command, *difference.details())
+    texts = (hook.name, f"{hook.event} {hook.matcher or ''}".strip(), where, *_what_it_runs(difference, declared))
     name, event, where, *details = (code_span(text.replace(f"{root}{os.sep}", "")) for text in texts)
     lines = [f"- **{difference.kind}** {name}: {hook.host}, {event}, {where}"]
     return "\n".join(lines + [f"  - {detail}" for detail in details[:_MOST_NAMES]])
+
+
+def _what_it_runs(difference: Difference, declared: DeclaredCommands) -> list[str]:
+    hook = difference.hook
+    if not difference.after and hook.owner in DECLARING_FILES.values():
+        return []
+    if difference.after and (command := declared.get((hook.host, hook.name))):
+        return [command, *difference.details(with_commands=False)]
+    return [hook.command, *difference.details()]
 
 
 def _reach(reach: Reach) -> Iterator[str]:

@@ -38,16 +38,19 @@ class Difference:
             return "new"
         return "changed" if self.after else "gone"
 
-    def details(self) -> Iterator[str]:
+    def details(self, *, with_commands: bool = True) -> Iterator[str]:
         before, after = self.before, self.after
         if not (before and after):
             return
         shown = {
             "event": (before.event, after.event),
             "matcher": (before.matcher or "*", after.matcher or "*"),
-            "command": (before.command, after.command),
         }
+        if with_commands:
+            shown["command"] = (before.command, after.command)
         differing = [f"its {name} was {old}, and is now {new}" for name, (old, new) in shown.items() if old != new]
+        if not with_commands and before.command != after.command:
+            differing.append("its command changed")
         yield from differing
         if before.definition != after.definition and not differing:
             yield "another field of its entry changed, such as a timeout, a condition or a masked value"
