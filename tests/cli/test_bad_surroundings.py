@@ -12,6 +12,7 @@ from tests.setups import CLAUDE_SETTINGS, group, posix_only
 from tt_hooks.cli import COMMANDS
 
 pytestmark = posix_only
+needs_full_device = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 
 # In an order in which each leaves something for the next.
 CALLS = {
@@ -57,11 +58,13 @@ def without_privileges():
     return ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner", "--inh-caps=-all"]
 
 
-def survives(machine, calls, before=(), **options):
+def survives(machine, calls, before=(), full_streams=(), **options):
     request = json.dumps([calls, TEXT])
-    done = machine.run(*before, sys.executable, RUN_EACH, stdin=request, timeout=600, **options)
+    done = machine.run(*before, sys.executable, RUN_EACH, *full_streams, stdin=request, timeout=600, **options)
     assert done.returncode == 0, done.stderr
-    assert_no_crash(calls, json.loads(done.stdout))
+    results = json.loads(done.stdout)
+    assert_no_crash(calls, results)
+    return results
 
 
 def assert_no_crash(calls, results):
@@ -134,15 +137,25 @@ def test_odd_arguments(machine):
     survives(machine, calls)
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-@pytest.mark.parametrize("redirection", [">/dev/full", ">/dev/full 2>&1", ">&- 2>&- <&-"])
-def test_a_stream_that_takes_nothing(machine, redirection):
-    calls = [*every_call(), ["doctor", "--json"], ["report", "-o", "-"], ["--help"], ["doctor", "--help"]]
-    runs = [machine.run("sh", "-c", f'"$@" {redirection}', "sh", *machine.tt_argv, *call, stdin=TEXT) for call in calls]
+def every_kind_of_output():
+    return [*every_call(), ["doctor", "--json"], ["report", "-o", "-"], ["--help"], ["doctor", "--help"]]
+
+
+@needs_full_device
+@pytest.mark.parametrize("streams", [["1"], ["1", "2"]], ids=["stdout", "both"])
+def test_a_stream_that_takes_nothing(machine, streams):
+    results = survives(machine, every_kind_of_output(), full_streams=streams)
+    assert results[-1][0] == 1, "the help must not have been written"
+
+
+def test_closed_streams(machine):
+    """Python notices these as it starts, so a fork would not do."""
+    calls = every_kind_of_output()
+    runs = [machine.run("sh", "-c", '"$@" >&- 2>&- <&-', "sh", *machine.tt_argv, *call) for call in calls]
     assert_no_crash(calls, [(done.returncode, done.stdout + done.stderr) for done in runs])
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@needs_full_device
 def test_a_full_disk_behind_stdout_is_named(machine):
     done = machine.run("sh", "-c", '"$@" >/dev/full', "sh", *machine.tt_argv, "doctor")
     assert (done.returncode, done.stderr.splitlines()[0]) == (1, "error: standard output: No space left on device")

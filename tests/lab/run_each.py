@@ -1,6 +1,7 @@
 """Runs tt once for each list of arguments in the JSON on stdin, and prints each one's exit status and output.
 
 Each run is a fork of this process, which saves most of its time: the imports.
+Arguments are the numbers of the streams that go to a full disk.
 """
 
 import gc
@@ -16,7 +17,7 @@ from tt_hooks import cli
 SECONDS_PER_RUN = 100
 
 
-def run(arguments, text):
+def run(arguments, text, full_streams):
     """In the child this never returns: tt leaves through Python's own exit, which flushes the streams."""
     stdin, to_stdin = os.pipe()
     from_output, output = os.pipe()
@@ -27,6 +28,8 @@ def run(arguments, text):
         os.dup2(stdin, 0)
         os.dup2(output, 1)
         os.dup2(output, 2)
+        for number in full_streams:
+            os.dup2(os.open("/dev/full", os.O_WRONLY), number)
         signal.alarm(SECONDS_PER_RUN)
         sys.argv[1:] = arguments
         cli.main()
@@ -45,4 +48,5 @@ if __name__ == "__main__":
     for name in {call[0] for call in calls}:
         cli.tt.get_command(click.Context(cli.tt), name)
     gc.freeze()
-    print(json.dumps([run(call, text) for call in calls]))
+    full_streams = [int(number) for number in sys.argv[1:]]
+    print(json.dumps([run(call, text, full_streams) for call in calls]))

@@ -57,6 +57,8 @@ class Answers:
     """An extended regex for output that denies on other hosts and not on this one."""
     question: str | None = None
     """The output that has the user asked, with %s for the reason, where Claude Code's form of it is ignored."""
+    ignored_questions: str = ""
+    """With `question`, an extended regex for that form."""
     context: str | None = None
     """The output that adds context, with %s for the text."""
     top_level_key: str | None = None

@@ -43,7 +43,6 @@ HIDDEN_STATUS = "tt: hidden exit status "
 
 _AS_JSON = r"""LC_ALL=C sed 's/["\\]/\\&/g; $!s/$/\\n/' | LC_ALL=C tr '\t' ' ' | LC_ALL=C tr -d '[:cntrl:]'"""
 _OUTPUT = 'printf %s "$tt_output"'
-_ASKS = '"permissionDecision": *"ask"'
 _REFUSES = '"decision": *"(deny|block)"|"continue": *false'
 # Only a well-formed string, since it goes into other JSON as it is.
 _REASON = r'"(permissionDecisionReason|reason|message)": *"([^"\\[:cntrl:]]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*"'
@@ -55,7 +54,8 @@ def posix_relay(command: str, answers: Answers, default_reason: str) -> str:
     else:
         steps = [f"tt_output=$({command})", "tt_status=$?"]
     if answers.question:
-        asks = f"{_OUTPUT} | grep -Eq {posix_word(_ASKS)} && ! {_OUTPUT} | grep -Eq {posix_word(_REFUSES)}"
+        asks = f"{_OUTPUT} | grep -Eq {posix_word(answers.ignored_questions)}"
+        asks += f" && ! {_OUTPUT} | grep -Eq {posix_word(_REFUSES)}"
         steps.append(f"if {asks}; then {_with_its_reason(answers.question, default_reason)}; exit 0; fi")
     if answers.context:
         as_context = _printing(answers.context, "$tt_output")

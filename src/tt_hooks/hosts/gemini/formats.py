@@ -72,7 +72,7 @@ HOOKS = GeminiFormat(
     has_name_lists=False,
     answers={
         **dict.fromkeys(("AfterTool", "AfterAgent", "BeforeModel", "AfterModel"), _DENIES),
-        "BeforeTool": replace(_DENIES, question=_QUESTION),
+        "BeforeTool": replace(_DENIES, question=_QUESTION, ignored_questions='"permissionDecision": *"ask"'),
         "BeforeAgent": replace(_DENIES, context=_CONTEXT),
         "SessionStart": replace(_ADVISES, context=_CONTEXT),
     },
