@@ -223,5 +223,6 @@ def test_no_guarded_command_raises_a_false_alarm(machine):
     machine.trust_project("claude")
     machine.trust_project("codex")
     routine = {"hook-untrusted", "other-hooks", "host-version", "tt-not-installed", "windows-store-python"}
+    routine.add("failed-recently")  # Only to say that Codex keeps no record.
     for findings in (machine.doctor(), machine.doctor("--plugin", "out")):
         assert [found for found in findings if found["status"] != "ok" and found["id"] not in routine] == []

@@ -26,6 +26,7 @@ _INTERPRETERS: dict[str, ir.Language] = {
 _BY_ENDING: dict[str, ir.Language] = {".sh": "shell", ".py": "python", ".js": "javascript", ".ts": "typescript"}
 _WRAPPERS = {"env", "timeout", "gtimeout", "nice", "nohup", "time", "stdbuf", "setsid", "uv", "npx", "bunx"}
 _VALUED = {"--with", "--python", "--project", "--directory", "--import", "--require", "--loader", "-X", "-W", "-o"}
+_ONLY_A_STATUS = {"true": v.ZERO, "false": v.ONE}
 _SILENT = {"mkdir", "rm", "mv", "cp", "touch", "chmod", "ln", "sleep", "rmdir", "kill"}
 _FILTERS = {
     *("grep", "egrep", "rg", "sed", "awk", "cut", "tr", "head", "tail", "sort", "uniq", "wc", "tee", "base64"),
@@ -106,7 +107,7 @@ def start(ex: Interpreter, words: Sequence[Value]) -> Value:
         return _jq(ex, words[1:])
     if "/" in program and not program.startswith(("/bin/", "/usr/")):
         return _script(ex, None, words)
-    return _utility(ex, name, words[1:])
+    return _ONLY_A_STATUS.get(name) or _utility(ex, name, words[1:])
 
 
 def _unread(ex: Interpreter, what: str, words: Sequence[Value]) -> Value:
