@@ -150,7 +150,7 @@ def test_no_switch_leans_on_the_dead_end_proxy(any_real, provider, host, monkeyp
     """With the user's proxy left in place, the host still makes no attempt to reach its maker."""
     set_up_provider(any_real, host, provider.url)
     provider.visits.clear()
-    monkeypatch.setattr(f"tt_hooks.hosts.{host}.rehearsal.offline_variables", lambda _: offline_variables(provider.url))
+    monkeypatch.setattr(f"tt_hooks.hosts.{host}.smoke.offline_variables", lambda _: offline_variables(provider.url))
     assert {found.status for found in smoke_in_process(any_real, host)} == {Status.OK}
     assert json.loads(any_real.path("home/environment").read_text())["HTTPS_PROXY"] == provider.url
     assert provider.visits == []
