@@ -31,6 +31,7 @@ from tests.setups import (
 )
 from tt_hooks import doctor
 from tt_hooks.installer import runtime_copy
+from tt_hooks.masking import mask_secrets
 
 pytestmark = [posix_only, pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")]
 
@@ -83,6 +84,8 @@ def late_imports():
     commands = [f"tt_hooks.cli.commands.{name}" for name in ("doctor", "uninstall", "hooks_switching", "hooks_diff")]
     for name in ("filelock", "psutil", "tt_hooks.cli.repairs", *commands, *modules):
         importlib.import_module(name)
+    # This compiles the patterns for secrets, which would be a third of each run.
+    mask_secrets("token = a\ntoken = 'b'\ntoken = \"c\"")
 
 
 def nth(number):
@@ -122,7 +125,7 @@ def before_uninstall(machine):
 
 def before_fix(machine):
     script = machine.write("home/a.sh", "#!/bin/sh\nexit 0\n")
-    machine.write(CODEX_HOOKS, {"hooks": {"Stop": [group("sh /gone/b.sh", "echo 1"), group(str(script))]}})
+    machine.write(CODEX_HOOKS, {"hooks": {"Stop": [group("sh /gone/b.sh", "true 1"), group(str(script))]}})
     trust_everything(machine)
 
 
@@ -223,7 +226,7 @@ def test_a_neighbour_keeps_its_trust_when_others_write_after_the_kill(real, next
     before_fix(real)
     assert forked(real, FIX, before(*next_write)) == KILLED
     real.trust_project("codex")
-    edit_json(real, CODEX_HOOKS, lambda data: data["hooks"]["Stop"].append(group("echo later")))
+    edit_json(real, CODEX_HOOKS, lambda data: data["hooks"]["Stop"].append(group("true later")))
     assert problems(real.doctor("--fix", "--yes")) == {"hook-untrusted"}
     assert [hook["trustStatus"] for hook in real.codex_hooks()] == ["trusted", "trusted", "untrusted"]
     assert list(load(real, CODEX_CONFIG)["projects"]) == [str(real.project)]
