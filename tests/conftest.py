@@ -22,6 +22,12 @@ def pytest_cmdline_main(config):
     return isolation.run_isolated(config.invocation_params.args)
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Tests wait for hosts, timeouts and the disk, so one worker for each core leaves cores idle."""
+    return (yield) + 1
+
+
 def pytest_collection():
     from hypothesis import settings
 
