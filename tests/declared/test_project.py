@@ -1,6 +1,7 @@
 """`tt install --project`, the user's own declarations, and what the doctor says about both."""
 
 import json
+import re
 import shutil
 import sys
 from itertools import product
@@ -84,10 +85,21 @@ def test_check_tells_when_the_files_are_out_of_step_and_writes_nothing(machine):
     assert machine.snapshot() == before
 
 
-def test_the_pre_commit_hook_is_that_check(machine):
-    [entry] = [line for line in (CHECKOUT / ".pre-commit-hooks.yaml").read_text().splitlines() if "entry:" in line]
-    declare(machine, GUARD)
-    assert "out of step" in machine.tt(*entry.split()[2:]).stdout
+def test_each_pre_commit_hook_fails_on_its_own_fault(machine):
+    def run(id):
+        return machine.tt(*entries[id].split())
+
+    listed = (CHECKOUT / ".pre-commit-hooks.yaml").read_text()
+    entries = dict(re.findall(r"- id: (\S+)\n.*\n  entry: tt-hooks (.*)", listed))
+    declare(machine, GUARD, test=[{"shell": "touch forbidden", "expect": "block"}])
+    assert "out of step" in run("tt-check").stdout
+    succeeds(machine.tt("install", "--project", "--yes"))
+    machine.commit("Hooks")
+    assert {id: run(id).returncode for id in entries} == {"tt-check": 0, "tt-doctor": 0, "tt-test": 0}
+    machine.write("project/hooks/guard.py", "")
+    assert run("tt-test").returncode == 1
+    machine.path("project/hooks/guard.py").unlink()
+    assert run("tt-doctor").returncode == 1
 
 
 def test_editing_one_hook_keeps_the_trust_of_the_others(real):
