@@ -11,6 +11,8 @@ import json
 import platform
 import random
 import sys
+import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -38,15 +40,15 @@ _PULL_ROUNDS = 5
 class InNewSession(Call):
     """Nothing has been given yet, so each run delivers."""
 
-    def run(self) -> float:
+    def run(self, clock: Callable[[], float] = time.perf_counter) -> float:
         payload = json.loads(self.stdin) | {"session_id": f"new-{next(_SESSIONS)}"}
-        return Call(self.user, self.argv, json.dumps(payload).encode(), self.variables).run()
+        return Call(self.user, self.argv, json.dumps(payload).encode(), self.variables).run(clock)
 
 
 class AfterPull(Call):
-    def run(self) -> float:
+    def run(self, clock: Callable[[], float] = time.perf_counter) -> float:
         (self.user.project / note_folders.TEAM / "pulled.md").write_text(f"---\ntitle: Pulled {next(_SESSIONS)}\n---\n")
-        return super().run()
+        return super().run(clock)
 
 
 def main() -> int:
