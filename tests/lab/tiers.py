@@ -1,6 +1,7 @@
 """Gives each test its markers, from its fixtures and its file. pyproject.toml says what they mean."""
 
 from tests.lab.machine import CHECKOUT
+from tests.lab.releases import OLDEST
 
 _REAL_HOST_FIXTURES = {"real", "any_real", "claude"}
 # These do their work in the test's process or in the runtime alone. Other users of a machine start tt.
@@ -22,6 +23,7 @@ _EVERY_PYTHON_FILES = (
     "tests/released/",
     "tests/runtime/",
 )
+_OLD_HOSTS = ("oldest", "middle", *OLDEST.values())
 _END_TO_END = "tests/test_end_to_end.py"
 
 
@@ -32,6 +34,8 @@ def markers_for(test):
         yield "real_host"
         if file == _END_TO_END:
             yield "every_python"
+        elif any(name in test.name.partition("[")[2] for name in _OLD_HOSTS):
+            yield "old_host"
         return
     is_cheap = "make_machine" not in fixtures or fixtures & _FAST_FIXTURES or file.startswith(_FAST_FILES)
     is_fast = is_cheap and not test.get_closest_marker("slow")
